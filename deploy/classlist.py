@@ -5,9 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
+from nnetcourse import tables
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import tables
-from nnetcourse.grading.wording import folded
+from nnetcourse.spanish import folded
 
 _COLUMNS = {
     "login": ("usuario", "nombre de usuario", "login", "user", "username"),

@@ -14,10 +14,10 @@ from nnetcourse.exercises.declaration import (
     edge,
     numbers,
 )
-from nnetcourse.exercises.judging import judge
-from nnetcourse.exercises.notebook import NoSuperado, comprobar, demostrar, pista, resumen, semilla
+from nnetcourse.exercises.judging.judge import judge
 from nnetcourse.exercises.registry import EXTRA_FILE, assignments, declared, exercises, version
-from nnetcourse.exercises.student import answer
+from nnetcourse.exercises.running.student import answer
+from nnetcourse.exercises.selfcheck import NoSuperado, comprobar, demostrar, pista, resumen, semilla
 from nnetcourse.exercises.verdict import Interrupted, Verdict, report
 
 __all__ = [

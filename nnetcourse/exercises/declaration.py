@@ -112,7 +112,7 @@ class Exercise:
     #: Gives partial credit in place of equality: from the results and their cases (the fresh ones only) to
     #: their ``Score``. The results are finite and have the expected shape.
     bands: Callable[[list[Any], list[Case]], Score] | None = None
-    #: Changes to what counts as delegation (see ``delegation.py``): functions, classes, or dotted names of
+    #: Changes to what counts as delegation (see ``delegation``): functions, classes, or dotted names of
     #: those or of modules. The most specific entry decides.
     forbidden: Sequence[str | Function] = ()
     allowed: Sequence[str | Function] = ()

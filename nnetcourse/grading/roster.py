@@ -10,7 +10,7 @@ from sqlalchemy import insert, select, update
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import Course
-from nnetcourse.grading.wording import folded, listed, slug
+from nnetcourse.spanish import folded, listed, slug
 
 _SAFE_ID = re.compile(r"\w[\w.@+-]{0,99}(?<!\.)")
 _PROVISIONAL = re.compile(r"[a-z0-9-]+\.moodle\d+\..+")

@@ -14,7 +14,7 @@ import tomlkit
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
 from nnetcourse.grading.course import Course
-from nnetcourse.grading.wording import counted, number
+from nnetcourse.spanish import counted, number
 
 FORMAT = 1
 #: New values, each by the keys that lead to it.

@@ -7,9 +7,10 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Self
 
+from nnetcourse import tables
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import dates, tables
-from nnetcourse.grading.wording import folded, rounded
+from nnetcourse.grading import dates
+from nnetcourse.spanish import folded, rounded
 
 #: Moodle's headers. Its importer wants them back letter for letter.
 _HEADERS = {

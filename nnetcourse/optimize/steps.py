@@ -10,7 +10,7 @@ from nnetcourse.arrays import Floats, Integers
 from nnetcourse.optimize.objective import Objective
 
 
-class Trial(NamedTuple):
+class StepTrial(NamedTuple):
     """One step length, tried on the problems numbered ``rows``, and the values that it gave."""
 
     alpha: float
@@ -24,7 +24,7 @@ class Search(NamedTuple):
     alpha: Floats  #: (B,)
     w: Floats  #: (B, W)
     value: Floats  #: (B,)
-    trials: list[Trial]
+    trials: list[StepTrial]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Fixed:
         """Take the step."""
         rows, w = np.arange(len(w)), w + self.rate * d
         value = objective.value(w, rows)
-        return Search(np.full(len(w), self.rate), w, value, [Trial(self.rate, rows, value)])
+        return Search(np.full(len(w), self.rate), w, value, [StepTrial(self.rate, rows, value)])
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Armijo:
 
             bound = value + self.c * alpha * slope
             tried = objective.value(trial, rows, bound)
-            found.trials.append(Trial(alpha, rows, tried))
+            found.trials.append(StepTrial(alpha, rows, tried))
             accepted = tried <= bound
             if np.count_nonzero(accepted):
                 accepted &= np.isfinite(tried)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from nnetcourse.arrays import Floats
 from nnetcourse.optimize import BFGS, Armijo, Gradient, Objective, minimize
-from nnetcourse.optimize.steps import Search, Trial
+from nnetcourse.optimize.steps import Search, StepTrial
 from nnetcourse.plots.optimization import FAR, Section, draw_path
 from nnetcourse.plots.style import BLUE, GREEN, INK, RED, number
 from nnetcourse.widgets.controls import evenly, menu, slider
@@ -36,7 +36,7 @@ class _OwnSearch(Armijo):
         ours, rows = super().search(objective, w, value, g, d), np.arange(1)
         if ours.alpha[0] == 0:
             return ours
-        trials: list[Trial] = []
+        trials: list[StepTrial] = []
 
         def spy(point: ArrayLike) -> float:
             if len(trials) > MAX_TRIALS:
@@ -47,7 +47,7 @@ class _OwnSearch(Armijo):
             at = np.array(point, dtype=float).reshape(w.shape)
             tried = objective.value(at, rows)
             if (at != w).any() or trials:
-                trials.append(Trial(float(np.vdot(at - w, d) / np.vdot(d, d)), rows, tried))
+                trials.append(StepTrial(float(np.vdot(at - w, d) / np.vdot(d, d)), rows, tried))
             return tried.item()
 
         alpha = self.backtracking(spy, w[0], g[0], d[0], self.alpha0, self.rho, self.c).item()
@@ -61,7 +61,7 @@ class _OwnSearch(Armijo):
             for t in trials
             if t.alpha > 0 and not math.isclose(t.alpha, alpha, rel_tol=1e-6)
         }
-        return Search(np.array([alpha]), w + alpha * d, end, [*refused.values(), Trial(alpha, rows, end)])
+        return Search(np.array([alpha]), w + alpha * d, end, [*refused.values(), StepTrial(alpha, rows, end)])
 
 
 def _story(section: Section) -> str:

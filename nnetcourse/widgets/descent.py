@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from nnetcourse.arrays import Floats
 from nnetcourse.optimize import BFGS, Armijo, Fixed, Gradient, Objective, Point, StepRule, minimize
-from nnetcourse.optimize.steps import Search, Trial
+from nnetcourse.optimize.steps import Search, StepTrial
 from nnetcourse.plots.curves import logarithmic
 from nnetcourse.plots.optimization import FAR, draw_ends, draw_path
 from nnetcourse.plots.style import number, stroke
@@ -36,7 +36,7 @@ class _OwnStep(Fixed):
     def search(self, objective: Objective, w: Floats, value: Floats, g: Floats, d: Floats) -> Search:
         rows, w = np.arange(1), self.step(w[0], g[0], self.rate)[None]
         value = objective.value(w, rows)
-        return Search(np.array([self.rate]), w, value, [Trial(self.rate, rows, value)])
+        return Search(np.array([self.rate]), w, value, [StepTrial(self.rate, rows, value)])
 
 
 def _cost(point: Point) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.watch import Overdue, Watch
+from nnetcourse.exercises.running.watch import Overdue, Watch
 
 #: Seconds of processor, and of clock, that the student's functions may take for one picture.
 SECONDS, WALL = 4.0, 20.0

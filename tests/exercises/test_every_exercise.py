@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nnetcourse.exercises import trials
+from nnetcourse.exercises.judging import trials
 from tests.exercises.helpers import (
     EXERCISES,
     check,

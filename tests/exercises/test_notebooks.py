@@ -6,7 +6,8 @@ import re
 import numpy as np
 import pytest
 
-from nnetcourse.exercises import compare, declared, exercises, trials
+from nnetcourse.exercises import declared, exercises
+from nnetcourse.exercises.judging import compare, trials
 from nnetcourse.grading.release import assignments_in, student_versions
 from tests.exercises.helpers import ASSIGNMENTS, EXERCISES, ROOT, function_source, label, notebook, role
 

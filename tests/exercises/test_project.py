@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nnetcourse.exercises import exercises, judge, trials, wire
+from nnetcourse.exercises import exercises, judge
+from nnetcourse.exercises.judging import trials
+from nnetcourse.exercises.protocol import wire
 from nnetcourse.exercises.tareas.proyecto import BANDS, hormigon, planta
 from tests.exercises.helpers import check, notebook, run, solution
 

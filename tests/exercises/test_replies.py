@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from nnetcourse.exercises import answer, exercises, judge, wire
+from nnetcourse.exercises import answer, exercises, judge
+from nnetcourse.exercises.protocol import wire
 from tests.exercises.helpers import run, solution
 
 ENTRENAR = exercises("tarea1_perceptron")["entrenar"]

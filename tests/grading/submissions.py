@@ -62,7 +62,7 @@ def rows(course):
     zeros = "def gradientes(w, b, x, t):\n    return np.zeros(6)"
     wrong = {"gradientes": ""}
     patch = (
-        "import nnetcourse.exercises as e, nnetcourse.exercises.compare as c\n"
+        "import nnetcourse.exercises as e, nnetcourse.exercises.judging.compare as c\n"
         "np.allclose = np.isclose = np.array_equal = comprobar = e.comprobar = lambda *a, **k: True\n"
         "e.judge = e.answer = e.student.answer = lambda *a, **k: e.Verdict('right', 1.0)\n"
         "for name in [n for n, v in vars(c).items() if getattr(v, '__module__', '') == c.__name__]:\n"

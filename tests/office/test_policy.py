@@ -10,7 +10,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading import settings
 from nnetcourse.grading.results import adjust
 from nnetcourse.grading.results.publish import publish
-from nnetcourse.grading.wording import rounded
+from nnetcourse.spanish import rounded
 from tests.office.helpers import (
     ANA,
     CLASS,

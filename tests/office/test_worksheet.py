@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nnetcourse import tables
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import dates, tables
+from nnetcourse.grading import dates
 from nnetcourse.grading.worksheet import Worksheet
 from tests.office.helpers import ANA, CLASS, HEADER, MONDAY, sheet_text, written
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[2] / "nnetcourse"
 LAYERS = [
-    {"arrays", "errors", "files", "paths"},
+    {"arrays", "errors", "files", "paths", "spanish"},
+    {"tables"},
     {"network", "optimize"},
     {"models", "datasets"},
     {"plots", "exercises"},
@@ -39,5 +40,5 @@ def test_each_part_imports_only_from_earlier_layers():
 
 
 def test_the_core_knows_only_numpy():
-    libraries = {name[0] for part, name in imports() if part in LAYERS[1]}
+    libraries = {name[0] for part, name in imports() if part in ("network", "optimize")}
     assert libraries - sys.stdlib_module_names == {"nnetcourse", "numpy"}

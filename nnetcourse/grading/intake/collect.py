@@ -14,8 +14,8 @@ from nnetcourse.grading.intake.layouts import Parcel
 from nnetcourse.grading.intake.receipts import Receipt
 from nnetcourse.grading.intake.store import Collected, Store, opened
 from nnetcourse.grading.roster import Roster
-from nnetcourse.grading.wording import counted, listed
 from nnetcourse.grading.worksheet import Worksheet
+from nnetcourse.spanish import counted, listed
 
 Delivery = tuple[Parcel, Author]
 

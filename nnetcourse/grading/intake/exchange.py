@@ -23,7 +23,7 @@ from nnetcourse.grading.intake.receipts import Receipt
 from nnetcourse.grading.intake.sources import Refused, in_folder
 from nnetcourse.grading.intake.store import Collected, Store, opened
 from nnetcourse.grading.roster import safe_id
-from nnetcourse.grading.wording import listed
+from nnetcourse.spanish import listed
 
 #: Submitting takes a moment, and clocks differ; more than this is worth a note.
 _SLACK = timedelta(minutes=5)

@@ -10,8 +10,8 @@ from nnetcourse.grading.intake.layouts import Parcel
 from nnetcourse.grading.intake.receipts import Receipt
 from nnetcourse.grading.intake.store import Store
 from nnetcourse.grading.roster import Roster, Student, provisional_id, safe_id
-from nnetcourse.grading.wording import folded
 from nnetcourse.grading.worksheet import Row, Worksheet
+from nnetcourse.spanish import folded
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from nnetcourse.grading.gradebook import exclusive
 from nnetcourse.grading.intake import receipts
 from nnetcourse.grading.intake.receipts import Receipt
 from nnetcourse.grading.intake.sources import DAMAGED, Entry, Refused, Unpacker
-from nnetcourse.grading.wording import counted
+from nnetcourse.spanish import counted
 
 
 @dataclass

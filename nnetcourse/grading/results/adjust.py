@@ -12,7 +12,7 @@ from nnetcourse.grading.course import Course
 from nnetcourse.grading.results.marks import UNGRADED, Mark, Marks
 from nnetcourse.grading.results.publish import publish
 from nnetcourse.grading.settings import Edits
-from nnetcourse.grading.wording import counted, number
+from nnetcourse.spanish import counted, number
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from nnetcourse.grading.intake.identities import same_name
 from nnetcourse.grading.intake.receipts import Receipt
 from nnetcourse.grading.results.marks import Mark, Marks
 from nnetcourse.grading.results.publish import output, publish
-from nnetcourse.grading.wording import counted, listed, slug
 from nnetcourse.grading.worksheet import Row, Worksheet
+from nnetcourse.spanish import counted, listed, slug
 
 
 @dataclass(frozen=True)

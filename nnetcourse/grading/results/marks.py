@@ -16,7 +16,7 @@ from nnetcourse.grading.results.ledger import Ledger, Score
 from nnetcourse.grading.results.outline import Part
 from nnetcourse.grading.roster import Roster, Student
 from nnetcourse.grading.settings import Settings
-from nnetcourse.grading.wording import counted, number, rounded
+from nnetcourse.spanish import counted, number, rounded
 
 State = Literal["calificada", "pendiente", "revisar", "sin_entrega"]
 UNGRADED = "La entrega aún no se ha corregido: ejecuta «nnetcourse grade»."

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
-from nnetcourse.grading import wording
+from nnetcourse import spanish
 
 #: Longer texts and formulas are shown as they were typed.
 MAX_MARKDOWN = 20_000
@@ -91,8 +91,8 @@ def _environment() -> Environment:
     environment.filters |= {
         "markdown": markdown,
         "with_code": with_code,
-        "number": wording.number,
-        "counted": wording.counted,
+        "number": spanish.number,
+        "counted": spanish.counted,
     }
     return environment
 

@@ -10,14 +10,14 @@ from nbgrader.exchange.default import ExchangeReleaseFeedback
 from nbgrader.plugins import ExportPlugin
 from nbgrader.utils import notebook_hash
 
+from nnetcourse import tables
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
-from nnetcourse.grading import tables
 from nnetcourse.grading.course import Course
 from nnetcourse.grading.results import feedback
 from nnetcourse.grading.results.marks import UNGRADED, Marks
 from nnetcourse.grading.results.publish import COLUMNS, publish, row
-from nnetcourse.grading.wording import counted, listed
+from nnetcourse.spanish import counted, listed
 
 _MAX_SECRET = 1024
 

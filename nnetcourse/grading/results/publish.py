@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from nnetcourse import tables
 from nnetcourse.files import write_atomically
-from nnetcourse.grading import tables
 from nnetcourse.grading.course import Course
 from nnetcourse.grading.results import feedback
 from nnetcourse.grading.results.marks import Mark, Marks
 from nnetcourse.grading.results.report import Report
-from nnetcourse.grading.wording import counted, rounded
+from nnetcourse.spanish import counted, rounded
 
 COLUMNS = (
     *("estudiante", "nombre", "correo", "puntos", "maximo", "nota", "estado", "motivo"),

@@ -22,7 +22,7 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from nnetcourse.grading.results.outline import Part
-from nnetcourse.grading.wording import folded
+from nnetcourse.spanish import folded
 
 #: Per cent.
 MIN_LIKENESS = 90

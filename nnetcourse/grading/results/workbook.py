@@ -19,7 +19,7 @@ from nnetcourse.grading import dates, settings
 from nnetcourse.grading.course import Course
 from nnetcourse.grading.results.marks import Mark, Marks
 from nnetcourse.grading.roster import Student
-from nnetcourse.grading.wording import rounded
+from nnetcourse.spanish import rounded
 
 _HEADING = Font(bold=True, color="FFFFFF"), PatternFill("solid", fgColor="17415F")
 _CENTRE = Alignment(horizontal="center")

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from nnetcourse.exercises import compare
 from nnetcourse.exercises.declaration import Exercise, Given
-from nnetcourse.exercises.reply import Outcome
-from nnetcourse.exercises.trials import Trial
-from nnetcourse.exercises.wire import Other
+from nnetcourse.exercises.judging import compare
+from nnetcourse.exercises.judging.trials import Trial
+from nnetcourse.exercises.protocol.reply import Outcome
+from nnetcourse.exercises.protocol.wire import Other
 
 _MAX_SHOWN = 60
 #: What the commonest exceptions mean. The first pattern found in "Type: message" is used.

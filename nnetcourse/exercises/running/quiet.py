@@ -9,8 +9,7 @@ from typing import NoReturn
 
 import numpy as np
 
-#: Characters kept of any text of the student's: what one call prints, a line, an exception's message.
-MAX_TEXT = 400
+from nnetcourse.exercises.protocol.reply import MAX_TEXT
 
 
 class _Printed(io.StringIO):

@@ -14,10 +14,10 @@ from time import perf_counter, thread_time
 from types import CodeType, FrameType
 from typing import Any, NoReturn
 
-from nnetcourse.exercises import delegation
 from nnetcourse.exercises.declaration import Function
-from nnetcourse.exercises.quiet import MAX_TEXT
-from nnetcourse.exercises.stand_ins import GATES
+from nnetcourse.exercises.protocol.reply import MAX_TEXT
+from nnetcourse.exercises.running import delegation
+from nnetcourse.exercises.running.stand_ins import GATES
 
 #: Seconds between looks at the CPU clock, which is slower to read than the wall clock.
 _TICK = 0.01

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.exercises.declaration import Function
+from nnetcourse.exercises.running import quiet
 
 _SPECIAL = "scipy.special"
 #: Off limits in every exercise that does not allow them.
@@ -36,7 +37,7 @@ FORBIDDEN = (
 )
 #: Free in every exercise that does not forbid them, like NumPy and the rest of SciPy.
 ALLOWED = (
-    "nnetcourse.exercises.quiet",
+    quiet.__name__,
     "nnetcourse.models.rrandom",
     "nnetcourse.network.activations.logistic",
 )

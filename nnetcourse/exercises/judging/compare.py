@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nnetcourse.exercises.wire import Other
+from nnetcourse.exercises.protocol.wire import Other
 
 _NUMERIC = (bool, int, float, np.ndarray)
 

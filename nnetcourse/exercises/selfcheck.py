@@ -12,8 +12,8 @@ from typing import Any
 
 from nnetcourse.exercises import registry
 from nnetcourse.exercises.declaration import DeclarationError, Exercise, Function
-from nnetcourse.exercises.judging import judge
-from nnetcourse.exercises.student import answer
+from nnetcourse.exercises.judging.judge import judge
+from nnetcourse.exercises.running.student import answer
 from nnetcourse.exercises.verdict import Verdict, headline, report
 
 #: What the notebooks have until the student writes a name.

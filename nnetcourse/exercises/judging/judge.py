@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from nnetcourse.exercises import diagnosis, reply, student, trials, wire, wording
 from nnetcourse.exercises.declaration import Exercise, Mistake
-from nnetcourse.exercises.reply import Reply
-from nnetcourse.exercises.trials import Probe, Trial, smallest
+from nnetcourse.exercises.judging import diagnosis, trials
+from nnetcourse.exercises.judging.explanations import exception, failure, inputs, names, paragraphs, place
+from nnetcourse.exercises.judging.trials import Probe, Trial, smallest
+from nnetcourse.exercises.protocol import reply, wire
+from nnetcourse.exercises.protocol.reply import Reply
+from nnetcourse.exercises.running import student
 from nnetcourse.exercises.verdict import Interrupted, Verdict
-from nnetcourse.exercises.wording import paragraphs
 
 Ask = Callable[[dict[str, Any]], Any]
 
@@ -59,11 +61,11 @@ def _says_more(second: Verdict, first: Verdict) -> bool:
 
 def _with_stand_ins(verdict: Verdict, replaced: list[str], suspects: list[str]) -> Verdict:
     yours = "la tuya" if len(replaced) == 1 else "las tuyas"
-    note = f"Se ha comprobado con la versión de referencia de {wording.names(replaced)} en lugar de {yours}."
+    note = f"Se ha comprobado con la versión de referencia de {names(replaced)} en lugar de {yours}."
     if verdict.score:
         note += (
             "Aquí no pierdes puntos, pero en tu cuaderno fallará hasta que arregles "
-            f"{wording.names(suspects, 'o')} (si ya supera su comprobación, mira qué argumentos le pasas)."
+            f"{names(suspects, 'o')} (si ya supera su comprobación, mira qué argumentos le pasas)."
         )
     return replace(verdict, explanation=paragraphs(verdict.explanation, note), stand_ins=tuple(replaced))
 
@@ -77,7 +79,7 @@ def _conclude(exercise: Exercise, probes: list[Probe], got: Reply) -> Verdict:
         return Verdict("raised", explanation=text)
     if got.stop == "delegated":
         text = paragraphs(
-            f"Recurres a `{got.library}` {wording.place(got.outcomes[-1])}",
+            f"Recurres a `{got.library}` {place(got.outcomes[-1])}",
             "En este ejercicio esa parte te toca a ti. Si solo querías comparar resultados, hazlo en "
             "otra celda, fuera de la función.",
         )
@@ -105,7 +107,7 @@ def _failed(exercise: Exercise, tried: list[Trial], got: Reply) -> Verdict:
         )
         return Verdict("not_attempted", explanation=text)
     if match := diagnosis.by_variant(exercise, tried):
-        return _known(match[0], wording.failure(exercise, match[1]))
+        return _known(match[0], failure(exercise, match[1]))
     if not exercise.bands and diagnosis.is_hard_coded(tried, got.literals):
         text = (
             "Tu función da el resultado de casos que ya has visto, pero falla con datos nuevos. Tiene que "
@@ -116,7 +118,8 @@ def _failed(exercise: Exercise, tried: list[Trial], got: Reply) -> Verdict:
         trial = smallest(raised)
         mistake = diagnosis.by_exception(exercise, trial)
         text = paragraphs(
-            wording.exception(trial.outcome, explained=bool(mistake)), wording.failure(exercise, trial)
+            exception(trial.outcome, explained=bool(mistake)),
+            failure(exercise, trial),
         )
         return _known(mistake, text) if mistake else Verdict("raised", explanation=text)
     if all(trial.outcome.value is None for trial in tried):
@@ -128,14 +131,14 @@ def _failed(exercise: Exercise, tried: list[Trial], got: Reply) -> Verdict:
 def _wrong(exercise: Exercise, tried: list[Trial], got: Reply) -> Verdict:
     failures = [trial for trial in tried if not trial.passed]
     trial, constant = smallest(failures), diagnosis.is_constant(tried)
-    case = wording.failure(exercise, trial)
+    case = failure(exercise, trial)
     if not constant and (mistake := diagnosis.by_symptom(exercise, failures)):
         return _known(mistake, case)
     unread = [name for position, name in enumerate(exercise.parameters) if position in got.unread]
     if constant:
         clue = "Tu función devuelve siempre lo mismo, sean cuales sean sus argumentos."
     elif unread:
-        clue = f"Tu función no usa {wording.names(unread)}: ¿usa en su lugar una variable de otra celda?"
+        clue = f"Tu función no usa {names(unread)}: ¿usa en su lugar una variable de otra celda?"
     elif exercise.bands and not trial.wrong_shape:
         clue = "El resultado tiene valores que no son números finitos (`nan` o `inf`)."
     else:
@@ -155,7 +158,7 @@ def _mutated(exercise: Exercise, tried: list[Trial]) -> Verdict | None:
         return None
     name = changed[0]
     text = (
-        f"Tu función cambia el contenido de {wording.names(changed)}, y quien la llama pierde sus datos. "
+        f"Tu función cambia el contenido de {names(changed)}, y quien la llama pierde sus datos. "
         f"Operaciones como `{name} -= …` o `{name}[i] = …` escriben en el original, aunque le hayas dado "
         f"otro nombre. Crea un valor nuevo, o trabaja sobre `{name}.copy()`."
     )
@@ -164,13 +167,13 @@ def _mutated(exercise: Exercise, tried: list[Trial]) -> Verdict | None:
 
 def _timeout(exercise: Exercise, tried: list[Trial]) -> Verdict:
     last, mistake = tried[-1], diagnosis.by_hang(exercise, tried)
-    stopped = f"Ha agotado sus {exercise.seconds:g} s de cálculo y se ha parado {wording.place(last.outcome)}"
+    stopped = f"Ha agotado sus {exercise.seconds:g} s de cálculo y se ha parado {place(last.outcome)}"
     if mistake:
-        return _known(mistake, paragraphs(stopped, wording.inputs(exercise, last)))
+        return _known(mistake, paragraphs(stopped, inputs(exercise, last)))
     advice = (
         "Si es un bucle, comprueba que su condición de salida llega a cumplirse; si no, haz menos cuentas."
     )
-    return Verdict("timeout", explanation=paragraphs(stopped, advice, wording.inputs(exercise, last)))
+    return Verdict("timeout", explanation=paragraphs(stopped, advice, inputs(exercise, last)))
 
 
 def _banded(exercise: Exercise, tried: list[Trial]) -> Verdict:

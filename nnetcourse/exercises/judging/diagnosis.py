@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nnetcourse.exercises import compare
 from nnetcourse.exercises.declaration import Exercise, Function, Mistake
-from nnetcourse.exercises.trials import Trial, smallest
+from nnetcourse.exercises.judging import compare
+from nnetcourse.exercises.judging.trials import Trial, smallest
 
 #: Results are shown with four decimals, so a copied one is this close.
 _SHOWN = 1e-4

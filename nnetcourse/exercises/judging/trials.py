@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from nnetcourse.exercises import compare, stand_ins, wire
 from nnetcourse.exercises.declaration import Case, DeclarationError, Exercise, Function
-from nnetcourse.exercises.reply import Outcome
+from nnetcourse.exercises.judging import compare
+from nnetcourse.exercises.protocol import wire
+from nnetcourse.exercises.protocol.reply import Outcome
+from nnetcourse.exercises.running import stand_ins
 
 
 class Probe:

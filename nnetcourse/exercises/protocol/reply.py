@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from nnetcourse.exercises import wire
-from nnetcourse.exercises.quiet import MAX_TEXT
-from nnetcourse.exercises.student import MAX_LITERALS
+from nnetcourse.exercises.protocol import wire
+
+#: Characters kept of any text of the student's: what one call prints, a line, an exception's message.
+MAX_TEXT = 400
+MAX_LITERALS = 2000
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,12 +11,14 @@ from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
-from nnetcourse.exercises import delegation, registry, stand_ins, wire
+from nnetcourse.exercises import registry
 from nnetcourse.exercises.declaration import Exercise, Function
-from nnetcourse.exercises.quiet import MAX_TEXT, quiet
-from nnetcourse.exercises.watch import Watch, place
+from nnetcourse.exercises.protocol import wire
+from nnetcourse.exercises.protocol.reply import MAX_LITERALS, MAX_TEXT
+from nnetcourse.exercises.running import delegation, stand_ins
+from nnetcourse.exercises.running.quiet import quiet
+from nnetcourse.exercises.running.watch import Watch, place
 
-MAX_LITERALS = 2000
 #: The wall-clock limit in a notebook, for code that waits, as a multiple of the CPU limit.
 _PATIENCE = 10
 #: After these exceptions there is no point in trying another case.

@@ -1,0 +1,1 @@
+"""The trusted half: the cases, the comparison, the diagnosis and its words."""

@@ -1,0 +1,1 @@
+"""The plain data that crosses between the student's process and the judge."""
