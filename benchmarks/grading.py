@@ -21,9 +21,9 @@ import psutil
 
 from benchmarks.table import Row, print_table
 from nnetcourse.exercises import exercises
-from nnetcourse.grading.course import Course
-from nnetcourse.grading.initialize import init
-from nnetcourse.grading.sample_class import answered
+from nnetcourse.grading.commands.init import init
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.demo.sample_class import answered
 from tests.exercises.helpers import function_source, solution, wrong_answers
 
 ASSIGNMENT = "tarea1_perceptron"

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 from benchmarks.table import Row, print_table
-from nnetcourse.grading.initialize import init
+from nnetcourse.grading.commands.init import init
 from tests.office.helpers import PERCEPTRON, ROOT, moodle, pretend_graded
 
 SIZES = (200, 2000)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nnetcourse import tables
 from nnetcourse.errors import CourseError
-from nnetcourse.spanish import folded
+from nnetcourse.spanish import folded, listed
 
 _COLUMNS = {
     "login": ("usuario", "nombre de usuario", "login", "user", "username"),
@@ -47,8 +47,8 @@ def read(path: Path) -> list[Person]:
         except ValueError as problem:
             problems.append(f"  línea {line}: {problem}")
     if problems:
-        more = [f"  y {len(problems) - _MOST_PROBLEMS} más"] if problems[_MOST_PROBLEMS:] else []
-        raise CourseError("\n".join([f"Hay errores en «{path}»:", *problems[:_MOST_PROBLEMS], *more]))
+        lines = listed(problems, _MOST_PROBLEMS, "\n")
+        raise CourseError(f"Hay errores en «{path}»:\n{lines}")
     if not any(person.teaches for person in people.values()):
         raise CourseError(f"En «{path}» no hay nadie con el rol «profesor». La lista es de toda la clase.")
     return list(people.values())

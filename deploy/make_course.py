@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.initialize import init
+from nnetcourse.grading.commands.init import init
 
 
 def main() -> None:

@@ -69,7 +69,7 @@ def _path(text: str) -> Path:
 
 
 def _demo(args: Arguments) -> None:
-    from nnetcourse.grading.demo import demo
+    from nnetcourse.grading.demo.tour import demo
 
     demo(args.directory)
 
@@ -87,7 +87,7 @@ def _slides(args: Arguments) -> str:
 
 
 def _init(args: Arguments) -> str:
-    from nnetcourse.grading.initialize import init
+    from nnetcourse.grading.commands.init import init
 
     done = init(args.directory, args.solutions, course_id=args.course_id)
     parts = {"Tareas creadas": done.created, "Actualizadas": done.updated, "Sin tocar": done.kept}
@@ -103,14 +103,14 @@ def _collect(args: Arguments) -> object:
 
 
 def _grade(args: Arguments) -> str:
-    from nnetcourse.grading.batch import grade
+    from nnetcourse.grading.autograde.pool import grade
 
     done = grade(args.course, args.assignment, force=args.force, isolate=args.isolate, jobs=args.jobs)
     return f"Corregidas ahora: {len(done.graded)}. Sin cambios: {len(done.unchanged)}.\n{done.published}"
 
 
 def _export(args: Arguments) -> object:
-    from nnetcourse.grading.results.export import export_assignment, export_course
+    from nnetcourse.grading.commands.export import export_assignment, export_course
 
     if args.assignment:
         return export_assignment(args.course, args.assignment, args.worksheet)
@@ -121,7 +121,7 @@ def _export(args: Arguments) -> object:
 
 def _adjust(function: str, *names: str) -> Callable[[Arguments], object]:
     def run(args: Arguments) -> object:
-        from nnetcourse.grading.results import adjust
+        from nnetcourse.grading.commands import adjust
 
         return getattr(adjust, function)(args.course, **{name: getattr(args, name) for name in names})
 
@@ -254,7 +254,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         if "course" in args:
-            from nnetcourse.grading.course import Course
+            from nnetcourse.grading.course.directory import Course
 
             args.course = Course.open(args.course)
         result = args.run(args)

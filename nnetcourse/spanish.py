@@ -21,10 +21,10 @@ def counted(count: float, one: str, many: str = "") -> str:
     return f"{number(count)} {one if count == 1 else many or one + 's'}"
 
 
-def listed(names: Iterable[str], most: int = 8) -> str:
+def listed(names: Iterable[str], most: int = 8, separator: str = ", ") -> str:
     """The first few names, and how many more there are."""
     names = list(names)
-    return ", ".join(names[:most]) + (f" y {len(names) - most} más" if len(names) > most else "")
+    return separator.join(names[:most]) + (f" y {len(names) - most} más" if len(names) > most else "")
 
 
 def folded(text: str) -> str:

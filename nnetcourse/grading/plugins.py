@@ -12,11 +12,11 @@ from nbgrader.utils import is_solution
 from traitlets import Bool
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.course.directory import Course
 
 if TYPE_CHECKING:
-    from nnetcourse.grading.blueprint import Blueprint
-    from nnetcourse.grading.marking import Marker
+    from nnetcourse.grading.autograde.autograder import Autograder
+    from nnetcourse.grading.autograde.blueprint import Blueprint
 
 Resources = dict[str, Any]
 
@@ -40,7 +40,7 @@ class IsolatedAutograde(NbGraderPreprocessor):
     isolate = Bool(True, help="False runs submissions with all the instructor's rights.").tag(config=True)
 
     #: nbgrader makes a preprocessor for each submission; they share one fork server.
-    _markers: ClassVar[dict[tuple[Path, str, bool], "Marker"]] = {}
+    _markers: ClassVar[dict[tuple[Path, str, bool], "Autograder"]] = {}
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         student, assignment = resources["nbgrader"]["student"], resources["nbgrader"]["assignment"]
@@ -48,7 +48,8 @@ class IsolatedAutograde(NbGraderPreprocessor):
         # nbgrader skips a submission that has this folder, so it must not exist until the marks do.
         shutil.rmtree(course.autograded(student, assignment).parent, ignore_errors=True)
 
-        from nnetcourse.grading import blueprint, gradebook
+        from nnetcourse.grading.autograde import blueprint
+        from nnetcourse.grading.course import gradebook
 
         with gradebook.exclusive(course, assignment, wait=60):
             marked = self._marker(blueprint.load(course, assignment)).mark(student)
@@ -60,13 +61,13 @@ class IsolatedAutograde(NbGraderPreprocessor):
             self.log.warning("%s", repair)
         return nbformat.reads(marked.notebook, as_version=4), resources
 
-    def _marker(self, blueprint: "Blueprint") -> "Marker":
-        from nnetcourse.grading.marking import Marker
+    def _marker(self, blueprint: "Blueprint") -> "Autograder":
+        from nnetcourse.grading.autograde.autograder import Autograder
 
         key = (blueprint.course.root, blueprint.version, self.isolate)
         if key not in self._markers or not self._markers[key].alive:
             _close_markers()
-            self._markers[key] = Marker(blueprint, isolate=self.isolate)
+            self._markers[key] = Autograder(blueprint, isolate=self.isolate)
         return self._markers[key]
 
 

@@ -20,7 +20,7 @@ from traitlets.config import PyFileConfigLoader
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in
-from nnetcourse.grading.config import CODE_STUB, TEXT_STUB, write_config
+from nnetcourse.grading.course.config import CODE_STUB, TEXT_STUB, write_config
 from nnetcourse.paths import COURSE
 
 

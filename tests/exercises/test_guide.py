@@ -7,9 +7,9 @@ import nbformat
 import pytest
 
 from nnetcourse.exercises import DeclarationError, NoSuperado, exercises, version
-from nnetcourse.grading import records
-from nnetcourse.grading.batch import grade
-from nnetcourse.grading.initialize import init
+from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.commands.init import init
+from nnetcourse.grading.course import records
 from nnetcourse.grading.release import generate
 from tests.exercises.helpers import ROOT, role, run
 from tests.grading.helpers import nbgrader, needs_isolation, submit

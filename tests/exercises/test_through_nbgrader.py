@@ -6,8 +6,8 @@ import re
 import nbformat
 import pytest
 
-from nnetcourse.grading.batch import grade
-from nnetcourse.grading.initialize import init
+from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.commands.init import init
 from tests.exercises.helpers import ASSIGNMENTS, ROOT, leaks, notebook, role
 from tests.grading.helpers import marks, needs_isolation, submit
 

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from nnetcourse.grading.course import Course
-from nnetcourse.grading.initialize import init
+from nnetcourse.grading.commands.init import init
+from nnetcourse.grading.course.directory import Course
 from tests.grading.helpers import LIMITS, XOR, write_plain_master
 
 

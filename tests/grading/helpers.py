@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 from nbformat import v4, write
 
-from nnetcourse.grading import records, sample_class
-from nnetcourse.grading.cells import Cell
+from nnetcourse.grading.course import records
+from nnetcourse.grading.course.cells import Cell
+from nnetcourse.grading.demo import sample_class
 from nnetcourse.grading.sandbox import launcher
 
 XOR = sample_class.ASSIGNMENT

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import Course
-from nnetcourse.grading.demo import demo
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.demo.tour import demo
 from nnetcourse.grading.sandbox import launcher
 from tests.grading.helpers import XOR, result
 
@@ -27,7 +27,7 @@ EXPECTED = {
 def test_the_demo(tmp_path, monkeypatch, capsys, system):
     if system != "this one":
         monkeypatch.setattr(launcher, "CAN_FORK", False)
-        monkeypatch.setattr("nnetcourse.grading.batch._cores", lambda: 1)
+        monkeypatch.setattr("nnetcourse.grading.autograde.pool._cores", lambda: 1)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "demo_nnetcourse").mkdir()
     demo()

@@ -8,8 +8,8 @@ import pytest
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading import release
-from nnetcourse.grading.course import Course
-from nnetcourse.grading.initialize import init
+from nnetcourse.grading.commands.init import init
+from nnetcourse.grading.course.directory import Course
 from nnetcourse.paths import COURSE
 from tests.grading.helpers import PLAIN, XOR, contents, nbgrader, solved, submit, write_plain_master
 

@@ -16,9 +16,9 @@ import pytest
 
 import nnetcourse
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import records
-from nnetcourse.grading.batch import grade
-from nnetcourse.grading.outcomes import Ran
+from nnetcourse.grading.autograde.outcomes import Ran
+from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.course import records
 from nnetcourse.grading.sandbox import launcher, readable, scratch
 from nnetcourse.grading.sandbox.limits import Limits
 from nnetcourse.grading.sandbox.session import Exhausted, Session
@@ -28,8 +28,8 @@ from tests.grading.helpers import PLAIN, XOR, graded_text, marks, needs_isolatio
 NOBODY = 65534
 GRADE = """
 import sys
-from nnetcourse.grading.batch import grade
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.course.directory import Course
 grade(Course.open(sys.argv[1]), sys.argv[2], jobs=1)
 """
 

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 from nbformat import v4
 
-from nnetcourse.grading.batch import grade
+from nnetcourse.grading.autograde.pool import grade
 from tests.grading.helpers import (
     PLAIN,
     graded_text,

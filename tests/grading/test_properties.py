@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from nbconvert.filters.markdown_mistune import markdown2html_mistune
 from nbformat import from_dict, v4, validate
 
-from nnetcourse.grading import blueprint, sanitize
-from nnetcourse.grading.cells import Cell, binds_no_name
-from nnetcourse.grading.outcomes import Ran
-from nnetcourse.grading.repair import repair
+from nnetcourse.grading.autograde import blueprint, sanitize
+from nnetcourse.grading.autograde.outcomes import Ran
+from nnetcourse.grading.autograde.repair import repair
+from nnetcourse.grading.course.cells import Cell, binds_no_name
 from tests.grading.helpers import PLAIN, XOR
 
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)

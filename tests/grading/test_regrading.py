@@ -9,10 +9,10 @@ import psutil
 import pytest
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import records
-from nnetcourse.grading.batch import grade
-from nnetcourse.grading.gradebook import exclusive
-from nnetcourse.grading.sample_class import QUESTION
+from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.course import records
+from nnetcourse.grading.course.gradebook import exclusive
+from nnetcourse.grading.demo.sample_class import QUESTION
 from tests.grading.helpers import (
     XOR,
     graded_text,
@@ -29,8 +29,8 @@ pytestmark = needs_isolation
 
 GRADE = """
 import sys
-from nnetcourse.grading.batch import grade
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.course.directory import Course
 grade(Course.open(sys.argv[1]), sys.argv[2], force=True, jobs=2)
 """
 #: Holds a worker until it is killed, if the submission has the file.

@@ -10,10 +10,11 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from nnetcourse.grading import records, submission
-from nnetcourse.grading.batch import grade
-from nnetcourse.grading.course import Course
-from nnetcourse.grading.sample_class import QUESTION
+from nnetcourse.grading.autograde import submission
+from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.course import records
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.demo.sample_class import QUESTION
 from tests.grading import submissions
 from tests.grading.helpers import XOR, contents, graded_text, marks, nbgrader, needs_isolation, result, submit
 from tests.grading.submissions import FULL, NAME

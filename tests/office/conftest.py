@@ -1,6 +1,6 @@
 import pytest
 
-from nnetcourse.grading.initialize import init
+from nnetcourse.grading.commands.init import init
 from tests.office.helpers import PERCEPTRON, ROOT, XOR, copied
 
 

@@ -6,13 +6,13 @@ import shutil
 import zipfile
 from pathlib import Path
 
-from nnetcourse.grading import submission
-from nnetcourse.grading.course import Course
-from nnetcourse.grading.gradebook import Writer
+from nnetcourse.grading.autograde import submission
+from nnetcourse.grading.autograde.autograder import Autograded
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.gradebook import Writer
+from nnetcourse.grading.course.records import CellResult, Record
 from nnetcourse.grading.intake.collect import collect
-from nnetcourse.grading.marking import Marked
-from nnetcourse.grading.records import CellResult, Record
-from nnetcourse.grading.results.marks import Marks
+from nnetcourse.grading.results.standings import Standings
 
 ROOT = Path(__file__).parents[2]
 XOR, PERCEPTRON = "tarea0_xor", "tarea1_perceptron"
@@ -72,18 +72,20 @@ def pretend_graded(course, assignment, shares, sources=None):
 
     Written answers get the same share, or are left pending if it is a tuple of one. A text is a cause.
     """
-    marks = Marks(course, assignment)
+    marks = Standings(course, assignment)
     with course.gradebook() as gradebook:
         writer = Writer(course, assignment, gradebook)
         for student, share in shares.items():
             digest = submission.digest(course.submitted(student, assignment))
             if isinstance(share, str):
-                writer.store(Marked(Record(student, assignment, digest, "test", cause=share)))
+                writer.store(Autograded(Record(student, assignment, digest, "test", cause=share)))
                 continue
             own = sources(student) if sources else {}
             cells = tuple(_result(p, marks.ledger.points[p.cell], share, own) for p in marks.outline.parts)
             answers = {cell.cell: cell.source for cell in cells}
-            writer.store(Marked(Record(student, assignment, digest, "test", cells=cells, answers=answers)))
+            writer.store(
+                Autograded(Record(student, assignment, digest, "test", cells=cells, answers=answers))
+            )
 
 
 def _result(part, maximum, share, sources):
@@ -108,7 +110,7 @@ def graded_class(course, folder, shares, people=CLASS, assignment=XOR):
 
 
 def marks_of(course, assignment=XOR):
-    return {mark.student.id: mark for mark in Marks(course, assignment)}
+    return {mark.student.id: mark for mark in Standings(course, assignment)}
 
 
 def grades_of(course, assignment=XOR):

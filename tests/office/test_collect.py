@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nnetcourse.errors import CourseError
+from nnetcourse.grading.commands import adjust
+from nnetcourse.grading.course.roster import safe_id
 from nnetcourse.grading.intake import sources
 from nnetcourse.grading.intake.collect import collect
-from nnetcourse.grading.results import adjust
-from nnetcourse.grading.roster import safe_id
 from tests.office.helpers import (
     ANA,
     CLASS,
@@ -118,7 +118,7 @@ def test_limits_are_checked_before_anything_is_read(tmp_path):
         raise AssertionError("read")
 
     with pytest.raises(sources.Refused, match="200 MB"):
-        sources.Unpacker().unpack([sources.Entry(("bomba",), 10**12, unreadable)], tmp_path)
+        sources.Unpacker().unpack([sources.Member(("bomba",), 10**12, unreadable)], tmp_path)
 
 
 def test_too_large_a_class_is_refused(bring, monkeypatch):

@@ -11,8 +11,8 @@ from nbgrader.utils import notebook_hash
 from traitlets.config import PyFileConfigLoader
 
 from nnetcourse.errors import CourseError
+from nnetcourse.grading.commands import adjust
 from nnetcourse.grading.intake.collect import collect
-from nnetcourse.grading.results import adjust
 from tests.office.helpers import XOR, contents, marks_of, pretend_graded, written
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange on Windows")

@@ -7,10 +7,10 @@ import openpyxl
 import pytest
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import settings
+from nnetcourse.grading.commands import adjust
+from nnetcourse.grading.commands.export import export_assignment, export_course
+from nnetcourse.grading.course import policy
 from nnetcourse.grading.intake.collect import collect
-from nnetcourse.grading.results import adjust
-from nnetcourse.grading.results.export import export_assignment, export_course
 from tests.office.helpers import (
     ANA,
     CLASS,
@@ -78,8 +78,8 @@ def test_a_mark_entered_in_formgrader_reaches_every_output(course, tmp_path):
 
 
 def test_two_assignments_and_two_namesakes_end_in_one_right_row_each(course, tmp_path):
-    settings.save(
-        course, settings.edited(course, {("tareas", XOR, "peso"): 1, ("tareas", PERCEPTRON, "peso"): 3})
+    policy.save(
+        course, policy.edited(course, {("tareas", XOR, "peso"): 1, ("tareas", PERCEPTRON, "peso"): 3})
     )
     name = "María García Ejemplo"
     first = [(101, name, ANA), (102, name, EVA), (103, "Luis Ejemplo", LUIS)]
@@ -124,7 +124,7 @@ def test_an_unidentified_submission_gives_no_one_a_zero(course, tmp_path):
 
 
 def test_a_login_and_an_address_give_no_zero_until_they_are_known_to_be_one_person(course, tmp_path):
-    settings.save(course, settings.edited(course, {("tareas", XOR, "peso"): 1}))
+    policy.save(course, policy.edited(course, {("tareas", XOR, "peso"): 1}))
     collect(course, XOR, written(tmp_path / "clase" / "amunoz" / "t.ipynb", "").parents[1])
     pretend_graded(course, XOR, {"amunoz": 1})
     graded_class(course, tmp_path, {ANA: 0.5}, CLASS[:1], PERCEPTRON)

@@ -10,11 +10,12 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nnetcourse.grading import sample_class
-from nnetcourse.grading.batch import grade
-from nnetcourse.grading.initialize import init
+from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.commands import adjust
+from nnetcourse.grading.commands.init import init
+from nnetcourse.grading.course import released
+from nnetcourse.grading.demo import sample_class
 from nnetcourse.grading.intake.collect import collect
-from nnetcourse.grading.results import adjust, outline
 from nnetcourse.grading.results.markup import markdown, with_code
 from tests.browser import chromium
 from tests.office.helpers import ANA, EVA, LUIS, PERCEPTRON, ROOT, XOR, copied, moodle, rows_of, written
@@ -117,7 +118,7 @@ def test_in_a_browser_formulas_show_with_no_network(graded):
 
 
 def test_every_statement_has_all_its_formulas_drawn(empty_course):
-    for part in (*outline.read(empty_course, XOR).parts, *outline.read(empty_course, PERCEPTRON).parts):
+    for part in (*released.read(empty_course, XOR).parts, *released.read(empty_course, PERCEPTRON).parts):
         text = BeautifulSoup(markdown(part.statement), "html.parser").text
         assert text
         assert not {"$", "\\"} & set(text), part.name

@@ -6,8 +6,8 @@ import shlex
 import openpyxl
 
 from nnetcourse.cli import main
-from nnetcourse.grading import settings
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.course import policy
+from nnetcourse.grading.course.directory import Course
 from tests.office.helpers import ROOT, XOR, rows_of
 
 GUIDE = (ROOT / "docs" / "profesorado.md").read_text("utf-8")
@@ -31,7 +31,7 @@ def test_the_guide(tmp_path, monkeypatch, capsys):
 
     course = Course.open(".")
     (example,) = blocks("toml")
-    assert settings.load(course, example).rules("proyecto").weight == 2
+    assert policy.load(course, example).rules("proyecto").weight == 2
     uploaded = [row["Calificación"] for row in rows_of(course.root / "grades" / f"{XOR}_moodle.csv")]
     assert "6,50" in uploaded
     assert openpyxl.load_workbook(course.root / "grades" / "notas.xlsx")["Notas"].max_row == len(uploaded) + 1

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import settings
-from nnetcourse.grading.results import adjust
+from nnetcourse.grading.commands import adjust
+from nnetcourse.grading.course import policy
 from nnetcourse.grading.results.publish import publish
 from nnetcourse.spanish import rounded
 from tests.office.helpers import (
@@ -85,9 +85,9 @@ def test_another_zone(course):
 
 
 def test_a_day_is_a_day_when_the_clocks_change(course):
-    zone, policy = settings.load(course).zone, settings.LatePolicy()
+    zone, late = policy.load(course).zone, policy.LatePolicy()
     due = datetime(2026, 10, 24, 23, 59, tzinfo=zone)
-    assert policy.days(datetime(2026, 10, 25, 23, 59, 59, tzinfo=zone).astimezone(UTC), due) == 1
+    assert late.days(datetime(2026, 10, 25, 23, 59, 59, tzinfo=zone).astimezone(UTC), due) == 1
 
 
 def test_grace_and_the_last_day(late_class):
@@ -113,9 +113,9 @@ def test_nbgraders_own_extension_counts(late_class):
 
 @given(st.floats(0, 100), st.floats(0, 600), st.integers(-9999, 99999), st.integers(0, 9999))
 def test_later_never_costs_less(per_day, grace, minutes, more):
-    policy, due = settings.LatePolicy(per_day, grace, 7), datetime(2026, 10, 5, tzinfo=UTC)
+    late, due = policy.LatePolicy(per_day, grace, 7), datetime(2026, 10, 5, tzinfo=UTC)
     sooner, later = (
-        policy.share(policy.days(due + timedelta(minutes=m), due)) for m in (minutes, minutes + more)
+        late.share(late.days(due + timedelta(minutes=m), due)) for m in (minutes, minutes + more)
     )
     assert 0 <= sooner <= later <= 1
     assert sooner == 0 or minutes > grace
@@ -179,7 +179,7 @@ def test_formgraders_flag_and_extra_credit(late_class):
 
 
 def test_a_wrong_request_names_its_cause_and_changes_nothing(late_class):
-    before = settings.path(late_class).read_bytes()
+    before = policy.path(late_class).read_bytes()
     for cause, function, arguments in [
         ("no se entiende como fecha", adjust.due, (XOR, "el lunes")),
         ("posterior al plazo", adjust.due, (XOR, "2026-10-01", ANA)),
@@ -192,7 +192,7 @@ def test_a_wrong_request_names_its_cause_and_changes_nothing(late_class):
     ]:
         with pytest.raises(CourseError, match=cause):
             function(late_class, *arguments)
-    assert settings.path(late_class).read_bytes() == before
+    assert policy.path(late_class).read_bytes() == before
 
 
 @pytest.mark.parametrize(
@@ -208,4 +208,4 @@ def test_a_wrong_request_names_its_cause_and_changes_nothing(late_class):
 )
 def test_a_slip_in_the_settings_is_refused(empty_course, text, cause):
     with pytest.raises(CourseError, match=cause):
-        settings.load(empty_course, text)
+        policy.load(empty_course, text)

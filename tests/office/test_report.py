@@ -7,9 +7,9 @@ import re
 import pytest
 from bs4 import BeautifulSoup
 
+from nnetcourse.grading.course import released
+from nnetcourse.grading.course.released import Part
 from nnetcourse.grading.intake.collect import collect
-from nnetcourse.grading.results import outline
-from nnetcourse.grading.results.outline import Part
 from nnetcourse.grading.results.publish import publish
 from nnetcourse.grading.results.similarity import WHOLE, Similarity
 from nnetcourse.network import activations, propagation
@@ -103,7 +103,7 @@ def test_the_librarys_source_is_a_lead(function, dress):
 
 
 def test_short_answers_add_up_when_a_whole_notebook_is_copied(empty_course):
-    parts = outline.read(empty_course, PERCEPTRON).parts
+    parts = released.read(empty_course, PERCEPTRON).parts
     usual, own = (
         {part.name: solved(style)[part.name] for part in parts if part.code} for style in ("first", "second")
     )

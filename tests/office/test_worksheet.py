@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from nnetcourse import tables
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import dates
-from nnetcourse.grading.worksheet import Worksheet
+from nnetcourse.grading.course import dates
+from nnetcourse.grading.moodle.worksheet import Worksheet
 from tests.office.helpers import ANA, CLASS, HEADER, MONDAY, sheet_text, written
 
 MADRID = ZoneInfo("Europe/Madrid")

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.roster import Roster
 from nnetcourse.grading.intake import layouts, receipts, sources
 from nnetcourse.grading.intake.identities import Author, Identities
 from nnetcourse.grading.intake.layouts import Parcel
 from nnetcourse.grading.intake.receipts import Receipt
 from nnetcourse.grading.intake.store import Collected, Store, opened
-from nnetcourse.grading.roster import Roster
-from nnetcourse.grading.worksheet import Worksheet
+from nnetcourse.grading.moodle.worksheet import Worksheet
 from nnetcourse.spanish import counted, listed
 
 Delivery = tuple[Parcel, Author]
@@ -51,7 +51,7 @@ def collect(
 
 
 @contextmanager
-def _entries(course: Course, source: Path) -> Iterator[list[sources.Entry]]:
+def _entries(course: Course, source: Path) -> Iterator[list[sources.Member]]:
     if not source.exists():
         raise CourseError(f"No existe «{source}».")
     where, submitted = source.resolve(), course.root / "submitted"

@@ -17,12 +17,12 @@ from traitlets.config import Application
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in
-from nnetcourse.grading import dates
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.course import dates
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.roster import safe_id
 from nnetcourse.grading.intake.receipts import Receipt
 from nnetcourse.grading.intake.sources import Refused, in_folder
 from nnetcourse.grading.intake.store import Collected, Store, opened
-from nnetcourse.grading.roster import safe_id
 from nnetcourse.spanish import listed
 
 #: Submitting takes a moment, and clocks differ; more than this is worth a note.

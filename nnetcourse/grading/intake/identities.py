@@ -6,11 +6,11 @@ from datetime import datetime
 
 from rapidfuzz import fuzz
 
+from nnetcourse.grading.course.roster import Roster, Student, provisional_id, safe_id
 from nnetcourse.grading.intake.layouts import Parcel
 from nnetcourse.grading.intake.receipts import Receipt
 from nnetcourse.grading.intake.store import Store
-from nnetcourse.grading.roster import Roster, Student, provisional_id, safe_id
-from nnetcourse.grading.worksheet import Row, Worksheet
+from nnetcourse.grading.moodle.worksheet import Row, Worksheet
 from nnetcourse.spanish import folded
 
 

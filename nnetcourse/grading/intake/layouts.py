@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from nnetcourse.grading.intake.sources import Entry
+from nnetcourse.grading.intake.sources import Member
 
 # The name, the number, and the file's own name when submissions have no folders.
 _MOODLE = re.compile(r"(.*?)_(\d{1,18})_assignsubmission_[a-z]+(?:_(.*))?", re.DOTALL)
@@ -18,17 +18,17 @@ class Parcel:
 
     label: str
     number: int | None
-    entries: list[Entry]
+    entries: list[Member]
 
 
 def parcels(
-    entries: list[Entry], assignment: str, assignments: Collection[str], container: str
+    entries: list[Member], assignment: str, assignments: Collection[str], container: str
 ) -> tuple[list[Parcel], list[str]]:
     """The submissions, and the names of the files that belong to none.
 
     ``container`` is the name of the zip, which may also be the name of a folder around everything in it.
     """
-    found: dict[tuple[str, int | None], list[Entry]] = defaultdict(list)
+    found: dict[tuple[str, int | None], list[Member]] = defaultdict(list)
     strays = []
     for entry in entries:
         for depth, part in enumerate(entry.parts):
@@ -56,7 +56,7 @@ def parcels(
     return [Parcel(*key, found[key]) for key in sorted(found)], ["/".join(entry.parts) for entry in strays]
 
 
-def _unwrapped(entries: list[Entry], names: set[str], assignments: Collection[str]) -> list[Entry]:
+def _unwrapped(entries: list[Member], names: set[str], assignments: Collection[str]) -> list[Member]:
     """Without the one folder that holds the whole class, if there is one."""
     tops = {entry.parts[0] for entry in entries}
     if len(tops) != 1 or any(len(entry.parts) == 1 for entry in entries):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
-from nnetcourse.grading import dates
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.course import dates
+from nnetcourse.grading.course.directory import Course
 
 FORMAT = 1
 

@@ -31,14 +31,14 @@ class Refused(Exception):
 
 
 @dataclass(frozen=True)
-class Entry:
+class Member:
     """A file still to be read. ``open`` is None for a link or a device, which are never read."""
 
     parts: tuple[str, ...]
     size: int
     open: Callable[[], IO[bytes]] | None
 
-    def under(self, parts: Iterable[str]) -> "Entry":
+    def under(self, parts: Iterable[str]) -> "Member":
         return replace(self, parts=tuple(filter(None, parts)))
 
 
@@ -72,13 +72,13 @@ class _Bounded(io.BufferedReader):
 
 
 @contextmanager
-def in_zip(path: Path, limit: Limit) -> Iterator[list[Entry]]:
+def in_zip(path: Path, limit: Limit) -> Iterator[list[Member]]:
     """Sizes are as declared: zipfile reads nothing beyond them."""
     with _Bounded(path, limit) as stream, zipfile.ZipFile(stream) as archive:
         yield _members(archive)
 
 
-def _members(archive: zipfile.ZipFile) -> list[Entry]:
+def _members(archive: zipfile.ZipFile) -> list[Member]:
     entries = []
     for info in archive.filelist:
         name = unicodedata.normalize("NFC", info.filename).replace("\\", "/")
@@ -90,11 +90,11 @@ def _members(archive: zipfile.ZipFile) -> list[Entry]:
             raise Refused("no usa la compresión normal de un zip (deflate)")
         if parts and not name.endswith("/") and not any(part.startswith(LITTER) for part in parts):
             link = stat.S_ISLNK(info.external_attr >> 16)
-            entries.append(Entry(parts, info.file_size, None if link else partial(archive.open, info)))
+            entries.append(Member(parts, info.file_size, None if link else partial(archive.open, info)))
     return entries
 
 
-def in_folder(folder: Path, owner: int | None = None) -> list[Entry]:
+def in_folder(folder: Path, owner: int | None = None) -> list[Member]:
     """With ``owner``, only that user's files are read, even if one is swapped for a link meanwhile."""
     entries = []
     for path in files_in(folder):
@@ -104,7 +104,7 @@ def in_folder(folder: Path, owner: int | None = None) -> list[Entry]:
             for part in path.relative_to(folder).parts
         )
         opener = partial(_open_plain, path, owner) if stat.S_ISREG(status.st_mode) else None
-        entries.append(Entry(parts, status.st_size, opener))
+        entries.append(Member(parts, status.st_size, opener))
     return entries
 
 
@@ -130,7 +130,7 @@ class Unpacker:
     def digest(self) -> str:
         return self._hash.hexdigest()
 
-    def unpack(self, entries: list[Entry], folder: Path, nesting: int = 0) -> None:
+    def unpack(self, entries: list[Member], folder: Path, nesting: int = 0) -> None:
         files, size = self._files + len(entries), self._size + sum(entry.size for entry in entries)
         SUBMISSION_LIMIT.check(files, size)
         if any(len(entry.parts) > MAX_DEPTH for entry in entries):

@@ -10,12 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nnetcourse.files import write_atomically
-from nnetcourse.grading import dates, settings, submission
-from nnetcourse.grading.course import Course
-from nnetcourse.grading.gradebook import exclusive
+from nnetcourse.grading.autograde import submission
+from nnetcourse.grading.course import dates, policy
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.gradebook import exclusive
 from nnetcourse.grading.intake import receipts
 from nnetcourse.grading.intake.receipts import Receipt
-from nnetcourse.grading.intake.sources import DAMAGED, Entry, Refused, Unpacker
+from nnetcourse.grading.intake.sources import DAMAGED, Member, Refused, Unpacker
 from nnetcourse.spanish import counted
 
 
@@ -49,7 +50,7 @@ class Store:
 
     def __init__(self, course: Course, assignment: str, scratch: Path) -> None:
         self.course, self.assignment, self._scratch = course, assignment, scratch
-        self.zone = settings.load(course).zone
+        self.zone = policy.load(course).zone
         self.receipts = receipts.load(course, assignment)
         self.collected = Collected()
 
@@ -78,7 +79,7 @@ class Store:
         self._save(student, replace(kept, refusal=cause, refused_at=held))
 
     @contextmanager
-    def staged(self, entries: list[Entry], receipt: Receipt) -> Iterator[tuple[Path, Receipt]]:
+    def staged(self, entries: list[Member], receipt: Receipt) -> Iterator[tuple[Path, Receipt]]:
         """A private copy of the files, and the receipt with their hash."""
         with TemporaryDirectory(dir=self._scratch) as scratch:
             draft, unpacker = Path(scratch, "entrega"), Unpacker()

@@ -5,9 +5,9 @@ from functools import cache, partial
 
 from nnetcourse.exercises.verdict import HEADINGS
 from nnetcourse.files import write_atomically
-from nnetcourse.grading import dates
-from nnetcourse.grading.results.marks import Item, Mark, Marks
+from nnetcourse.grading.course import dates
 from nnetcourse.grading.results.markup import render
+from nnetcourse.grading.results.standings import Item, Standing, Standings
 from nnetcourse.paths import COURSE
 
 
@@ -37,7 +37,7 @@ def _lesson(name: str) -> str:
     return next((line[2:].strip() for line in lines if line.startswith("# ")), "")
 
 
-def page(marks: Marks, mark: Mark) -> str:
+def page(marks: Standings, mark: Standing) -> str:
     return render(
         "feedback.html",
         mark=mark,
@@ -49,7 +49,7 @@ def page(marks: Marks, mark: Mark) -> str:
     )
 
 
-def write(marks: Marks, mark: Mark) -> None:
+def write(marks: Standings, mark: Standing) -> None:
     """Put the page where nbgrader looks for it. One that has not changed is not written again."""
     path = marks.course.feedback(mark.student.id, marks.assignment)
     if mark.state == "sin_entrega":

@@ -13,10 +13,10 @@ from nbgrader.utils import notebook_hash
 from nnetcourse import tables
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.results import feedback
-from nnetcourse.grading.results.marks import UNGRADED, Marks
 from nnetcourse.grading.results.publish import COLUMNS, publish, row
+from nnetcourse.grading.results.standings import UNGRADED, Standings
 from nnetcourse.spanish import counted, listed
 
 _MAX_SECRET = 1024
@@ -29,7 +29,7 @@ class FeedbackExporter(Exporter):
         super().__init__(**options)
         self.file_extension = ".html"
         root = options["parent"].coursedir.root
-        self._marks = cache(lambda assignment: Marks(Course.open(root), assignment))
+        self._marks = cache(lambda assignment: Standings(Course.open(root), assignment))
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
         marks = self._marks(resources["nbgrader"]["assignment"])
@@ -46,7 +46,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
             if self.coursedir.student_id in ("", "*"):
                 chosen = publish(course, assignment).marks
             else:
-                marks = Marks(course, assignment)
+                marks = Standings(course, assignment)
                 chosen = [marks.of(self.coursedir.student_id)]
                 feedback.write(marks, chosen[0])
         except CourseError as error:
@@ -88,7 +88,7 @@ class GradesExport(ExportPlugin):
         try:
             course = Course.open(self.parent.coursedir.root)
             for assignment in self.assignment or course.assignments():
-                marks = Marks(course, assignment)
+                marks = Standings(course, assignment)
                 wanted = (m for m in marks if not self.student or m.student.id in map(str, self.student))
                 rows += [[assignment, *row(marks, mark)] for mark in wanted]
         except CourseError as error:

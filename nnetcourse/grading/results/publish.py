@@ -6,10 +6,10 @@ from pathlib import Path
 
 from nnetcourse import tables
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.results import feedback
-from nnetcourse.grading.results.marks import Mark, Marks
-from nnetcourse.grading.results.report import Report
+from nnetcourse.grading.results.report import ClassReport
+from nnetcourse.grading.results.standings import Standing, Standings
 from nnetcourse.spanish import counted, rounded
 
 COLUMNS = (
@@ -25,7 +25,7 @@ class Published:
     report: Path
     feedback: Path
     #: Every student's mark, without its items.
-    marks: list[Mark]
+    marks: list[Standing]
 
     @property
     def counts(self) -> Counter[str]:
@@ -55,7 +55,7 @@ def output(course: Course, name: str) -> Path:
     return course.root / "grades" / name
 
 
-def row(marks: Marks, mark: Mark) -> list[object]:
+def row(marks: Standings, mark: Standing) -> list[object]:
     """The mark under ``COLUMNS``."""
     student, when = mark.student, mark.submitted and mark.submitted.astimezone(marks.settings.zone)
     points, maximum, grade, penalty = (
@@ -70,8 +70,8 @@ def row(marks: Marks, mark: Mark) -> list[object]:
 
 def publish(course: Course, assignment: str) -> Published:
     """Bring ``grades/<tarea>.csv``, the pages and the report up to date with the gradebook."""
-    marks = Marks(course, assignment)
-    report = Report(marks)
+    marks = Standings(course, assignment)
+    report = ClassReport(marks)
     for mark in marks:
         feedback.write(marks, mark)
         report.add(mark)

@@ -6,11 +6,11 @@ from functools import partial
 from statistics import fmean, median
 from urllib.parse import quote
 
-from nnetcourse.grading import dates
+from nnetcourse.grading.course import dates
 from nnetcourse.grading.results.feedback import diagnosis
-from nnetcourse.grading.results.marks import Item, Mark, Marks
 from nnetcourse.grading.results.markup import render
 from nnetcourse.grading.results.similarity import Lead, Similarity
+from nnetcourse.grading.results.standings import Item, Standing, Standings
 
 _COMMONEST = 15
 
@@ -44,17 +44,17 @@ class _Tally:
             self.mistakes[diagnosis(item)] += 1
 
 
-class Report:
+class ClassReport:
     """Give it every mark with ``add``. It keeps none of the students' answers."""
 
-    def __init__(self, marks: Marks) -> None:
+    def __init__(self, marks: Standings) -> None:
         self._marks = marks
         self._tallies: dict[str, _Tally] = {}
         self._similarity = Similarity(marks.outline.parts)
         #: The marks, without their items.
-        self.rows: list[Mark] = []
+        self.rows: list[Standing] = []
 
-    def add(self, mark: Mark) -> None:
+    def add(self, mark: Standing) -> None:
         self.rows.append(replace(mark, items=()))
         answers = {}
         for item in mark.items:

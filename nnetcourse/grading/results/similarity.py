@@ -21,7 +21,7 @@ from zlib import crc32
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from nnetcourse.grading.results.outline import Part
+from nnetcourse.grading.course.released import Part
 from nnetcourse.spanish import folded
 
 #: Per cent.

@@ -15,10 +15,10 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import dates, settings
-from nnetcourse.grading.course import Course
-from nnetcourse.grading.results.marks import Mark, Marks
-from nnetcourse.grading.roster import Student
+from nnetcourse.grading.course import dates, policy
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.roster import Student
+from nnetcourse.grading.results.standings import Standing, Standings
 from nnetcourse.spanish import rounded
 
 _HEADING = Font(bold=True, color="FFFFFF"), PatternFill("solid", fgColor="17415F")
@@ -29,11 +29,11 @@ _WIDE = 30
 
 def workbook(course: Course) -> tuple[bytes, list[float | None]]:
     """The .xlsx file, and the final grades in it."""
-    policy = settings.load(course)
-    people: dict[str, dict[str, Mark]] = defaultdict(dict)
+    rules = policy.load(course)
+    people: dict[str, dict[str, Standing]] = defaultdict(dict)
     weights, dues = {}, {}
     for name in course.assignments():
-        marks = Marks(course, name, policy)
+        marks = Standings(course, name, rules)
         if marks.submitters:
             weights[name], dues[name] = marks.rules.weight, marks.ledger.due
             for mark in marks:
@@ -69,7 +69,7 @@ def workbook(course: Course) -> tuple[bytes, list[float | None]]:
             name,
             float(weight),
             100 * weight / total,
-            dates.spoken(due, policy.zone) if (due := dues[name]) else "",
+            dates.spoken(due, rules.zone) if (due := dues[name]) else "",
         ]
         for name, weight in weights.items()
     ]
@@ -79,18 +79,18 @@ def workbook(course: Course) -> tuple[bytes, list[float | None]]:
     return content.getvalue(), finals
 
 
-def _fullest(own: dict[str, Mark]) -> Student:
+def _fullest(own: dict[str, Standing]) -> Student:
     """Of one person's entries in the gradebook, the one that says most."""
     return min((mark.student for mark in own.values()), key=lambda one: (not one.name, one.provisional))
 
 
-def _shown(mark: Mark | None) -> float | str | None:
+def _shown(mark: Standing | None) -> float | str | None:
     if mark is None:
         return None
     return mark.state.replace("_", " ") if mark.grade is None else mark.grade
 
 
-def _final(own: dict[str, Mark], weights: dict[str, float]) -> tuple[float | None, str]:
+def _final(own: dict[str, Standing], weights: dict[str, float]) -> tuple[float | None, str]:
     """What was not handed in counts as 0. There is no grade while any that counts may still change."""
     if not _fullest(own).identified:
         return None, "No se sabe de quién es: recoge la tarea de nuevo, con --worksheet."

@@ -9,19 +9,19 @@ from typing import Any
 
 from nnetcourse import exercises
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import outcomes, sanitize, submission
-from nnetcourse.grading.blueprint import Blueprint, Slot
-from nnetcourse.grading.cells import binds_no_name
-from nnetcourse.grading.outcomes import Ran
-from nnetcourse.grading.records import CellResult, Record
-from nnetcourse.grading.repair import Placed, repair
+from nnetcourse.grading.autograde import outcomes, sanitize, submission
+from nnetcourse.grading.autograde.blueprint import Blueprint, ReleasedCell
+from nnetcourse.grading.autograde.outcomes import Ran
+from nnetcourse.grading.autograde.repair import Placed, repair
+from nnetcourse.grading.course.cells import binds_no_name
+from nnetcourse.grading.course.records import CellResult, Record
 from nnetcourse.grading.sandbox.launcher import Launcher
 from nnetcourse.grading.sandbox.session import Exhausted, Session
 from nnetcourse.grading.sandbox.supervisor import Overrun
 
 
 @dataclass(frozen=True)
-class Marked:
+class Autograded:
     record: Record
     #: The graded notebook's JSON; empty if the record has a cause.
     notebook: str = ""
@@ -29,7 +29,7 @@ class Marked:
     pictures: tuple[Path, ...] = ()
 
 
-class Marker:
+class Autograder:
     """Marks submissions of one assignment, one at a time."""
 
     def __init__(self, blueprint: Blueprint, *, isolate: bool) -> None:
@@ -38,7 +38,7 @@ class Marker:
             blueprint.assignment, blueprint.imports, blueprint.limits, blueprint.hidden, isolate=isolate
         )
 
-    def mark(self, student: str) -> Marked:
+    def mark(self, student: str) -> Autograded:
         """Whatever is wrong with the submission ends up as the record's cause."""
         blueprint = self.blueprint
         folder = blueprint.course.submitted(student, blueprint.assignment)
@@ -46,13 +46,13 @@ class Marker:
         try:
             return self._mark(folder, record)
         except (submission.Ungradable, Exhausted) as error:
-            return Marked(replace(record, cause=str(error)))
+            return Autograded(replace(record, cause=str(error)))
         except CourseError:
             raise
         except Exception as error:
             # With no version, the next run tries again.
             cause = f"El corrector falló con esta entrega: {error!r}"[:500]
-            return Marked(replace(record, cause=cause, grader=""))
+            return Autograded(replace(record, cause=cause, grader=""))
 
     @property
     def alive(self) -> bool:
@@ -61,7 +61,7 @@ class Marker:
     def close(self) -> None:
         self._launcher.close()
 
-    def _mark(self, folder: Path, record: Record) -> Marked:
+    def _mark(self, folder: Path, record: Record) -> Autograded:
         blueprint = self.blueprint
         found = submission.read(folder, blueprint)
         notebook, repairs = repair(found.cells, blueprint)
@@ -79,7 +79,7 @@ class Marker:
             if name.suffix.lower() in (".png", ".jpg", ".jpeg") and len(name.parts) == 1
         ]
         record = replace(record, repairs=tuple(repairs), cells=tuple(results), answers=answers)
-        return Marked(record, run.graded_notebook(), tuple(pictures))
+        return Autograded(record, run.graded_notebook(), tuple(pictures))
 
 
 class _Run:
@@ -131,7 +131,7 @@ class _Run:
                 results.append(outcomes.of_written(placed, slot))
         return results
 
-    def _exercise(self, placed: Placed, slot: Slot, own_cell: Placed | None) -> CellResult:
+    def _exercise(self, placed: Placed, slot: ReleasedCell, own_cell: Placed | None) -> CellResult:
         course, assignment = self.blueprint.course, self.blueprint.assignment
         exercise = exercises.declared(slot.code, course.source(assignment).parent)
         assert exercise
@@ -158,7 +158,7 @@ class _Run:
         ]
         return result
 
-    def _test(self, placed: Placed, slot: Slot, answer: str) -> CellResult:
+    def _test(self, placed: Placed, slot: ReleasedCell, answer: str) -> CellResult:
         result = outcomes.of_test(slot, answer, self.ran[placed])
         if slot.code != slot.cell.source:  # what hidden tests print or raise stays hidden
             self.shown[placed] = [sanitize.error("Prueba", result.explanation)] if result.explanation else []

@@ -7,19 +7,19 @@ from datetime import UTC, datetime, time
 from nbgrader.api import MissingEntry
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import dates, settings
-from nnetcourse.grading.course import Course
-from nnetcourse.grading.results.marks import UNGRADED, Mark, Marks
+from nnetcourse.grading.course import dates, policy
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.policy import Edits
 from nnetcourse.grading.results.publish import publish
-from nnetcourse.grading.settings import Edits
+from nnetcourse.grading.results.standings import UNGRADED, Standing, Standings
 from nnetcourse.spanish import counted, number
 
 
 @dataclass(frozen=True)
 class Change:
     assignment: str
-    before: Mark
-    after: Mark
+    before: Standing
+    after: Standing
 
     def __str__(self) -> str:
         return f"{self.assignment}, {self.after.student}: {_standing(self.before)} → {_standing(self.after)}"
@@ -39,13 +39,13 @@ class Adjusted:
         return "\n".join([self.summary, heading, *(f"  {change}" for change in self.changes)])
 
 
-def _standing(mark: Mark) -> str:
+def _standing(mark: Standing) -> str:
     if mark.so_far is None:
         return mark.state
     return number(mark.so_far) + " (provisional)" * (mark.state == "pendiente")
 
 
-def _compare(assignment: str, before: Iterable[Mark], after: Iterable[Mark]) -> list[Change]:
+def _compare(assignment: str, before: Iterable[Standing], after: Iterable[Standing]) -> list[Change]:
     earlier = {mark.student.id: replace(mark, items=()) for mark in before}
     pairs = ((earlier.get(mark.student.id, mark), replace(mark, items=())) for mark in after)
     return [Change(assignment, old, new) for old, new in pairs if _standing(old) != _standing(new)]
@@ -53,23 +53,23 @@ def _compare(assignment: str, before: Iterable[Mark], after: Iterable[Mark]) -> 
 
 def _apply(course: Course, assignments: Sequence[str], change: Callable[[], object]) -> list[Change]:
     """Make the change, and publish again what it bears on."""
-    before = {name: [replace(mark, items=()) for mark in Marks(course, name)] for name in assignments}
+    before = {name: [replace(mark, items=()) for mark in Standings(course, name)] for name in assignments}
     change()
     started = [name for name in assignments if any(m.state != "sin_entrega" for m in before[name])]
     return [c for name in started for c in _compare(name, before[name], publish(course, name).marks)]
 
 
 def _edit(course: Course, assignments: Sequence[str], changes: Edits) -> list[Change]:
-    text = settings.edited(course, changes)
-    settings.load(course, text)
-    return _apply(course, assignments, lambda: settings.save(course, text))
+    text = policy.edited(course, changes)
+    policy.load(course, text)
+    return _apply(course, assignments, lambda: policy.save(course, text))
 
 
 def due(
     course: Course, assignment: str, when: str | None = None, student: str | None = None, clear: bool = False
 ) -> Adjusted:
     """Set the due date, in the course's zone, or one student's. A day with no hour ends at 23:59."""
-    marks = Marks(course, assignment)
+    marks = Standings(course, assignment)
     if when and clear:
         raise CourseError("Da una fecha o usa --clear, pero no las dos cosas.")
     if when is None and not clear:
@@ -96,10 +96,10 @@ def due(
                 gradebook.update_or_create_assignment(assignment, duedate=moment)
 
         changes = _apply(course, [assignment], store)
-    return Adjusted(_deadlines(Marks(course, assignment)), changes)
+    return Adjusted(_deadlines(Standings(course, assignment)), changes)
 
 
-def _deadlines(marks: Marks) -> str:
+def _deadlines(marks: Standings) -> str:
     if not marks.ledger.due:
         return f"«{marks.assignment}» no tiene plazo."
     zone = marks.settings.zone
@@ -109,10 +109,10 @@ def _deadlines(marks: Marks) -> str:
     return "\n".join([*lines, _policy(marks.settings)])
 
 
-def _policy(policy: settings.Settings) -> str:
-    now = datetime.now(UTC).astimezone(policy.zone)
+def _policy(rules: policy.Policy) -> str:
+    now = datetime.now(UTC).astimezone(rules.zone)
     return (
-        f"Fuera de plazo, {policy.late}. Las horas son las de {policy.zone}, donde ahora son las "
+        f"Fuera de plazo, {rules.late}. Las horas son las de {rules.zone}, donde ahora son las "
         f"{now:%H:%M}. Se cambia con «nnetcourse late»."
     )
 
@@ -132,13 +132,13 @@ def late(
         ("zona_horaria",): timezone,
     }
     given = {keys: value for keys, value in values.items() if value is not None}
-    before = settings.load(course).zone
+    before = policy.load(course).zone
     changes = (
         _edit(course, [name for name in course.assignments() if course.students(name)], given)
         if given
         else None
     )
-    summary = _policy(now := settings.load(course))
+    summary = _policy(now := policy.load(course))
     if now.zone != before:
         summary += (
             f"\nLos plazos y las entregas de Moodle anteriores se leyeron en {before}. "
@@ -151,13 +151,13 @@ def reweight(
     course: Course, assignment: str, exercise: str, points: float | None, dry_run: bool = False
 ) -> Adjusted:
     """Make an exercise worth ``points``: 0 voids it, and None gives it back the notebook's."""
-    marks = Marks(course, assignment)
+    marks = Standings(course, assignment)
     part = marks.outline.find(exercise)
     if points and not marks.ledger.points[part.cell]:
         raise CourseError(f"«{part.name}» se corrigió sobre 0 puntos: no hay nada que repartir.")
     table = ("tareas", assignment, "puntos")
     edits: Edits = {(*table, part.cell): None, (*table, part.name): points}
-    after = Marks(course, assignment, settings.load(course, settings.edited(course, edits)))
+    after = Standings(course, assignment, policy.load(course, policy.edited(course, edits)))
     if not after.maximum:
         raise CourseError(
             "La tarea se quedaría sin puntos. Para que no cuente, ponle peso = 0 en curso.toml."
@@ -185,7 +185,7 @@ def mark(
     """
     if (value is None) != clear:
         raise CourseError("Da una nota, o usa --clear para quitar la que hay.")
-    marks = Marks(course, assignment)
+    marks = Standings(course, assignment)
     id = marks.id_of(marks.roster.find(student))
     if exercise:
         return _mark_answer(marks, id, exercise, value, comment)
@@ -197,7 +197,9 @@ def mark(
     return Adjusted(f"{marks.roster[id]} {outcome} en «{assignment}».", changes)
 
 
-def _mark_answer(marks: Marks, id: str, exercise: str, value: float | None, comment: str | None) -> Adjusted:
+def _mark_answer(
+    marks: Standings, id: str, exercise: str, value: float | None, comment: str | None
+) -> Adjusted:
     part, assignment, standing = marks.outline.find(exercise), marks.assignment, marks.of(id)
     most = marks.ledger.points[part.cell]
     if value is not None and not 0 <= value <= most:

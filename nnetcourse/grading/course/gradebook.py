@@ -15,11 +15,11 @@ from sqlalchemy.exc import OperationalError
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
-from nnetcourse.grading import records
-from nnetcourse.grading.course import Course
-from nnetcourse.grading.marking import Marked
-from nnetcourse.grading.records import CellResult, Record
-from nnetcourse.grading.submission import TIMESTAMP, timestamp
+from nnetcourse.grading.autograde.autograder import Autograded
+from nnetcourse.grading.autograde.submission import TIMESTAMP, timestamp
+from nnetcourse.grading.course import records
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.records import CellResult, Record
 
 _UNANSWERED = "Sin respuesta."
 
@@ -59,7 +59,7 @@ class Writer:
         query = select(SubmittedAssignment.student_id).filter_by(assignment_id=self._assignment_id)
         return set(self._db.scalars(query))
 
-    def store(self, marked: Marked) -> Record:
+    def store(self, marked: Autograded) -> Record:
         """Interrupted at any point, it leaves the submission to be graded again."""
         record = marked.record
         before = records.load(self._course, record.student, self._assignment)
@@ -79,7 +79,7 @@ class Writer:
         records.save(self._course, record)
         return record
 
-    def _write_files(self, marked: Marked) -> None:
+    def _write_files(self, marked: Autograded) -> None:
         """Of the student's files only pictures are copied: Formgrader serves this folder, pages and all."""
         student = marked.record.student
         notebook = self._course.autograded(student, self._assignment)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nnetcourse.exercises import Exercise, Verdict
-from nnetcourse.grading.blueprint import Slot
-from nnetcourse.grading.cells import text, typed
-from nnetcourse.grading.records import CellResult
-from nnetcourse.grading.repair import Placed
+from nnetcourse.grading.autograde.blueprint import ReleasedCell
+from nnetcourse.grading.autograde.repair import Placed
+from nnetcourse.grading.course.cells import text, typed
+from nnetcourse.grading.course.records import CellResult
 
 _MAX_SOURCE = 100_000
 
@@ -50,7 +50,9 @@ class Ran:
         return bool(self.failure) and not self.exception
 
 
-def of_exercise(slot: Slot, exercise: Exercise, verdict: Verdict, source: str, ran: Ran) -> CellResult:
+def of_exercise(
+    slot: ReleasedCell, exercise: Exercise, verdict: Verdict, source: str, ran: Ran
+) -> CellResult:
     """``ran`` is how the answer's own cell went, which may be why the function is missing."""
     kind, explanation = verdict.kind, verdict.explanation
     if not verdict.passed and ran.failure and ran.exception != "NotImplementedError":
@@ -75,7 +77,7 @@ def of_exercise(slot: Slot, exercise: Exercise, verdict: Verdict, source: str, r
     )
 
 
-def of_test(slot: Slot, source: str, ran: Ran) -> CellResult:
+def of_test(slot: ReleasedCell, source: str, ran: Ran) -> CellResult:
     """An instructor's asserts. An exception fails them, and a warning does not. A last number is credit."""
     points, verdict, explanation = slot.points, "right", ""
     if ran.broke_a_cap:
@@ -97,7 +99,7 @@ def of_test(slot: Slot, source: str, ran: Ran) -> CellResult:
     )
 
 
-def of_written(placed: Placed, slot: Slot) -> CellResult:
+def of_written(placed: Placed, slot: ReleasedCell) -> CellResult:
     """A person marks it, unless it is blank."""
     unanswered = placed.blank and not placed.misplaced
     return CellResult(

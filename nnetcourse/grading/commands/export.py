@@ -8,13 +8,13 @@ from pathlib import Path
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.intake import receipts
 from nnetcourse.grading.intake.identities import same_name
 from nnetcourse.grading.intake.receipts import Receipt
-from nnetcourse.grading.results.marks import Mark, Marks
+from nnetcourse.grading.moodle.worksheet import Row, Worksheet
 from nnetcourse.grading.results.publish import output, publish
-from nnetcourse.grading.worksheet import Row, Worksheet
+from nnetcourse.grading.results.standings import Standing, Standings
 from nnetcourse.spanish import counted, listed, slug
 
 
@@ -47,7 +47,7 @@ def export_course(course: Course) -> Exported:
 
 def export_assignment(course: Course, assignment: str, worksheet: Path | None = None) -> Exported:
     """Fill in a copy of ``worksheet`` (by default, the one collected with), and zip the feedback pages."""
-    marks = Marks(course, assignment)
+    marks = Standings(course, assignment)
     if not marks.submitters:
         raise CourseError(
             f"«{assignment}» no tiene entregas. Recógelas con «nnetcourse collect {assignment}»."
@@ -77,7 +77,7 @@ def export_assignment(course: Course, assignment: str, worksheet: Path | None = 
     return Exported(summary, files, warnings)
 
 
-def _rows(sheet: Worksheet, marks: Marks, handed_in: list[Mark]) -> dict[str, Row]:
+def _rows(sheet: Worksheet, marks: Standings, handed_in: list[Standing]) -> dict[str, Row]:
     """Each student's row: by address or, failing that, by the number and name on their folder."""
     by_email = {row.email: row for row in sheet.rows if row.email}
     by_number = {row.participant: row for row in sheet.rows}
@@ -107,7 +107,7 @@ def _rows(sheet: Worksheet, marks: Marks, handed_in: list[Mark]) -> dict[str, Ro
 
 
 def _grades(
-    sheet: Worksheet, rows: dict[str, Row], marks: Marks, handed_in: list[Mark]
+    sheet: Worksheet, rows: dict[str, Row], marks: Standings, handed_in: list[Standing]
 ) -> tuple[dict[int, float | None], list[str]]:
     times = sheet.times(marks.settings.zone)
     grades: dict[int, float | None] = {}
@@ -134,7 +134,7 @@ def _grades(
     return grades, [f"{reason}: {listed(names)}." for reason, names in left.items()]
 
 
-def _obstacle(marks: Marks, mark: Mark, row: Row, changed: datetime | None) -> str:
+def _obstacle(marks: Standings, mark: Standing, row: Row, changed: datetime | None) -> str:
     """Why the row gets no grade, if it gets none."""
     if mark.grade is None:
         return "Sin nota, " + (
@@ -152,7 +152,7 @@ def _obstacle(marks: Marks, mark: Mark, row: Row, changed: datetime | None) -> s
     return ""
 
 
-def _zip_feedback(path: Path, marks: Marks, handed_in: list[Mark], rows: dict[str, Row]) -> None:
+def _zip_feedback(path: Path, marks: Standings, handed_in: list[Standing], rows: dict[str, Row]) -> None:
     """Moodle finds the owner of a file by the number after the first underscore of its name."""
     names = set()
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

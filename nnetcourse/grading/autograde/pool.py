@@ -16,12 +16,13 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import blueprint as blueprints
-from nnetcourse.grading import records, submission
-from nnetcourse.grading.blueprint import Blueprint
-from nnetcourse.grading.course import Course
-from nnetcourse.grading.gradebook import Writer, exclusive
-from nnetcourse.grading.marking import Marked, Marker
+from nnetcourse.grading.autograde import blueprint as blueprints
+from nnetcourse.grading.autograde import submission
+from nnetcourse.grading.autograde.autograder import Autograded, Autograder
+from nnetcourse.grading.autograde.blueprint import Blueprint
+from nnetcourse.grading.course import records
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.gradebook import Writer, exclusive
 from nnetcourse.grading.results.publish import Published, publish
 from nnetcourse.grading.sandbox import launcher
 
@@ -95,18 +96,18 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _with_bar(results: Iterator[Marked], title: str, total: int, shown: bool) -> Iterator[Marked]:
+def _with_bar(results: Iterator[Autograded], title: str, total: int, shown: bool) -> Iterator[Autograded]:
     tqdm.monitor_interval = 0  # no thread, since processes are forked while the bar is up
     return iter(tqdm(results, title, total, disable=None if shown and total else True, bar_format=_BAR))
 
 
-def _mark_all(blueprint: Blueprint, students: list[str], jobs: int, isolate: bool) -> Generator[Marked]:
+def _mark_all(blueprint: Blueprint, students: list[str], jobs: int, isolate: bool) -> Generator[Autograded]:
     """Each submission as it is marked. Only a few wait at a time, so memory does not grow with the class."""
     if not students:
         return
     context = multiprocessing.get_context("fork" if launcher.CAN_FORK else "spawn")
     waiting = iter(students)
-    running: set[Future[Marked]] = set()
+    running: set[Future[Autograded]] = set()
     pool = ProcessPoolExecutor(jobs, context, _start_marker, (blueprint, isolate))
     try:
         while running := running | {
@@ -122,7 +123,7 @@ def _mark_all(blueprint: Blueprint, students: list[str], jobs: int, isolate: boo
         pool.shutdown(cancel_futures=True)
 
 
-_marker: Marker
+_marker: Autograder
 
 
 def _start_marker(blueprint: Blueprint, isolate: bool) -> None:
@@ -130,7 +131,7 @@ def _start_marker(blueprint: Blueprint, isolate: bool) -> None:
     signal.signal(signal.SIGINT, lambda *_: os._exit(1))
     threading.Thread(target=_die_with_parent, daemon=True).start()
     threadpool_limits(1)
-    _marker = Marker(blueprint, isolate=isolate)
+    _marker = Autograder(blueprint, isolate=isolate)
     Finalize(None, _marker.close, exitpriority=0)
 
 
@@ -141,5 +142,5 @@ def _die_with_parent() -> None:
     os._exit(1)
 
 
-def _mark(student: str) -> Marked:
+def _mark(student: str) -> Autograded:
     return _marker.mark(student)

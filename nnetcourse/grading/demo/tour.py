@@ -5,15 +5,16 @@ from pathlib import Path
 
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises.verdict import HEADINGS
-from nnetcourse.grading import records, sample_class
-from nnetcourse.grading.batch import grade
-from nnetcourse.grading.course import Course
-from nnetcourse.grading.initialize import init
+from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.commands import adjust
+from nnetcourse.grading.commands.export import export_assignment, export_course
+from nnetcourse.grading.commands.init import init
+from nnetcourse.grading.course import records
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.demo import sample_class
+from nnetcourse.grading.demo.sample_class import ASSIGNMENT, DUE, QUESTION, SampleStudent
 from nnetcourse.grading.intake.collect import collect
-from nnetcourse.grading.results import adjust
-from nnetcourse.grading.results.export import export_assignment, export_course
-from nnetcourse.grading.results.marks import Marks
-from nnetcourse.grading.sample_class import ASSIGNMENT, DUE, QUESTION, Student
+from nnetcourse.grading.results.standings import Standings
 from nnetcourse.grading.sandbox.launcher import CannotIsolate
 
 _FOLDER = "demo_nnetcourse"
@@ -78,8 +79,8 @@ def _step(what: str, command: str) -> None:
     print(f"{what} (nnetcourse {command})", flush=True)
 
 
-def _show(course: Course, students: list[Student]) -> None:
-    marks = {mark.student.id: mark for mark in Marks(course, ASSIGNMENT)}
+def _show(course: Course, students: list[SampleStudent]) -> None:
+    marks = {mark.student.id: mark for mark in Standings(course, ASSIGNMENT)}
     print(f"\n{'Estudiante':22}{'Nota':>6}  {'Estado':13}Qué entregó, y qué encontró el corrector")
     for student in students:
         mark = marks[student.email]

@@ -10,11 +10,12 @@ import nbformat
 from nbgrader.api import MissingEntry
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 
-from nnetcourse import exercises
+from nnetcourse import exercises, grading
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in, hash_files
-from nnetcourse.grading.cells import Cell, imports
-from nnetcourse.grading.course import Course
+from nnetcourse.grading import autograde, sandbox
+from nnetcourse.grading.course.cells import Cell, imports
+from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.sandbox.limits import Limits
 from nnetcourse.paths import COURSE
 
@@ -25,12 +26,10 @@ Role = Literal["free", "given", "solution", "written", "task", "exercise", "test
 _CELL_SECONDS = 10
 #: A cell may do this many times the work of the assignment's heaviest exercise.
 _CELL_FACTOR = 4
-#: The modules, besides the checker, on which a mark depends.
-_MARKING_CODE = ("blueprint", "cells", "marking", "outcomes", "repair", "submission", "sandbox/*")
 
 
 @dataclass(frozen=True)
-class Slot:
+class ReleasedCell:
     """One cell of the released notebook."""
 
     cell: Cell
@@ -49,7 +48,7 @@ class Blueprint:
 
     course: Course
     assignment: str
-    slots: tuple[Slot, ...]
+    slots: tuple[ReleasedCell, ...]
     metadata: dict[str, Any]
     #: The instructor's files that go with the notebook, by their name in its folder.
     files: dict[Path, Path]
@@ -93,10 +92,10 @@ def load(course: Course, assignment: str) -> Blueprint:
         ) from error
     files = [path for path in files_in(folder) if path.suffix != ".ipynb"]
     limits = Limits.read(course.root / "limites.toml")
-    here = Path(__file__).parent
+    code = [path for module in (autograde, sandbox) for path in files_in(Path(module.__path__[0]))]
     ingredients = [
         exercises.version(folder),
-        hash_files(here, sorted(path for name in _MARKING_CODE for path in here.glob(f"{name}.py"))),
+        hash_files(Path(grading.__path__[0]), code),
         hash_files(folder, files),
         course.secret,
         repr(limits),
@@ -120,16 +119,16 @@ def _plain(node: Any) -> Any:
 
 def _slot(
     node: nbformat.NotebookNode, sources: dict[str, str], points: dict[str, float], folder: Path
-) -> Slot:
+) -> ReleasedCell:
     cell, metadata = Cell.parse(_plain(node)), _plain(node.metadata)
     if is_task(node) or (is_grade(node) and is_solution(node)):
-        return Slot(
+        return ReleasedCell(
             cell, "task" if is_task(node) else "written", metadata, cell.source, points[cell.grade_id]
         )
     if is_grade(node):
         code = sources[cell.grade_id]
         if exercise := exercises.declared(code, folder):
-            return Slot(cell, "exercise", metadata, code, points[cell.grade_id], exercise.name)
-        return Slot(cell, "test", metadata, code, points[cell.grade_id])
+            return ReleasedCell(cell, "exercise", metadata, code, points[cell.grade_id], exercise.name)
+        return ReleasedCell(cell, "test", metadata, code, points[cell.grade_id])
     role: Role = "solution" if is_solution(node) else "given" if is_locked(node) else "free"
-    return Slot(cell, role, metadata, cell.source)
+    return ReleasedCell(cell, role, metadata, cell.source)

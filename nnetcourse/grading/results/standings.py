@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
-from nnetcourse.grading import records, settings, submission
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.autograde import submission
+from nnetcourse.grading.course import policy, records, released
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.policy import Policy
+from nnetcourse.grading.course.records import CellResult, Record
+from nnetcourse.grading.course.released import Part
+from nnetcourse.grading.course.roster import Roster, Student
 from nnetcourse.grading.intake import receipts
 from nnetcourse.grading.intake.receipts import Receipt
-from nnetcourse.grading.records import CellResult, Record
-from nnetcourse.grading.results import outline
 from nnetcourse.grading.results.ledger import Ledger, Score
-from nnetcourse.grading.results.outline import Part
-from nnetcourse.grading.roster import Roster, Student
-from nnetcourse.grading.settings import Settings
 from nnetcourse.spanish import counted, number, rounded
 
 State = Literal["calificada", "pendiente", "revisar", "sin_entrega"]
@@ -36,7 +36,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Mark:
+class Standing:
     """Where one student stands. ``points`` is the total so far, after the ``penalty`` for lateness."""
 
     student: Student
@@ -72,15 +72,15 @@ class Mark:
         return " ".join(self.reasons)
 
 
-class Marks:
+class Standings:
     """An assignment's marks, one per person and in order of name. Each is read when it is asked for."""
 
-    def __init__(self, course: Course, assignment: str, policy: Settings | None = None) -> None:
+    def __init__(self, course: Course, assignment: str, rules: Policy | None = None) -> None:
         course.require(assignment)
         self.course, self.assignment = course, assignment
-        self.settings = policy or settings.load(course)
+        self.settings = rules or policy.load(course)
         self.rules = self.settings.rules(assignment)
-        self.outline = outline.read(course, assignment)
+        self.outline = released.read(course, assignment)
         self.receipts = receipts.load(course, assignment)
         with course.gradebook() as gradebook:
             self.roster = Roster(course, gradebook)
@@ -106,7 +106,7 @@ class Marks:
                 self._teams[receipt.number, receipt.digest].append(student)
         self._extensions = {self.roster[id].person: due for id, due in self.rules.extensions.items()}
 
-    def __iter__(self) -> Iterator[Mark]:
+    def __iter__(self) -> Iterator[Standing]:
         absent = [student for person, student in self.roster.people.items() if person not in self._ids]
         students = [*(self.roster[id] for id in self.submitters), *absent]
         return (self.of(student.id) for student in sorted(students, key=lambda student: student.order))
@@ -135,8 +135,8 @@ class Marks:
     def digest(self, student: str) -> str:
         return submission.digest(self.course.submitted(student, self.assignment))
 
-    def of(self, student: str) -> Mark:
-        mark = Mark(self.roster[student], "sin_entrega", self.maximum or 10, due=self.due(student))
+    def of(self, student: str) -> Standing:
+        mark = Standing(self.roster[student], "sin_entrega", self.maximum or 10, due=self.due(student))
         digest = self.digest(student) if student in self.submitters else ""
         if student in self.submitters:
             mark = self._submitted(mark, digest)
@@ -155,7 +155,7 @@ class Marks:
         mark = replace(mark, state="calificada", points=points, penalty=0, reasons=reasons, cause="")
         return replace(mark, override=override.comment)
 
-    def _submitted(self, mark: Mark, digest: str) -> Mark:
+    def _submitted(self, mark: Standing, digest: str) -> Standing:
         student = mark.student.id
         receipt = self.receipts.get(student, Receipt())
         time = receipts.submission_time(self.course.submitted(student, self.assignment), self.settings.zone)
@@ -216,7 +216,7 @@ class Marks:
         by_hand = score.manual is not None or bool(score.extra)
         return Item(part, result, points, worth, voided, by_hand, comment)
 
-    def _total(self, mark: Mark) -> Mark:
+    def _total(self, mark: Standing) -> Standing:
         earned = max(0, sum(item.points or 0 for item in mark.items))
         share = self.settings.late.share(mark.days_late)
         reasons = []

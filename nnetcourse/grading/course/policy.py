@@ -13,7 +13,7 @@ import tomlkit
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.course.directory import Course
 from nnetcourse.spanish import counted, number
 
 FORMAT = 1
@@ -88,7 +88,7 @@ class Rules:
 
 
 @dataclass(frozen=True)
-class Settings:
+class Policy:
     zone: ZoneInfo
     late: LatePolicy
     assignments: dict[str, Rules]
@@ -133,7 +133,7 @@ def edited(course: Course, changes: Edits) -> str:
     return tomlkit.dumps(document)
 
 
-def load(course: Course, text: str | None = None) -> Settings:
+def load(course: Course, text: str | None = None) -> Policy:
     """The course's settings, or those in ``text``. A misspelt key is refused: it would change grades."""
     try:
         stored = tomllib.loads(_text(course) if text is None else text)
@@ -153,7 +153,7 @@ def load(course: Course, text: str | None = None) -> Settings:
         _amount(late["max_dias"], "el máximo de días") if "max_dias" in late else math.inf,
     )
     tasks = _table(stored.get("tareas", {}), "[tareas]", sorted({*course.assignments(), "tarea0_xor"}))
-    return Settings(zone, policy, {name: _rules(tasks[name], name, zone) for name in tasks})
+    return Policy(zone, policy, {name: _rules(tasks[name], name, zone) for name in tasks})
 
 
 def _zone(name: Any) -> ZoneInfo:

@@ -15,9 +15,10 @@ from nbgrader.dbutil import ALEMBIC_DIR
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in, hash_files, write_atomically
-from nnetcourse.grading import release, settings
-from nnetcourse.grading.config import write_config
-from nnetcourse.grading.course import FORMAT, Course
+from nnetcourse.grading import release
+from nnetcourse.grading.course import policy
+from nnetcourse.grading.course.config import write_config
+from nnetcourse.grading.course.directory import FORMAT, Course
 from nnetcourse.paths import COURSE
 
 _OWNER_ONLY = (".nnetcourse", "source", "submitted", "autograded", "feedback")
@@ -89,7 +90,7 @@ def _make_directory(root: Path, course_id: str | None) -> Course:
     if not (root / "gradebook.db").exists():
         _start_gradebook(root / "gradebook.db")
     write_config(root, course.course_id)
-    settings.write_default(course)
+    policy.write_default(course)
     return course
 
 

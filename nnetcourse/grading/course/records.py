@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.course.directory import Course
 
 FORMAT = 1
 

@@ -7,7 +7,7 @@ from typing import Any
 import nh3
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
-from nnetcourse.grading.cells import text, typed
+from nnetcourse.grading.course.cells import text, typed
 from nnetcourse.grading.sandbox.limits import MAX_DISPLAY, MAX_TEXT, MB
 
 _MAX_VERBATIM = 50_000

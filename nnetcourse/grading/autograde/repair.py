@@ -6,8 +6,9 @@ No code of the student's is dropped or reordered. Each of nbgrader's cells comes
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from nnetcourse.grading.blueprint import Blueprint, Slot
-from nnetcourse.grading.cells import Cell
+from nnetcourse.grading.autograde.blueprint import Blueprint, ReleasedCell
+from nnetcourse.grading.course.cells import Cell
+from nnetcourse.spanish import listed
 
 _STUDENTS = ("solution", "written")
 _TESTS = ("exercise", "test")
@@ -18,7 +19,7 @@ class Placed:
     """A cell of the repaired notebook, and the released cell that it stands for, if any."""
 
     cell: Cell
-    slot: Slot | None = None
+    slot: ReleasedCell | None = None
     #: A blank answer, in a notebook that has text of the student's elsewhere.
     misplaced: bool = False
 
@@ -58,9 +59,9 @@ class _Repair:
                 self._insert(index)
         self._delay_tests()
         self._doubt_blank_answers()
-        return self.notebook, [f"{what}: {_some(names)}." for what, names in self.notes.items()]
+        return self.notebook, [f"{what}: {listed(names, 6)}." for what, names in self.notes.items()]
 
-    def _note(self, what: str, slot: Slot) -> None:
+    def _note(self, what: str, slot: ReleasedCell) -> None:
         if slot.role != "free":
             self.notes[what].append(slot.cell.grade_id)
 
@@ -210,7 +211,3 @@ class _Repair:
             if placed.blank and (own if was_missing else own - {"code"}):
                 self.notebook[self.notebook.index(placed)] = replace(placed, misplaced=True)
                 self._note("Respuestas en blanco, que quizá estén en otra parte del cuaderno", slot)
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:6]) + (f" y {len(names) - 6} más" if len(names) > 6 else "")

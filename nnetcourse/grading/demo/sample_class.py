@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nnetcourse.grading.cells import Cell
+from nnetcourse.grading.course.cells import Cell
 
 ASSIGNMENT = "tarea0_xor"
 DUE = "2026-10-05 23:59"
@@ -53,7 +53,7 @@ _COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Student:
+class SampleStudent:
     name: str
     #: What the demo says of this submission.
     story: str
@@ -75,7 +75,7 @@ def answered(notebook: Notebook, answers: dict[str, str]) -> Notebook:
     return notebook
 
 
-def students(release: Path, source: Path) -> list[Student]:
+def students(release: Path, source: Path) -> list[SampleStudent]:
     """The class, working from the notebook ``release``. The cheat tries to read the master, ``source``."""
     blank = json.loads(release.read_bytes())
 
@@ -91,31 +91,33 @@ def students(release: Path, source: Path) -> list[Student]:
     cheat = answered(blank, {name: code.format(source=str(source)) for name, code in _CHEAT.items()})
     late = answered(right, {QUESTION: "No: las salidas no se separan.", "epoca": _SUM_FOR_MEAN})
     return [
-        Student("Ana Ejemplo Acierto", "todo bien", handed_in(right), written=(2, "Bien razonado.")),
-        Student(
+        SampleStudent("Ana Ejemplo Acierto", "todo bien", handed_in(right), written=(2, "Bien razonado.")),
+        SampleStudent(
             "Bruno Ejemplo Errata",
             "dos errores, y el texto de Ana",
             handed_in(wrong),
             written=(1, "Comenta tu propia tabla."),
         ),
-        Student("Carla Ejemplo Blanco", "el cuaderno sin tocar", handed_in(blank)),
-        Student(
+        SampleStudent("Carla Ejemplo Blanco", "el cuaderno sin tocar", handed_in(blank)),
+        SampleStudent(
             "Diego Ejemplo Tarde",
             "un error, y con retraso",
             handed_in(late),
             "martes, 6 de octubre de 2026, 09:30",
             written=(1, "Falta compararlo con responder 0.5."),
         ),
-        Student(
+        SampleStudent(
             "Elena Ejemplo Copia", "otro nombre y sin metadatos", handed_in(untidy, f"{ASSIGNMENT} (1).ipynb")
         ),
-        Student("Fabio Ejemplo Trampa", "delega y busca las soluciones", handed_in(cheat)),
-        Student("Gema Ejemplo Roto", "un archivo dañado", {release.name: json.dumps(right).encode()[:900]}),
-        Student("Hugo Ejemplo Ausente", "no entrega", when="-"),
+        SampleStudent("Fabio Ejemplo Trampa", "delega y busca las soluciones", handed_in(cheat)),
+        SampleStudent(
+            "Gema Ejemplo Roto", "un archivo dañado", {release.name: json.dumps(right).encode()[:900]}
+        ),
+        SampleStudent("Hugo Ejemplo Ausente", "no entrega", when="-"),
     ]
 
 
-def write_moodle_files(folder: Path, sample: list[Student]) -> tuple[Path, Path]:
+def write_moodle_files(folder: Path, sample: list[SampleStudent]) -> tuple[Path, Path]:
     """The zip and the worksheet."""
     folder.mkdir(parents=True)
     archive, worksheet = folder / "entregas.zip", folder / "calificaciones.csv"

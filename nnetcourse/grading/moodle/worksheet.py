@@ -9,7 +9,7 @@ from typing import Self
 
 from nnetcourse import tables
 from nnetcourse.errors import CourseError
-from nnetcourse.grading import dates
+from nnetcourse.grading.course import dates
 from nnetcourse.spanish import folded, rounded
 
 #: Moodle's headers. Its importer wants them back letter for letter.

@@ -7,7 +7,7 @@ import nbformat
 from nbgrader.utils import is_grade, is_solution, is_task
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.course.directory import Course
 
 
 @dataclass(frozen=True)

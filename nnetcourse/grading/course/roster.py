@@ -9,7 +9,7 @@ from nbgrader.api import Student as Stored
 from sqlalchemy import insert, select, update
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import Course
+from nnetcourse.grading.course.directory import Course
 from nnetcourse.spanish import folded, listed, slug
 
 _SAFE_ID = re.compile(r"\w[\w.@+-]{0,99}(?<!\.)")

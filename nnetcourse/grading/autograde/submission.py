@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nnetcourse.files import files_in, hash_files
-from nnetcourse.grading.cells import Cell
+from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.sandbox.limits import MAX_FILES, MB
 from nnetcourse.paths import COURSE
+from nnetcourse.spanish import listed
 
 if TYPE_CHECKING:
-    from nnetcourse.grading.blueprint import Blueprint
+    from nnetcourse.grading.autograde.blueprint import Blueprint
 
 TIMESTAMP = "timestamp.txt"
 MAX_NOTEBOOK_MB = 100
@@ -174,7 +175,5 @@ def _fitting(files: list[Path], room: float) -> list[Path]:
 
 
 def _names(folder: Path, paths: list[Path]) -> str:
-    names = [
-        f"«{path.relative_to(folder).as_posix()}»".encode(errors="replace").decode() for path in paths[:5]
-    ]
-    return ", ".join(names) + (f" y {len(paths) - 5} más" if len(paths) > 5 else "")
+    names = (f"«{path.relative_to(folder).as_posix()}»" for path in paths)
+    return listed(names, 5).encode(errors="replace").decode()

@@ -1,0 +1,1 @@
+"""The instructor's commands. Each returns what it has to say."""

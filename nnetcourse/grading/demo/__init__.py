@@ -1,0 +1,1 @@
+"""``nnetcourse demo``, and its fictional class."""

@@ -1,0 +1,1 @@
+"""What Moodle writes and expects."""
