@@ -23,6 +23,7 @@ from benchmarks.table import Row, print_table
 from nnetcourse.exercises import exercises
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.demo.sample_class import answered
 from tests.exercises.helpers import function_source, solution, wrong_answers
 
@@ -115,7 +116,7 @@ def _stock(course: Course) -> float:
 
 
 def _marks(course: Course, students: list[str]) -> dict[tuple[str, str], float | None]:
-    with course.gradebook() as gradebook:
+    with stock(course) as gradebook:
         return {
             (student, grade.name): grade.auto_score
             for student in students

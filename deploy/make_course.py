@@ -9,6 +9,7 @@ from pathlib import Path
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.init import init
+from nnetcourse.grading.course.gradebook import stock
 
 
 def main() -> None:
@@ -18,7 +19,7 @@ def main() -> None:
         done = init(Path(request["directory"]), solutions, course_id=request["course"])
     except CourseError as error:
         sys.exit(str(error))
-    with done.course.gradebook() as gradebook:
+    with stock(done.course) as gradebook:
         for login, details in request["students"].items():
             gradebook.update_or_create_student(login, **details)
     for label, names in (("nuevas", done.created), ("actualizadas", done.updated), ("sin tocar", done.kept)):

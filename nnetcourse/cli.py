@@ -2,14 +2,18 @@
 
 import argparse
 import errno
+import io
 import math
+import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NoReturn
 
+from nnetcourse import __version__
 from nnetcourse.errors import CourseError
 
 Arguments = argparse.Namespace
@@ -29,6 +33,8 @@ _SYSTEM_IN_SPANISH = {
     errno.EISDIR: "es una carpeta, no un archivo",
     errno.ENOTDIR: "no es una carpeta",
     errno.ENOSPC: "el disco está lleno",
+    errno.EDQUOT: "has agotado tu cuota de disco",
+    errno.EFBIG: "no cabe en el disco",
     errno.EROFS: "el disco es de solo lectura",
 }
 
@@ -68,12 +74,6 @@ def _path(text: str) -> Path:
     return Path(text).expanduser()
 
 
-def _demo(args: Arguments) -> None:
-    from nnetcourse.grading.demo.tour import demo
-
-    demo(args.directory)
-
-
 def _lab(args: Arguments) -> int:
     from nnetcourse.workspace import open_lab
 
@@ -86,44 +86,14 @@ def _slides(args: Arguments) -> str:
     return f"Diapositivas: {make_slides(args.lesson, args.output)}"
 
 
-def _init(args: Arguments) -> str:
-    from nnetcourse.grading.commands.init import init
+def _calls(name: str, module: str = "") -> Callable[[Arguments], object]:
+    """The function of ``grading`` that a command is, which takes its arguments by their names."""
 
-    done = init(args.directory, args.solutions, course_id=args.course_id)
-    parts = {"Tareas creadas": done.created, "Actualizadas": done.updated, "Sin tocar": done.kept}
-    lines = [f"{label}: {', '.join(names)}" for label, names in parts.items() if names]
-    where = f"Los cuadernos para repartir están en {done.course.root / 'release'}"
-    return "\n".join([f"Curso «{done.course.course_id}» en {done.course.root}", *lines, where])
-
-
-def _collect(args: Arguments) -> object:
-    from nnetcourse.grading.intake.collect import collect
-
-    return collect(args.course, args.assignment, args.source, args.worksheet)
-
-
-def _grade(args: Arguments) -> str:
-    from nnetcourse.grading.autograde.pool import grade
-
-    done = grade(args.course, args.assignment, force=args.force, isolate=args.isolate, jobs=args.jobs)
-    return f"Corregidas ahora: {len(done.graded)}. Sin cambios: {len(done.unchanged)}.\n{done.published}"
-
-
-def _export(args: Arguments) -> object:
-    from nnetcourse.grading.commands.export import export_assignment, export_course
-
-    if args.assignment:
-        return export_assignment(args.course, args.assignment, args.worksheet)
-    if args.worksheet:
-        raise CourseError("Una hoja de Moodle es de una sola tarea: di cuál, con «nnetcourse export TAREA».")
-    return export_course(args.course)
-
-
-def _adjust(function: str, *names: str) -> Callable[[Arguments], object]:
     def run(args: Arguments) -> object:
-        from nnetcourse.grading.commands import adjust
-
-        return getattr(adjust, function)(args.course, **{name: getattr(args, name) for name in names})
+        function = getattr(import_module(f"nnetcourse.grading.{module or f'commands.{name}'}"), name)
+        return function(
+            **{key: value for key, value in vars(args).items() if key not in ("run", "parser", "extra")}
+        )
 
     return run
 
@@ -134,6 +104,9 @@ def _parser() -> _Parser:
         description="Un curso de redes neuronales en Jupyter, con ejercicios que se corrigen solos.",
         epilog="Si estudias, empieza por «nnetcourse lab»; si das clase, por «nnetcourse demo». "
         "Cada orden tiene su ayuda: «nnetcourse grade --help».",
+    )
+    parser.add_argument(
+        "--version", action="version", version=f"nnetcourse {__version__}", help="muestra la versión"
     )
     commands = parser.add_subparsers(title="órdenes", metavar="ORDEN")
 
@@ -159,60 +132,74 @@ def _parser() -> _Parser:
     add("lesson", metavar="LECCION", type=_path, help="el cuaderno de la lección")
     add("-o", "--output", metavar="ARCHIVO", type=_path, help="el archivo que se escribe")
 
-    add = command("demo", _demo, "corrige una clase de ejemplo, de principio a fin", course=False)
+    add = command(
+        "demo", _calls("demo", "demo.tour"), "corrige una clase de ejemplo, de principio a fin", course=False
+    )
     add("directory", nargs="?", help="una carpeta nueva o vacía (por omisión, demo_nnetcourse)", **folder)
 
-    add = command("init", _init, "crea el directorio de un curso, con todas las tareas", course=False)
+    add = command(
+        "init", _calls("init"), "crea el directorio de un curso, con todas las tareas", course=False
+    )
     add("directory", help="dónde crearlo", **folder)
     add("--solutions", metavar="RUTA", type=_path, help="la carpeta solutions/ del repositorio")
     add("--course-id", metavar="NOMBRE", help="su nombre en nbgrader (por omisión, el del directorio)")
 
-    add = command("collect", _collect, "recoge las entregas de Moodle, de una carpeta o de JupyterHub")
+    add = command(
+        "collect", _calls("collect"), "recoge las entregas de Moodle, de una carpeta o de JupyterHub"
+    )
     text = "el zip de Moodle o una carpeta; si se omite, el buzón de nbgrader"
     add("source", metavar="ZIP|CARPETA", nargs="?", type=_path, help=text)
     add("--worksheet", **sheet)
+    text = "cuenta lo que traes ahora, aunque antes recogieras algo más reciente o con la misma hora"
+    add("--replace", dest="overrule", action="store_true", help=text)
 
-    add = command("grade", _grade, "corrige, y escribe las notas, los comentarios y el informe")
+    add = command("grade", _calls("grade"), "corrige, y escribe las notas, los comentarios y el informe")
     add("--force", action="store_true", help="corrige también las entregas que no han cambiado")
     add("--jobs", metavar="N", type=_count, help="cuántas a la vez (por omisión, una por núcleo)")
     text = "ejecuta el código de los estudiantes con tus permisos, sin aislarlo"
     add("--sin-aislamiento", dest="isolate", action="store_false", help=text)
 
-    add = command("export", _export, "prepara las notas para Moodle, o la hoja del curso", task=False)
+    add = command(
+        "export", _calls("export"), "prepara las notas para Moodle, o la hoja del curso", task=False
+    )
     add("assignment", metavar="TAREA", nargs="?", help="si se omite, un .xlsx con todas y la nota final")
     add("--worksheet", **sheet)
 
-    run = _adjust("due", "assignment", "when", "student", "clear")
-    add = command("due", run, "muestra o fija el plazo de una tarea, o da una prórroga")
+    add = command("due", _calls("due"), "muestra o fija el plazo de una tarea, o da una prórroga")
     add("when", metavar="FECHA", nargs="?", help="como «2026-10-05 23:59», en la zona horaria del curso")
-    add("--student", metavar="ESTUDIANTE", help="el plazo es solo suyo: su correo o su usuario")
+    text = "el plazo es solo suyo: su correo o su usuario; puede repetirse"
+    add("--student", dest="students", metavar="ESTUDIANTE", action="append", default=[], help=text)
     add("--clear", action="store_true", help="quita el plazo o la prórroga")
 
-    run = _adjust("late", "per_day", "grace", "max_days", "timezone")
-    add = command("late", run, "muestra o fija lo que cuesta entregar tarde", task=False)
+    add = command("late", _calls("late"), "muestra o fija lo que cuesta entregar tarde", task=False)
     add("--per-day", metavar="PORCENTAJE", type=_number, help="descuento por cada día empezado")
     add("--grace", metavar="MINUTOS", type=_number, help="margen tras el plazo, sin descuento")
     add("--max-days", metavar="DÍAS", type=_number, help="con más retraso, la nota es 0")
     add("--timezone", metavar="ZONA", help="la zona horaria del curso, como America/Bogota")
 
-    run = _adjust("reweight", "assignment", "exercise", "points", "dry_run")
-    add = command("void", run, "anula un ejercicio, y muestra qué notas cambian")
+    add = command("void", _calls("reweight"), "anula un ejercicio, y muestra qué notas cambian")
     add("exercise", **exercise)
     add("--undo", dest="points", action="store_const", const=None, default=0, help="le devuelve sus puntos")
     add("--dry-run", **trial)
 
-    add = command("reweight", run, "cambia lo que vale un ejercicio, y muestra qué notas cambian")
+    add = command(
+        "reweight", _calls("reweight"), "cambia lo que vale un ejercicio, y muestra qué notas cambian"
+    )
     add("exercise", **exercise)
     add("points", metavar="PUNTOS", type=_number, help="lo que vale desde ahora")
     add("--dry-run", **trial)
 
-    run = _adjust("mark", "assignment", "student", "value", "exercise", "comment", "clear")
-    add = command("mark", run, "pone a mano la nota de una entrega, o los puntos de una respuesta")
+    add = command("mark", _calls("mark"), "pone a mano la nota de una entrega, o los puntos de una respuesta")
     add("student", metavar="ESTUDIANTE", help="su correo o su usuario")
     add("value", metavar="NOTA", nargs="?", type=_number, help="de 0 a 10; con --exercise, sus puntos")
     add("--exercise", **exercise)
     add("--comment", metavar="TEXTO", help="un comentario, que el estudiante leerá")
     add("--clear", action="store_true", help="quita la nota puesta a mano")
+
+    text = "muestra cada entrega y cada decisión: cuándo, quién, y la nota antes y después"
+    add = command("history", _calls("history"), text, task=False)
+    add("assignment", metavar="TAREA", nargs="?", help="si se omite, todas")
+    add("student", metavar="ESTUDIANTE", nargs="?", help="su correo o su usuario; si se omite, toda la clase")
     return parser
 
 
@@ -241,13 +228,14 @@ def _parse(argv: list[str]) -> Arguments:
 
 def _say(text: object, stream: Any) -> None:
     """Print without control characters: names from students must not drive the terminal."""
-    shown = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", str(text))
-    encoding = stream.encoding or "utf-8"
-    print(shown.encode(encoding, "replace").decode(encoding), file=stream)
+    print(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", str(text)), file=stream, flush=True)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
     args = _parse(list(sys.argv[1:] if argv is None else argv))
     if args.run is not _lab:
         # jsonschema, which nbgrader loads, would spend over a second on this optional grammar of IRIs.
@@ -258,6 +246,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
             args.course = Course.open(args.course)
         result = args.run(args)
+        if result is not None and not isinstance(result, int):
+            _say(result, sys.stdout)
+    except BrokenPipeError:  # as after ``| head``; Python would try to flush again on leaving
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
     except (CourseError, ValueError, OSError) as error:
         message = str(error)
         if isinstance(error, OSError) and error.errno in _SYSTEM_IN_SPANISH:
@@ -268,10 +261,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         _say("Interrumpido. Repite la orden para continuar.", sys.stderr)
         return 130
-    if result is None or isinstance(result, int):
-        return result or 0
-    _say(result, sys.stdout)
-    return 0
+    return result if isinstance(result, int) else 0
 
 
 if __name__ == "__main__":

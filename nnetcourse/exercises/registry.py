@@ -13,10 +13,9 @@ from types import ModuleType
 
 from nnetcourse.exercises import tareas
 from nnetcourse.exercises.declaration import DeclarationError, Exercise
+from nnetcourse.files import files_in, hash_files
 
 EXTRA_FILE = "ejercicios.py"
-#: The parts of the package that a verdict depends on.
-_DECIDING = ("exercises", "network", "optimize", "models", "datasets")
 
 
 @cache
@@ -104,9 +103,8 @@ def _run(extra: str) -> list[Exercise]:
 
 @cache
 def _package_hash() -> bytes:
-    package, digest = Path(__file__).parents[1], hashlib.sha256()
-    for part in _DECIDING:
-        for path in sorted((package / part).rglob("*")):
-            if path.suffix in {".py", ".csv"}:
-                digest.update(path.read_bytes())
-    return digest.digest()
+    """Of the whole package, so that no list of the parts that decide a grade can go stale."""
+    package = Path(__file__).parents[1]
+    return hash_files(
+        package, (path for path in files_in(package) if path.suffix in {".py", ".csv"})
+    ).encode()

@@ -1,22 +1,20 @@
-"""The preprocessors that a course's ``nbgrader_config.py`` names."""
+"""What a course's nbgrader configuration names, for generating and for autograding."""
 
-import atexit
 import shutil
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import Any
 
 import nbformat
+from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode
+from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import is_solution
 from traitlets import Bool
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
-
-if TYPE_CHECKING:
-    from nnetcourse.grading.autograde.autograder import Autograder
-    from nnetcourse.grading.autograde.blueprint import Blueprint
 
 Resources = dict[str, Any]
 
@@ -34,44 +32,58 @@ class ClearLeftovers(NbGraderPreprocessor):
         return nb, resources
 
 
+class AutogradeExporter(NotebookExporter):
+    """Takes over ``nbgrader autograde`` and Formgrader's button as soon as nbgrader makes its exporter.
+
+    nbgrader's own loop deletes the graded copy and then fails on a misnamed or unreadable notebook.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        converter, wanted = options["parent"], options["parent"].coursedir
+        converter.convert_notebooks = partial(_autograde, converter, wanted.assignment_id, wanted.student_id)
+
+
 class IsolatedAutograde(NbGraderPreprocessor):
-    """All of ``nbgrader autograde``'s steps, done by the code that ``nnetcourse grade`` runs."""
+    """Holds the option, and grades in place of nbgrader's executor if the exporter is not configured."""
 
     isolate = Bool(True, help="False runs submissions with all the instructor's rights.").tag(config=True)
 
-    #: nbgrader makes a preprocessor for each submission; they share one fork server.
-    _markers: ClassVar[dict[tuple[Path, str, bool], "Autograder"]] = {}
-
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
-        student, assignment = resources["nbgrader"]["student"], resources["nbgrader"]["assignment"]
-        course = Course.open(Path.cwd())  # where nbgrader's converters run
+        converter, which = self.parent.parent, resources["nbgrader"]
+        graded = Course.open(converter.coursedir.root).autograded(which["student"], which["assignment"])
         # nbgrader skips a submission that has this folder, so it must not exist until the marks do.
-        shutil.rmtree(course.autograded(student, assignment).parent, ignore_errors=True)
-
-        from nnetcourse.grading.autograde import blueprint
-        from nnetcourse.grading.course import gradebook
-
-        with gradebook.exclusive(course, assignment, wait=60):
-            marked = self._marker(blueprint.load(course, assignment)).mark(student)
-            with course.gradebook() as book:
-                record = gradebook.Writer(course, assignment, book).store(marked)
-        if record.cause:
-            raise CourseError(f"Hay que revisar la entrega de «{student}». {record.cause}")
-        for repair in record.repairs:
-            self.log.warning("%s", repair)
-        return nbformat.reads(marked.notebook, as_version=4), resources
-
-    def _marker(self, blueprint: "Blueprint") -> "Autograder":
-        from nnetcourse.grading.autograde.autograder import Autograder
-
-        key = (blueprint.course.root, blueprint.version, self.isolate)
-        if key not in self._markers or not self._markers[key].alive:
-            _close_markers()
-            self._markers[key] = Autograder(blueprint, isolate=self.isolate)
-        return self._markers[key]
+        shutil.rmtree(graded.parent, ignore_errors=True)
+        _autograde(converter, which["assignment"], which["student"])
+        return nbformat.read(graded.with_stem(which["notebook"]), as_version=4), resources
 
 
-@atexit.register
-def _close_markers() -> None:
-    while IsolatedAutograde._markers:
-        IsolatedAutograde._markers.popitem()[1].close()
+def _autograde(converter: Any, assignments: str, students: str) -> None:
+    """Both are patterns, as nbgrader takes them."""
+    from nnetcourse.grading.commands.grade import grade
+
+    excluded, review = converter.coursedir.student_id_exclude.split(","), []
+    options = {
+        "force": converter.force,
+        "isolate": IsolatedAutograde(parent=converter).isolate,
+        "progress": False,
+    }
+    try:
+        course = Course.open(converter.coursedir.root)
+        for name in [name for name in course.assignments() if fnmatchcase(name, assignments)] or [
+            assignments
+        ]:
+            if chosen := [
+                id for id in course.students(name) if fnmatchcase(id, students) and id not in excluded
+            ]:
+                done = grade(course, name, chosen, command="nbgrader autograde", **options)
+                converter.log.info("%s", done)
+                review += [
+                    f"Hay que revisar la entrega de «{id}». {cause}"
+                    for id, cause in done.result.review.items()
+                ]
+    except CourseError as error:
+        review.append(str(error))
+    if review:
+        converter.log.error("%s", "\n".join(review))
+        raise NbGraderException("\n".join(review))

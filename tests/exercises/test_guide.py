@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from nnetcourse.exercises import DeclarationError, NoSuperado, exercises, version
-from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import records
 from nnetcourse.grading.release import generate

@@ -6,7 +6,7 @@ import re
 import nbformat
 import pytest
 
-from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
 from tests.exercises.helpers import ASSIGNMENTS, ROOT, leaks, notebook, role
 from tests.grading.helpers import marks, needs_isolation, submit
@@ -24,7 +24,7 @@ def course(tmp_path_factory):
 def test_the_master_earns_everything_and_the_student_version_nothing(course, assignment):
     submit(course, "maestra", notebook(assignment), assignment)
     submit(course, "intacta", nbformat.read(course.release(assignment), as_version=4), assignment)
-    assert grade(course, assignment, jobs=1, progress=False).review == {}
+    assert grade(course, assignment, jobs=1, progress=False).result.review == {}
 
     cells = [cell for cell in notebook(assignment).cells if role(cell).get("grade")]
     automatic = {cell.id: role(cell)["points"] for cell in cells if cell.cell_type == "code"}

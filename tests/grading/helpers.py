@@ -11,6 +11,7 @@ from nbformat import v4, write
 
 from nnetcourse.grading.course import records
 from nnetcourse.grading.course.cells import Cell
+from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.demo import sample_class
 from nnetcourse.grading.sandbox import launcher
 
@@ -107,7 +108,7 @@ def graded_text(course, student, assignment=XOR):
 
 def marks(course, assignment=XOR):
     """The gradebook's content, read through nbgrader: {student: {cell: (auto, manual, needs a mark)}}."""
-    with course.gradebook() as gradebook:
+    with stock(course) as gradebook:
         return {
             submission.student_id: {
                 grade.name: (grade.auto_score, grade.manual_score, grade.needs_manual_grade)
@@ -119,7 +120,7 @@ def marks(course, assignment=XOR):
 
 def mark_by_hand(course, student, cell, points, comment=None, assignment=XOR):
     """What Formgrader does."""
-    with course.gradebook() as gradebook:
+    with stock(course) as gradebook:
         grade = gradebook.find_grade(cell, assignment, assignment, student)
         grade.manual_score, grade.needs_manual_grade = points, False
         if comment:

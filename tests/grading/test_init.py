@@ -35,7 +35,7 @@ def test_a_course_releases_the_shipped_notebooks_also_after_generating_again(tmp
     assert _tree(course.root / "release") == shipped
     assert nbgrader(course, "generate_assignment", "*", "--force").returncode == 0
     assert _tree(course.root / "release") == shipped
-    assert course.course_id == "Redes_2026"
+    assert course.identity.course_id == "Redes_2026"
     assert stat.S_IMODE(course.root.stat().st_mode) == 0o700
 
 

@@ -17,8 +17,9 @@ import pytest
 import nnetcourse
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.autograde.outcomes import Ran
-from nnetcourse.grading.autograde.pool import grade
-from nnetcourse.grading.course import records
+from nnetcourse.grading.commands.grade import grade
+from nnetcourse.grading.course import policy, records
+from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.sandbox import launcher, readable, scratch
 from nnetcourse.grading.sandbox.limits import Limits
 from nnetcourse.grading.sandbox.session import Exhausted, Session
@@ -28,7 +29,7 @@ from tests.grading.helpers import PLAIN, XOR, graded_text, marks, needs_isolatio
 NOBODY = 65534
 GRADE = """
 import sys
-from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.course.directory import Course
 grade(Course.open(sys.argv[1]), sys.argv[2], jobs=1)
 """
@@ -326,4 +327,4 @@ def test_a_worker_also_starts_without_fork(monkeypatch):
 def test_bad_limits_are_refused(tmp_path, text):
     (tmp_path / "limites.toml").write_text(text)
     with pytest.raises(CourseError, match=r"limites\.toml"):
-        Limits.read(tmp_path / "limites.toml")
+        policy.caps(Course(tmp_path))

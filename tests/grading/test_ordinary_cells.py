@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 from nbformat import v4
 
-from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.commands.grade import grade
 from tests.grading.helpers import (
     PLAIN,
     graded_text,
@@ -91,7 +91,7 @@ def graded(new_course):
         submissions[f"credit{number}"] = work(nota=f"def nota(x):\n    return {value}")
     for student, content in submissions.items():
         submit(course, student, content, PLAIN)
-    assert grade(course, PLAIN).review == {}
+    assert grade(course, PLAIN).result.review == {}
     return course
 
 
@@ -129,7 +129,7 @@ def test_written_answers_and_tasks_wait_for_a_person(graded):
 
 
 def test_no_rubric_solution_or_hidden_test_comes_out(graded):
-    folders = (graded.root / "autograded", graded.root / "feedback", graded.private / "records")
+    folders = (graded.root / "autograded", graded.root / "feedback", graded.private / "cache")
     files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
     assert len(files) > 60
     for path in files:

@@ -13,6 +13,7 @@ from nnetcourse.grading.autograde import blueprint, sanitize
 from nnetcourse.grading.autograde.outcomes import Ran
 from nnetcourse.grading.autograde.repair import repair
 from nnetcourse.grading.course.cells import Cell, binds_no_name
+from nnetcourse.grading.results.changes import opened
 from tests.grading.helpers import PLAIN, XOR
 
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
@@ -44,7 +45,8 @@ PIECES = (
 @pytest.fixture(scope="module")
 def blueprints(new_course):
     course = new_course()
-    return [blueprint.load(course, name) for name in (XOR, PLAIN)]
+    with opened(course, "test") as term:
+        return [blueprint.load(course, term.released(name)).notebooks[0] for name in (XOR, PLAIN)]
 
 
 @quick
@@ -59,7 +61,7 @@ def test_repair_gives_each_cell_once_and_keeps_the_students_code_in_order(bluepr
             written += [cell.source] if cell.kind == "code" else []
         lost = data.draw(st.sampled_from([{}, {"grade_id": ""}, {"grade_id": "", "id": ""}]))
         cells.append(replace(cell, **lost))
-    notebook, _ = repair(cells, plan)
+    notebook, _ = repair(cells, plan.slots)
     names = sorted(placed.slot.cell.grade_id for placed in notebook if placed.role != "free")
     assert names == sorted(slot.cell.grade_id for slot in plan.slots if slot.role != "free")
     code = [placed.cell.source for placed in notebook if placed.cell.kind == "code"]

@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.autograde.pool import grade
-from nnetcourse.grading.course import records
-from nnetcourse.grading.course.gradebook import exclusive
+from nnetcourse.grading.commands.grade import grade
+from nnetcourse.grading.course.gradebook import stock
+from nnetcourse.grading.course.term import lock
 from nnetcourse.grading.demo.sample_class import QUESTION
 from tests.grading.helpers import (
     XOR,
@@ -29,7 +29,7 @@ pytestmark = needs_isolation
 
 GRADE = """
 import sys
-from nnetcourse.grading.autograde.pool import grade
+from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.course.directory import Course
 grade(Course.open(sys.argv[1]), sys.argv[2], force=True, jobs=2)
 """
@@ -38,7 +38,7 @@ STALL = "import os, time\nif os.path.exists('espera'): time.sleep(500)"
 
 
 def _comment(course, student):
-    with course.gradebook() as gradebook:
+    with stock(course) as gradebook:
         return gradebook.find_comment(QUESTION, XOR, XOR, student).manual_comment
 
 
@@ -66,7 +66,7 @@ def test_killed_midway_and_run_again_gives_the_same_gradebook(course):
         mark_by_hand(course, student, QUESTION, 1.5, "Bien visto.")
     expected = marks(course)
     # The second half is new to the run that will be killed.
-    with course.gradebook() as gradebook:
+    with stock(course) as gradebook:
         for student in students[1::2]:
             gradebook.remove_submission(XOR, student)
             course.record(student, XOR).unlink()
@@ -78,7 +78,7 @@ def test_killed_midway_and_run_again_gives_the_same_gradebook(course):
     assert not course.record(students[-1], XOR).exists()
     _until(lambda: all(map(_gone, family)))
 
-    resumed = grade(course, XOR, jobs=1)
+    resumed = grade(course, XOR, jobs=1).result
     assert students[3] in resumed.unchanged
     assert students[-1] in resumed.graded
     assert marks(course) == expected
@@ -101,8 +101,12 @@ def test_manual_marks_follow_the_answer_that_they_were_for(course):
     hand_in("other-answer", "Segunda.")
     for student in students[3:]:
         submit(course, student, {f"{XOR}.ipynb": b"{"})
-    assert grade(course, XOR, jobs=1).unchanged == ("same",)
-    assert "(2)" in " ".join(records.load(course, "other-answer", XOR).repairs)
+    done = grade(course, XOR, jobs=1)
+    assert done.result.unchanged == ("same",)
+    assert [str(change) for change in done.changes if change.student.id == "other-answer"] == [
+        f"  {XOR}, other-answer: 8 (provisional) → 10",
+        f"  {XOR}, other-answer: 10 → 8 (provisional)",
+    ]
     assert marks(course)["broken-then-same"]["epoca-test"] == (None, None, True)
 
     hand_in("broken-then-same", "Primera.")
@@ -113,7 +117,7 @@ def test_manual_marks_follow_the_answer_that_they_were_for(course):
     assert [now[student][QUESTION] for student in students] == [kept, kept, again, kept, again]
     assert now["same"]["epoca-test"] == (2, 0.5, False)
     assert now["other-code"]["epoca-test"] == (0, None, False)
-    assert {_comment(course, student) for student in students} == {"Bien."}
+    assert [_comment(course, student) for student in students] == ["Bien.", "Bien.", None, "Bien.", None]
     assert "\nsame," in (table := (course.root / "grades" / f"{XOR}.csv").read_text())
     assert "calificada" in table.partition("\nsame,")[2].splitlines()[0]
 
@@ -127,7 +131,7 @@ def test_what_is_incomplete_or_outdated_is_graded_again(course):
     old = course.record("old-checker", XOR)
     old.write_text(json.dumps(json.loads(old.read_text()) | {"grader": "another"}))
     submit(course, "new-time", {"timestamp.txt": b"2030-01-01 00:00:00 UTC"})
-    assert grade(course, XOR, jobs=1).unchanged == ("intact",)
+    assert grade(course, XOR, jobs=1).result.unchanged == ("intact",)
 
 
 def test_nbgrader_autograde_killed_midway_does_not_skip_the_submission(course):
@@ -162,18 +166,14 @@ def test_a_plug_in_that_cannot_be_imported_runs_nothing(course, tmp_path):
 
 
 def test_two_gradings_do_not_run_at_once(course):
-    with (
-        exclusive(course, XOR),
-        pytest.raises(CourseError, match="en marcha"),
-        exclusive(course, XOR, wait=0),
-    ):
-        pass
+    with lock(course.private / f"{XOR}.lock", 0, ""), pytest.raises(CourseError, match="en marcha"):
+        grade(course, XOR)
 
 
 def test_a_link_in_a_submission_is_not_followed(course):
     submit(course, "ana", solved(course))
     (course.submitted("ana", XOR) / "datos.txt").symlink_to(course.identity_file)
-    assert "enlace" in grade(course, XOR).review["ana"]
+    assert "enlace" in grade(course, XOR).result.review["ana"]
 
 
 def test_an_unknown_or_ungenerated_assignment_is_named(course):

@@ -10,10 +10,10 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from nnetcourse.grading.autograde import submission
-from nnetcourse.grading.autograde.pool import grade
-from nnetcourse.grading.course import records
+from nnetcourse.grading.commands.grade import grade
+from nnetcourse.grading.course import records, works
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.demo.sample_class import QUESTION
 from tests.grading import submissions
 from tests.grading.helpers import XOR, contents, graded_text, marks, nbgrader, needs_isolation, result, submit
@@ -95,13 +95,13 @@ def test_a_written_answer_is_found_without_its_metadata(batch):
 
 
 def test_the_time_reaches_the_gradebook_with_no_penalty(batch):
-    with batch.course.gradebook() as gradebook:
+    with stock(batch.course) as gradebook:
         late = gradebook.find_submission(XOR, "late")
         assert (late.timestamp, late.late_submission_penalty) == (datetime(2030, 1, 2, 10), 0)
 
 
 def test_a_second_run_grades_nothing(batch):
-    again = grade(batch.course, XOR, progress=False)
+    again = grade(batch.course, XOR, progress=False).result
     assert again.graded == ()
     assert set(again.review) == {student for student, row in batch.rows.items() if row.cause}
 
@@ -119,5 +119,5 @@ def test_nbgrader_autograde_gives_the_same_marks_and_isolation(batch, new_course
     assert run.returncode == 0, run.stderr[-3000:]
     assert marks(course) == {student: batch.marks[student] for student in rows}
     assert "PermissionError" in graded_text(course, "reads-a-classmate")
-    assert records.load(course, "late", XOR).digest == submission.digest(course.submitted("late", XOR))
-    assert grade(course, XOR, progress=False).graded == ()
+    assert records.load(course, "late", XOR).files == works.digest(course.submitted("late", XOR))
+    assert grade(course, XOR, progress=False).result.graded == ()

@@ -6,12 +6,15 @@ import shutil
 import zipfile
 from pathlib import Path
 
-from nnetcourse.grading.autograde import submission
 from nnetcourse.grading.autograde.autograder import Autograded
+from nnetcourse.grading.commands.collect import collect
+from nnetcourse.grading.commands.export import export
+from nnetcourse.grading.commands.grade import store
+from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.gradebook import Writer
 from nnetcourse.grading.course.records import CellResult, Record
-from nnetcourse.grading.intake.collect import collect
+from nnetcourse.grading.results.changes import opened
+from nnetcourse.grading.results.publish import publish
 from nnetcourse.grading.results.standings import Standings
 
 ROOT = Path(__file__).parents[2]
@@ -72,20 +75,18 @@ def pretend_graded(course, assignment, shares, sources=None):
 
     Written answers get the same share, or are left pending if it is a tuple of one. A text is a cause.
     """
-    marks = Standings(course, assignment)
-    with course.gradebook() as gradebook:
-        writer = Writer(course, assignment, gradebook)
+    with opened(course, "grade", assignment) as term:
+        standings = Standings(term, assignment)
         for student, share in shares.items():
-            digest = submission.digest(course.submitted(student, assignment))
-            if isinstance(share, str):
-                writer.store(Autograded(Record(student, assignment, digest, "test", cause=share)))
-                continue
-            own = sources(student) if sources else {}
-            cells = tuple(_result(p, marks.ledger.points[p.cell], share, own) for p in marks.outline.parts)
-            answers = {cell.cell: cell.source for cell in cells}
-            writer.store(
-                Autograded(Record(student, assignment, digest, "test", cells=cells, answers=answers))
+            hand_in, own = standings.hand_in(student), sources(student) if sources else {}
+            found = {"cause": share}
+            if not isinstance(share, str):
+                found = {"cells": tuple(_result(p, p.points, share, own) for p in standings.released.parts)}
+            store(
+                standings,
+                Autograded(Record(student, assignment, hand_in.files, hand_in.work, "test", **found)),
             )
+        publish(term, assignment)
 
 
 def _result(part, maximum, share, sources):
@@ -94,7 +95,16 @@ def _result(part, maximum, share, sources):
     source = sources.get(part.name, "")
     if part.written:
         points = None if pending else share * maximum
-        return CellResult(part.cell, "written", part.name, points, maximum, "answered", source=source)
+        return CellResult(
+            part.cell,
+            "written",
+            part.name,
+            points,
+            maximum,
+            "answered",
+            source=source,
+            answer=source and Cell("markdown", source).answer,
+        )
     verdict, mistake = ("right", "") if share == 1 else ("mistake", "signo cambiado")
     return CellResult(
         part.cell, "exercise", part.name, share * maximum, maximum, verdict, mistake, "Mal.", "08_xor", source
@@ -110,7 +120,22 @@ def graded_class(course, folder, shares, people=CLASS, assignment=XOR):
 
 
 def marks_of(course, assignment=XOR):
-    return {mark.student.id: mark for mark in Standings(course, assignment)}
+    with opened(course, "test", assignment) as term:
+        return {mark.student.id: mark for mark in Standings(term, assignment)}
+
+
+def published(course, assignment=XOR):
+    with opened(course, "test", assignment) as term:
+        return publish(term, assignment)
+
+
+def parts_of(course, assignment):
+    with opened(course, "test") as term:
+        return term.released(assignment).parts
+
+
+def exported(course, *arguments):
+    return export(course, *arguments).result
 
 
 def grades_of(course, assignment=XOR):

@@ -24,6 +24,7 @@ COMMANDS = [
     "void",
     "reweight",
     "mark",
+    "history",
 ]
 ENGLISH = re.compile(
     r"usage|options|positional|show this|argument\b|arguments|required|invalid|expected|choose"

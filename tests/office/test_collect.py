@@ -3,16 +3,18 @@
 import stat
 import unicodedata
 import zipfile
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.commands import adjust
+from nnetcourse.grading.commands.collect import collect
+from nnetcourse.grading.commands.mark import mark as give
+from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.course.roster import safe_id
 from nnetcourse.grading.intake import sources
-from nnetcourse.grading.intake.collect import collect
 from tests.office.helpers import (
     ANA,
     CLASS,
@@ -40,7 +42,7 @@ HIS = {"Luis Pérez Ejemplo_102_assignsubmission_file/t.ipynb": "suyo"}
 def bring(course, tmp_path):
     def run(files, people=CLASS):
         sheet = people and written(tmp_path / "hoja.csv", sheet_text(people))
-        return collect(course, XOR, written(tmp_path / "entregas.zip", zipped(files)), sheet)
+        return collect(course, XOR, written(tmp_path / "entregas.zip", zipped(files)), sheet).result
 
     return run
 
@@ -67,7 +69,7 @@ def test_every_layout(course, bring, name):
 def test_a_students_own_zip_is_opened_without_its_litter(course, bring):
     own = {"t/t.ipynb": "suyo", "__MACOSX/t/._t.ipynb": "", "t/.ipynb_checkpoints/t-checkpoint.ipynb": ""}
     bring({f"{HERS}/entrega.ZIP": zipped({"dentro.zip": zipped(own)})})
-    assert contents(course.submitted(ANA, XOR)) == {"entrega/dentro/t/t.ipynb": "suyo"}
+    assert contents(course.submitted(ANA, XOR)) == {"t.ipynb": "suyo"}
 
 
 def test_the_originals_are_untouched(course, tmp_path):
@@ -161,7 +163,7 @@ def test_resubmitting_loses_nothing(course, bring):
     done = bring({f"{HERS}/otro.ipynb": "segundo"} | HIS, later)
     assert (done.updated, done.unchanged) == ([ANA], [LUIS])
     assert contents(course.root / "anteriores" / ANA / XOR / "1") == {"t.ipynb": "primero"}
-    assert "anterior a la que ya estaba" in str(bring({f"{HERS}/t.ipynb": "primero"}))
+    assert "Sigue contando la entrega que había" in str(bring({f"{HERS}/t.ipynb": "primero"}))
     assert contents(course.submitted(ANA, XOR)) == {"otro.ipynb": "segundo"}
 
 
@@ -186,8 +188,8 @@ def test_the_worksheet_may_come_later_without_losing_marks(course, tmp_path):
     archive, sheet = moodle(tmp_path)
     collect(course, XOR, archive)
     pretend_graded(course, XOR, dict.fromkeys(course.students(XOR), (1,)))
-    adjust.mark(course, XOR, "Ana Muñoz Ejemplo", 1, "pregunta-1")
-    assert len(collect(course, XOR, archive, sheet).unchanged) == 3
+    give(course, XOR, "Ana Muñoz Ejemplo", 1, "pregunta-1")
+    assert len(collect(course, XOR, archive, sheet).result.unchanged) == 3
     pretend_graded(course, XOR, dict.fromkeys(course.students(XOR), (1,)))
     assert {m.student.email: m.grade for m in marks_of(course).values()} == {ANA: 9, LUIS: None, EVA: None}
 
@@ -195,8 +197,8 @@ def test_the_worksheet_may_come_later_without_losing_marks(course, tmp_path):
 def test_forgetting_the_worksheet_later_makes_no_one_new(course, tmp_path):
     archive, sheet = moodle(tmp_path)
     collect(course, XOR, archive, sheet)
-    assert sorted(collect(course, XOR, archive).unchanged) == sorted([ANA, LUIS, EVA])
-    assert marks_of(course)[ANA].submitted.hour == 8
+    assert sorted(collect(course, XOR, archive).result.unchanged) == sorted([ANA, LUIS, EVA])
+    assert marks_of(course)[ANA].submitted == datetime(2026, 10, 5, 8, tzinfo=UTC)
 
 
 def test_files_that_moodle_has_and_the_zip_lacks_are_no_zero(course, bring):
@@ -226,7 +228,7 @@ def test_a_number_with_another_name_is_not_taken_for_that_person(course, bring):
 
 
 def test_a_login_is_the_same_person_as_its_address(course, bring):
-    with course.gradebook() as gradebook:
+    with stock(course) as gradebook:
         gradebook.add_student("lperez", email="Luis@Example.org")
     assert bring(HIS).new == ["lperez"]
 
@@ -242,7 +244,7 @@ def test_a_team_is_marked_once(course, tmp_path, first_without_worksheet):
         collect(course, XOR, archive)
     collect(course, XOR, archive, written(tmp_path / "h.csv", text))
     pretend_graded(course, XOR, {ANA: (1,), LUIS: (1,)})
-    adjust.mark(course, XOR, LUIS, 1.5, "pregunta-1", "Bien, equipo.")
+    give(course, XOR, LUIS, 1.5, "pregunta-1", "Bien, equipo.")
     assert grades_of(course) == {ANA: 9.5, LUIS: 9.5, EVA: None}
     assert "Bien, equipo." in course.feedback(ANA, XOR).read_text("utf-8")
 
@@ -260,7 +262,7 @@ def test_a_folder_by_student(course, tmp_path, packed):
     for name, text in files.items():
         written(tmp_path / "clase" / name, text)
     archive = written(tmp_path / "clase.zip", zipped({f"clase/{name}": text for name, text in files.items()}))
-    done = collect(course, XOR, archive if packed else tmp_path / "clase")
+    done = collect(course, XOR, archive if packed else tmp_path / "clase").result
     found = {student: [*contents(course.submitted(student, XOR)).values()] for student in done.new}
     assert found == {"ana": ["de ana"], LUIS: ["de luis"], "eva": ["de eva"]}
     assert "notas.txt" in str(done)

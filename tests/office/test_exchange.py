@@ -11,9 +11,17 @@ from nbgrader.utils import notebook_hash
 from traitlets.config import PyFileConfigLoader
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.commands import adjust
-from nnetcourse.grading.intake.collect import collect
-from tests.office.helpers import XOR, contents, marks_of, pretend_graded, written
+from nnetcourse.grading.commands.collect import collect
+from nnetcourse.grading.commands.due import due
+from nnetcourse.grading.commands.late import late
+from nnetcourse.grading.course.gradebook import stock
+from tests.office.helpers import (
+    XOR,
+    contents,
+    marks_of,
+    pretend_graded,
+    written,
+)
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange on Windows")
 as_root = pytest.mark.skipif(
@@ -26,10 +34,10 @@ LONG_AGO = "2020-01-01 00:00:00.000000 UTC"
 def exchange(course, tmp_path, monkeypatch):
     """The course's part of an exchange that only the system-wide configuration names."""
     root = tmp_path / "exchange"
-    (root / course.course_id / "inbound").mkdir(parents=True)
+    (root / course.identity.course_id / "inbound").mkdir(parents=True)
     written(tmp_path / "etc" / "nbgrader_config.py", f"c.Exchange.root = {str(root)!r}")
     monkeypatch.setenv("JUPYTER_CONFIG_PATH", str(tmp_path / "etc"))
-    return root / course.course_id
+    return root / course.identity.course_id
 
 
 @pytest.fixture
@@ -79,8 +87,8 @@ def test_links_are_refused_and_stop_no_one_else(course, send, gather):
 
 
 def test_a_backdated_submission_is_still_late(course, send, gather):
-    adjust.due(course, XOR, (datetime.now(UTC) - timedelta(hours=30)).isoformat())
-    adjust.late(course, per_day=10)
+    due(course, XOR, (datetime.now(UTC) - timedelta(hours=30)).isoformat())
+    late(course, per_day=10)
     folder = send("ana")
     for path in (*folder.iterdir(), folder):
         os.utime(path, (0, 0))
@@ -118,7 +126,7 @@ def test_no_one_submits_for_another_or_hands_in_anothers_file(course, send):
         for path in (folder, *folder.iterdir()):
             os.chown(path, nobody, -1)
     os.link(course.source(XOR), own / "maestro.ipynb")
-    done = collect(course, XOR)
+    done = collect(course, XOR).result
     assert (done.new, done.refused) == ([], ["nobody"])
     assert "no lo envió el usuario que dice" in str(done)
 
@@ -136,7 +144,7 @@ def test_released_feedback_has_the_latest_marks(course, exchange, send, formgrad
     formgrader.collect(XOR)
     pretend_graded(course, XOR, {"ana": 1, "luis": (1,)})
     assert formgrader.release_feedback(XOR)["success"]
-    with course.gradebook() as gradebook:
+    with stock(course) as gradebook:
         gradebook.find_grade("pregunta-1", XOR, XOR, "luis").manual_score = 1
         gradebook.db.commit()
     assert formgrader.release_feedback(XOR, "luis")["success"]

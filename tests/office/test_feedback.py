@@ -10,15 +10,26 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nnetcourse.grading.autograde.pool import grade
-from nnetcourse.grading.commands import adjust
+from nnetcourse.grading.commands.collect import collect
+from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
-from nnetcourse.grading.course import released
+from nnetcourse.grading.commands.mark import mark as give
 from nnetcourse.grading.demo import sample_class
-from nnetcourse.grading.intake.collect import collect
 from nnetcourse.grading.results.markup import markdown, with_code
 from tests.browser import chromium
-from tests.office.helpers import ANA, EVA, LUIS, PERCEPTRON, ROOT, XOR, copied, moodle, rows_of, written
+from tests.office.helpers import (
+    ANA,
+    EVA,
+    LUIS,
+    PERCEPTRON,
+    ROOT,
+    XOR,
+    copied,
+    moodle,
+    parts_of,
+    rows_of,
+    written,
+)
 
 SCRIPT = "<script>alert(1)</script>"
 SECRETS = ("Respuesta modelo", "Rúbrica", "criterio_reservado", "prueba_oculta", "delta_o = (o - t)")
@@ -52,7 +63,7 @@ def graded(tmp_path_factory):
     )
     written(course.submitted(EVA, XOR) / "<img src=x onerror=alert(1)>.pdf", "")
     grade(course, XOR, isolate=False, jobs=1, progress=False)
-    adjust.mark(course, XOR, ANA, 1, "pregunta-1", f"Mira $E_1$. {SCRIPT}")
+    give(course, XOR, ANA, 1, "pregunta-1", f"Mira $E_1$. {SCRIPT}")
     return course
 
 
@@ -118,7 +129,7 @@ def test_in_a_browser_formulas_show_with_no_network(graded):
 
 
 def test_every_statement_has_all_its_formulas_drawn(empty_course):
-    for part in (*released.read(empty_course, XOR).parts, *released.read(empty_course, PERCEPTRON).parts):
+    for part in (*parts_of(empty_course, XOR), *parts_of(empty_course, PERCEPTRON)):
         text = BeautifulSoup(markdown(part.statement), "html.parser").text
         assert text
         assert not {"$", "\\"} & set(text), part.name

@@ -7,10 +7,8 @@ import re
 import pytest
 from bs4 import BeautifulSoup
 
-from nnetcourse.grading.course import released
+from nnetcourse.grading.commands.collect import collect
 from nnetcourse.grading.course.released import Part
-from nnetcourse.grading.intake.collect import collect
-from nnetcourse.grading.results.publish import publish
 from nnetcourse.grading.results.similarity import WHOLE, Similarity
 from nnetcourse.network import activations, propagation
 from tests.office.helpers import (
@@ -24,7 +22,9 @@ from tests.office.helpers import (
     graded_class,
     grades_of,
     moodle,
+    parts_of,
     pretend_graded,
+    published,
 )
 
 PROSE = (
@@ -103,7 +103,7 @@ def test_the_librarys_source_is_a_lead(function, dress):
 
 
 def test_short_answers_add_up_when_a_whole_notebook_is_copied(empty_course):
-    parts = released.read(empty_course, PERCEPTRON).parts
+    parts = parts_of(empty_course, PERCEPTRON)
     usual, own = (
         {part.name: solved(style)[part.name] for part in parts if part.code} for style in ("first", "second")
     )
@@ -119,28 +119,26 @@ def test_code_that_does_not_parse_is_passed_over(source):
     assert not leads({"a": {"f": source}, "b": {"f": source}})
 
 
-def section(published, name):
-    page = BeautifulSoup(published.report.read_text("utf-8"), "html.parser")
+def section(done, name):
+    page = BeautifulSoup(done.report.read_text("utf-8"), "html.parser")
     return " ".join(page.select_one(f"#{name}").get_text(" ").split())
 
 
 def test_the_figures(course, tmp_path):
     people = [*CLASS, (104, "Noa Ejemplo", "noa@example.org")]
     graded_class(course, tmp_path, {ANA: 1, LUIS: 0.5, EVA: 0, "noa@example.org": "Solo hay un PDF."}, people)
-    published = publish(course, XOR)
-    assert "Media 5; mediana 5. Llegan al 5: 2 de 3. 1 0–1 1–2 2–3 3–4 4–5 1 5–6" in section(
-        published, "notas"
-    )
-    assert "gradientes 33 % (1 de 3) 1,5 / 3" in section(published, "ejercicios")
-    assert "signo cambiado sigmoide 08_xor 2" in section(published, "errores")
-    assert "Noa Ejemplo noa@example.org Solo hay un PDF." in section(published, "revisar")
+    done = published(course, XOR)
+    assert "Media 5; mediana 5. Llegan al 5: 2 de 3. 1 0–1 1–2 2–3 3–4 4–5 1 5–6" in section(done, "notas")
+    assert "gradientes 33 % (1 de 3) 1,5 / 3" in section(done, "ejercicios")
+    assert "signo cambiado sigmoide 08_xor 2" in section(done, "errores")
+    assert "Noa Ejemplo noa@example.org Solo hay un PDF." in section(done, "revisar")
 
 
 def test_a_lead_changes_no_mark_and_reaches_no_student(course, tmp_path):
     collect(course, XOR, *moodle(tmp_path))
     copies = {ANA: {"pregunta-1": PROSE}, LUIS: {"pregunta-1": PROSE}, EVA: {}}
     pretend_graded(course, XOR, dict.fromkeys(copies, 1), copies.get)
-    said = section(publish(course, XOR), "parecidos")
+    said = section(published(course, XOR), "parecidos")
     assert f"{ANA} Luis Pérez Ejemplo {LUIS} pregunta-1: 100 %" in said
     assert set(grades_of(course).values()) == {10}
     assert "Luis" not in course.feedback(ANA, XOR).read_text("utf-8")

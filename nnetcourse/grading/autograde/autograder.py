@@ -1,20 +1,22 @@
-"""Marking one submission: find it, repair it, run it in the sandbox and judge it. Nothing is stored here."""
+"""Grading one hand-in: find its notebooks, repair them, run them in the sandbox and judge them."""
 
-import hashlib
 import json
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from nnetcourse import exercises
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.autograde import outcomes, sanitize, submission
-from nnetcourse.grading.autograde.blueprint import Blueprint, ReleasedCell
+from nnetcourse.grading.autograde.blueprint import Blueprint
 from nnetcourse.grading.autograde.outcomes import Ran
 from nnetcourse.grading.autograde.repair import Placed, repair
-from nnetcourse.grading.course.cells import binds_no_name
+from nnetcourse.grading.course import works
+from nnetcourse.grading.course.cells import binds_no_name, text
+from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.records import CellResult, Record
+from nnetcourse.grading.course.released import GRADED, ReleasedCell, ReleasedNotebook
 from nnetcourse.grading.sandbox.launcher import Launcher
 from nnetcourse.grading.sandbox.session import Exhausted, Session
 from nnetcourse.grading.sandbox.supervisor import Overrun
@@ -23,70 +25,70 @@ from nnetcourse.grading.sandbox.supervisor import Overrun
 @dataclass(frozen=True)
 class Autograded:
     record: Record
-    #: The graded notebook's JSON; empty if the record has a cause.
-    notebook: str = ""
-    #: The student's pictures, which the notebook's text may show.
+    #: Each graded notebook's JSON, by its name; none if the record has a cause.
+    notebooks: dict[str, str] = field(default_factory=dict)
+    #: The student's pictures, which the notebooks' text may show.
     pictures: tuple[Path, ...] = ()
 
 
 class Autograder:
-    """Marks submissions of one assignment, one at a time."""
+    """Grades hand-ins of one assignment, one at a time, and stores nothing."""
 
     def __init__(self, blueprint: Blueprint, *, isolate: bool) -> None:
-        self.blueprint = blueprint
-        self._launcher = Launcher(
+        self.blueprint, self.isolate = blueprint, isolate
+        self.launcher = Launcher(
             blueprint.assignment, blueprint.imports, blueprint.limits, blueprint.hidden, isolate=isolate
         )
 
-    def mark(self, student: str) -> Autograded:
-        """Whatever is wrong with the submission ends up as the record's cause."""
-        blueprint = self.blueprint
-        folder = blueprint.course.submitted(student, blueprint.assignment)
-        record = Record(student, blueprint.assignment, submission.digest(folder), blueprint.version)
+    def grade(self, hand_in: HandIn) -> Autograded:
+        """Whatever is wrong with the files ends up as the record's cause."""
+        record = Record(
+            hand_in.student, hand_in.assignment, hand_in.files, hand_in.work, self.blueprint.version
+        )
         try:
-            return self._mark(folder, record)
+            return self._grade(works.kept(self.blueprint.course, hand_in.files), record)
         except (submission.Ungradable, Exhausted) as error:
             return Autograded(replace(record, cause=str(error)))
         except CourseError:
             raise
         except Exception as error:
             # With no version, the next run tries again.
-            cause = f"El corrector falló con esta entrega: {error!r}"[:500]
+            cause = text(f"El corrector falló con esta entrega: {error!r}"[:500])
             return Autograded(replace(record, cause=cause, grader=""))
 
-    @property
-    def alive(self) -> bool:
-        return self._launcher.alive
-
-    def close(self) -> None:
-        self._launcher.close()
-
-    def _mark(self, folder: Path, record: Record) -> Autograded:
-        blueprint = self.blueprint
-        found = submission.read(folder, blueprint)
-        notebook, repairs = repair(found.cells, blueprint)
-        with closing(
-            Session(self._launcher, found.files | blueprint.files, blueprint.cell_seconds)
-        ) as session:
-            run = _Run(blueprint, notebook, session)
-            run.cells()
-            results = run.results()
-        answers = {result.cell: hashlib.sha256(result.source.encode()).hexdigest() for result in results}
-        repairs = [*found.repairs, *repairs, *run.notes()]
-        pictures = [
-            path
-            for name, path in found.files.items()
-            if name.suffix.lower() in (".png", ".jpg", ".jpeg") and len(name.parts) == 1
-        ]
-        record = replace(record, repairs=tuple(repairs), cells=tuple(results), answers=answers)
-        return Autograded(record, run.graded_notebook(), tuple(pictures))
+    def _grade(self, folder: Path, record: Record) -> Autograded:
+        blueprint, results, notebooks, pictures = self.blueprint, [], {}, []
+        found, repairs = submission.read(folder, blueprint)
+        for released in blueprint.notebooks:
+            if not (own := found.get(released.name)):
+                results += [outcomes.of_missing(slot) for slot in released.slots if slot.role in GRADED]
+                continue
+            notebook, mended = repair(own.cells, released.slots)
+            with closing(
+                Session(self.launcher, own.files | blueprint.files, blueprint.cell_seconds)
+            ) as session:
+                run = _Run(blueprint, released, notebook, session)
+                run.cells()
+                results += run.results()
+            repairs += [*mended, *run.notes()]
+            notebooks[released.name] = run.graded_notebook()
+            pictures += [
+                path
+                for name, path in own.files.items()
+                if name.suffix.lower() in (".png", ".jpg", ".jpeg") and len(name.parts) == 1
+            ]
+        return Autograded(
+            replace(record, repairs=tuple(repairs), cells=tuple(results)), notebooks, tuple(pictures)
+        )
 
 
 class _Run:
     """One repaired notebook, run top to bottom and then questioned."""
 
-    def __init__(self, blueprint: Blueprint, notebook: list[Placed], session: Session) -> None:
-        self.blueprint, self.notebook, self.session = blueprint, notebook, session
+    def __init__(
+        self, blueprint: Blueprint, released: ReleasedNotebook, notebook: list[Placed], session: Session
+    ) -> None:
+        self.blueprint, self.released, self.notebook, self.session = blueprint, released, notebook, session
         self.ran: dict[Placed, Ran] = {}
         self.shown: dict[Placed, list[dict[str, Any]]] = {}
         self.sanitizer = sanitize.Sanitizer()
@@ -117,21 +119,21 @@ class _Run:
         """In the released notebook's order."""
         by_name = {placed.slot.cell.grade_id: placed for placed in self.notebook if placed.slot}
         results, answer = [], ""
-        for slot in self.blueprint.slots:
+        for slot in self.released.slots:
             if slot.role in ("free", "given"):
                 continue
             placed = by_name[slot.cell.grade_id]
             if slot.role == "solution":
                 answer = placed.cell.source
             elif slot.role == "exercise":
-                results.append(self._exercise(placed, slot, by_name.get(slot.exercise)))
+                results.append(self._exercise(placed, slot, by_name))
             elif slot.role == "test":
                 results.append(self._test(placed, slot, answer))
             else:
                 results.append(outcomes.of_written(placed, slot))
         return results
 
-    def _exercise(self, placed: Placed, slot: ReleasedCell, own_cell: Placed | None) -> CellResult:
+    def _exercise(self, placed: Placed, slot: ReleasedCell, by_name: dict[str, Placed]) -> CellResult:
         course, assignment = self.blueprint.course, self.blueprint.assignment
         exercise = exercises.declared(slot.code, course.source(assignment).parent)
         assert exercise
@@ -143,11 +145,11 @@ class _Run:
             except Overrun as error:
                 raise exercises.Interrupted(f"Tu función se detuvo: {error}.") from error
 
-        verdict = exercises.judge(exercise, ask, f"{course.secret}/{assignment}")
+        verdict = exercises.judge(exercise, ask, f"{course.identity.secret}/{assignment}")
         defining = [
             other for other in self.notebook if other in self.ran and other.cell.defines(exercise.name)
         ]
-        home = defining[-1] if defining else own_cell or placed
+        home = defining[-1] if defining else by_name.get(exercise.name, placed)
         source = "" if home is placed else home.cell.source
         result = outcomes.of_exercise(slot, exercise, verdict, source, self.ran.get(home, Ran()))
         report = exercises.report(
@@ -205,5 +207,5 @@ class _Run:
                 }
             cells.append(stored)
         return json.dumps(
-            {"cells": cells, "metadata": self.blueprint.metadata, "nbformat": 4, "nbformat_minor": 5}
+            {"cells": cells, "metadata": self.released.metadata, "nbformat": 4, "nbformat_minor": 5}
         )

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nnetcourse.exercises import Exercise, Verdict
-from nnetcourse.grading.autograde.blueprint import ReleasedCell
 from nnetcourse.grading.autograde.repair import Placed
 from nnetcourse.grading.course.cells import text, typed
 from nnetcourse.grading.course.records import CellResult
+from nnetcourse.grading.course.released import ReleasedCell
 
 _MAX_SOURCE = 100_000
 
@@ -64,7 +64,7 @@ def of_exercise(
         else:
             explanation = f"{explanation}\n\n{cause}"
     return CellResult(
-        cell=slot.cell.grade_id,
+        cell=slot.key,
         kind="exercise",
         title=exercise.title,
         points=slot.points * verdict.score,
@@ -93,7 +93,7 @@ def of_test(slot: ReleasedCell, source: str, ran: Ran) -> CellResult:
         points = 0 if math.isnan(ran.value) else min(max(float(ran.value), 0), slot.points)
         if points < slot.points:
             verdict, explanation = "partial" if points else "wrong", "No supera toda la prueba."
-    name = slot.cell.grade_id
+    name = slot.key
     return CellResult(
         name, "test", name, points, slot.points, verdict, "", explanation, "", source[:_MAX_SOURCE]
     )
@@ -102,12 +102,20 @@ def of_test(slot: ReleasedCell, source: str, ran: Ran) -> CellResult:
 def of_written(placed: Placed, slot: ReleasedCell) -> CellResult:
     """A person marks it, unless it is blank."""
     unanswered = placed.blank and not placed.misplaced
+    source = "" if placed.blank or slot.role == "task" else placed.cell.source
     return CellResult(
-        cell=slot.cell.grade_id,
+        cell=slot.key,
         kind="written",
-        title=slot.cell.grade_id.replace("-", " ").replace("_", " ").capitalize(),
+        title=slot.key.replace("-", " ").replace("_", " ").capitalize(),
         points=0 if unanswered else None,
         maximum=slot.points,
         verdict="not_attempted" if unanswered else "answered",
-        source="" if placed.blank or slot.role == "task" else placed.cell.source[:_MAX_SOURCE],
+        source=source[:_MAX_SOURCE],
+        answer=placed.cell.answer if source and slot.cell.kind == "markdown" else "",
     )
+
+
+def of_missing(slot: ReleasedCell) -> CellResult:
+    """A cell of a notebook that was not handed in."""
+    kind = "test" if slot.role in ("exercise", "test") else "written"
+    return CellResult(slot.key, kind, slot.key, 0, slot.points, "not_attempted")

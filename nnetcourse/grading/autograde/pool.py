@@ -1,117 +1,48 @@
-"""``nnetcourse grade``: mark an assignment's new and changed submissions on every core."""
+"""Grading many hand-ins, on every core."""
 
+import atexit
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing
-from dataclasses import dataclass
 from itertools import islice
 from multiprocessing.util import Finalize
 
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.autograde import blueprint as blueprints
-from nnetcourse.grading.autograde import submission
 from nnetcourse.grading.autograde.autograder import Autograded, Autograder
 from nnetcourse.grading.autograde.blueprint import Blueprint
-from nnetcourse.grading.course import records
-from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.gradebook import Writer, exclusive
-from nnetcourse.grading.results.publish import Published, publish
+from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.sandbox import launcher
 
-#: Starting a process costs about as much as marking this many submissions.
+#: Starting a process costs about as much as grading this many hand-ins.
 _WORTH_A_PROCESS = 4
-_BAR = "{desc}: {percentage:3.0f} % |{bar}| {n_fmt}/{total_fmt} entregas [{elapsed}, faltan {remaining}]"
-
-
-@dataclass(frozen=True)
-class Graded:
-    """What a run did, by student."""
-
-    graded: tuple[str, ...]
-    unchanged: tuple[str, ...]
-    #: Why a person must look, for each submission of the assignment that could not be graded.
-    review: dict[str, str]
-    #: Where the grades, feedback and report are.
-    published: Published
-
-
-def grade(
-    course: Course,
-    assignment: str,
-    *,
-    force: bool = False,
-    isolate: bool = True,
-    jobs: int | None = None,
-    progress: bool = True,
-) -> Graded:
-    """Grade what is new or changed (all, with ``force``), and write the grades, feedback and report."""
-    if jobs is not None and jobs < 1:
-        raise CourseError("El número de procesos debe ser 1 o más.")
-    blueprint = blueprints.load(course, assignment)
-    if isolate:
-        launcher.require_isolation()
-    with exclusive(course, assignment), course.gradebook() as gradebook:
-        writer = Writer(course, assignment, gradebook)
-        stored = set() if force else writer.students()
-        gradebook.db.commit()
-        review, pending, unchanged = {}, [], []
-        for student in course.students(assignment):
-            record = None if force else records.load(course, student, assignment)
-            if record is None or not _complete(record, blueprint, stored):
-                pending.append(student)
-                continue
-            unchanged.append(student)
-            if record.cause:
-                review[student] = record.cause
-        jobs = min(jobs or _cores(), -(-len(pending) // (1 if jobs else _WORTH_A_PROCESS)))
-        with closing(_mark_all(blueprint, pending, jobs, isolate)) as results:
-            for marked in _with_bar(results, assignment, len(pending), progress):
-                if cause := writer.store(marked).cause:
-                    review[marked.record.student] = cause
-        published = publish(course, assignment)
-    return Graded(tuple(pending), tuple(unchanged), dict(sorted(review.items())), published)
-
-
-def _complete(record: records.Record, blueprint: Blueprint, in_gradebook: set[str]) -> bool:
-    folder = blueprint.course.submitted(record.student, record.assignment)
-    if record.grader != blueprint.version or record.digest != submission.digest(folder):
-        return False
-    notebook = blueprint.course.autograded(record.student, record.assignment)
-    return bool(record.cause) or (
-        record.student in in_gradebook
-        and notebook.exists()
-        and submission.timestamp(notebook.parent) == submission.timestamp(folder)
-    )
+#: This process's own, while it has one.
+_resident: list[Autograder] = []
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _with_bar(results: Iterator[Autograded], title: str, total: int, shown: bool) -> Iterator[Autograded]:
-    tqdm.monitor_interval = 0  # no thread, since processes are forked while the bar is up
-    return iter(tqdm(results, title, total, disable=None if shown and total else True, bar_format=_BAR))
-
-
-def _mark_all(blueprint: Blueprint, students: list[str], jobs: int, isolate: bool) -> Generator[Autograded]:
-    """Each submission as it is marked. Only a few wait at a time, so memory does not grow with the class."""
-    if not students:
+def in_parallel(
+    blueprint: Blueprint, hand_ins: list[HandIn], isolate: bool, jobs: int | None
+) -> Generator[Autograded]:
+    """Each as it is graded. Only a few wait at a time, so memory does not grow with the class."""
+    if not hand_ins:
         return
+    jobs = min(jobs or _cores(), -(-len(hand_ins) // (1 if jobs else _WORTH_A_PROCESS)))
     context = multiprocessing.get_context("fork" if launcher.CAN_FORK else "spawn")
-    waiting = iter(students)
+    waiting = iter(hand_ins)
     running: set[Future[Autograded]] = set()
-    pool = ProcessPoolExecutor(jobs, context, _start_marker, (blueprint, isolate))
+    pool = ProcessPoolExecutor(jobs, context, _start, (blueprint, isolate))
     try:
         while running := running | {
-            pool.submit(_mark, one) for one in islice(waiting, 2 * jobs - len(running))
+            pool.submit(_grade, one) for one in islice(waiting, 2 * jobs - len(running))
         }:
             done, running = wait(running, return_when=FIRST_COMPLETED)
             yield from (future.result() for future in done)
@@ -123,16 +54,23 @@ def _mark_all(blueprint: Blueprint, students: list[str], jobs: int, isolate: boo
         pool.shutdown(cancel_futures=True)
 
 
-_marker: Autograder
+def here(blueprint: Blueprint, hand_ins: list[HandIn], isolate: bool) -> Generator[Autograded]:
+    """In this process, which keeps its fork server for the next call: Formgrader asks for one at a time."""
+    for hand_in in hand_ins:
+        if not any(
+            (one.blueprint, one.isolate) == (blueprint, isolate) and one.launcher.alive for one in _resident
+        ):
+            _close()
+            _resident.append(Autograder(blueprint, isolate=isolate))
+        yield _grade(hand_in)
 
 
-def _start_marker(blueprint: Blueprint, isolate: bool) -> None:
-    global _marker
+def _start(blueprint: Blueprint, isolate: bool) -> None:
     signal.signal(signal.SIGINT, lambda *_: os._exit(1))
     threading.Thread(target=_die_with_parent, daemon=True).start()
     threadpool_limits(1)
-    _marker = Autograder(blueprint, isolate=isolate)
-    Finalize(None, _marker.close, exitpriority=0)
+    _resident[:] = [Autograder(blueprint, isolate=isolate)]
+    Finalize(None, _close, exitpriority=0)
 
 
 def _die_with_parent() -> None:
@@ -142,5 +80,11 @@ def _die_with_parent() -> None:
     os._exit(1)
 
 
-def _mark(student: str) -> Autograded:
-    return _marker.mark(student)
+def _grade(hand_in: HandIn) -> Autograded:
+    return _resident[0].grade(hand_in)
+
+
+@atexit.register
+def _close() -> None:
+    while _resident:
+        _resident.pop().launcher.close()

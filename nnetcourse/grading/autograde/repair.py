@@ -6,8 +6,8 @@ No code of the student's is dropped or reordered. Each of nbgrader's cells comes
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from nnetcourse.grading.autograde.blueprint import Blueprint, ReleasedCell
 from nnetcourse.grading.course.cells import Cell
+from nnetcourse.grading.course.released import ReleasedCell
 from nnetcourse.spanish import listed
 
 _STUDENTS = ("solution", "written")
@@ -35,14 +35,14 @@ class Placed:
         )
 
 
-def repair(cells: list[Cell], blueprint: Blueprint) -> tuple[list[Placed], list[str]]:
+def repair(cells: list[Cell], slots: tuple[ReleasedCell, ...]) -> tuple[list[Placed], list[str]]:
     """The notebook to run, and a Spanish sentence for each kind of repair that it needed."""
-    return _Repair(cells, blueprint).run()
+    return _Repair(cells, slots).run()
 
 
 class _Repair:
-    def __init__(self, cells: list[Cell], blueprint: Blueprint) -> None:
-        self.slots = blueprint.slots
+    def __init__(self, cells: list[Cell], slots: tuple[ReleasedCell, ...]) -> None:
+        self.slots = slots
         self.notebook = [Placed(cell) for cell in cells]
         #: By a slot's index, the cell that stands for it.
         self.chosen: dict[int, Placed] = {}
@@ -63,7 +63,7 @@ class _Repair:
 
     def _note(self, what: str, slot: ReleasedCell) -> None:
         if slot.role != "free":
-            self.notes[what].append(slot.cell.grade_id)
+            self.notes[what].append(slot.key)
 
     def _match(self) -> dict[int, list[Placed]]:
         """Each slot's copies: by nbgrader's id, else by the cell's id, its text or its functions."""

@@ -1,27 +1,22 @@
 """``nnetcourse init``: make a course directory, or bring one up to date without losing anything."""
 
-import json
 import re
 import secrets
-import sqlite3
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from alembic.script import ScriptDirectory
-from nbgrader.dbutil import ALEMBIC_DIR
-
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in, hash_files, write_atomically
 from nnetcourse.grading import release
-from nnetcourse.grading.course import policy
+from nnetcourse.grading.course import gradebook, policy, released, stored
 from nnetcourse.grading.course.config import write_config
-from nnetcourse.grading.course.directory import FORMAT, Course
+from nnetcourse.grading.course.directory import Course, Identity
 from nnetcourse.paths import COURSE
 
-_OWNER_ONLY = (".nnetcourse", "source", "submitted", "autograded", "feedback")
+_OWNER_ONLY = (".nnetcourse", "source", "autograded", "feedback")
 
 
 @dataclass(frozen=True)
@@ -32,6 +27,20 @@ class Initialized:
     created: tuple[str, ...]
     updated: tuple[str, ...]
     kept: tuple[str, ...]
+
+    def __str__(self) -> str:
+        parts = {"Tareas creadas": self.created, "Actualizadas": self.updated, "Sin tocar": self.kept}
+        lines = [f"{label}: {', '.join(names)}" for label, names in parts.items() if names]
+        where = f"Los cuadernos para repartir están en {self.course.root / 'release'}"
+        return "\n".join([f"Curso «{self.course.identity.course_id}» en {self.course.root}", *lines, where])
+
+
+@dataclass(frozen=True)
+class _Source(stored.Versioned):
+    """The master that was copied, by which an unedited one is known."""
+
+    hash: str
+    solutions: bool
 
 
 def init(
@@ -56,6 +65,9 @@ def init(
     try:
         course = _make_directory(root, course_id)
         outcomes = {name: _install(course, origin / name, bool(solutions)) for name in only or names}
+        for name in course.assignments():
+            if name in outcomes or course.students(name):
+                _generate_if_lost(course, name)
     except OSError as error:
         raise CourseError(f"No se pudo preparar el curso en «{root}»: {error}") from error
     created, updated, kept = (
@@ -68,8 +80,10 @@ def init(
 def _make_directory(root: Path, course_id: str | None) -> Course:
     if root.is_file():
         raise CourseError(f"«{root}» es un archivo, no un directorio.")
-    if re.search(r"[*?\[]", str(root)):
-        raise CourseError(f"nbgrader no admite los signos *, ? y [ en la ruta de un curso: «{root}».")
+    if re.search(r"[*?\[]|%[0-9A-Fa-f]{2}", str(root)):
+        raise CourseError(
+            f"nbgrader no admite los signos *, ? y [, ni códigos como %20, en la ruta de un curso: «{root}»."
+        )
     identity_file = Course(root).identity_file
     if not identity_file.exists():
         for name in ("nbgrader_config.py", "gradebook.db"):
@@ -80,34 +94,22 @@ def _make_directory(root: Path, course_id: str | None) -> Course:
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         identity_file.parent.mkdir(mode=0o700, exist_ok=True)
         name = course_id or re.sub(r"[^\w.-]", "_", root.name)
-        identity = {"format": FORMAT, "course_id": name, "secret": secrets.token_hex(32)}
-        write_atomically(identity_file, json.dumps(identity))
+        (root / "submitted").mkdir(mode=0o700, exist_ok=True)
+        write_atomically(Course(root).journal_file, "")
+        stored.save(identity_file, Identity(name, secrets.token_hex(32)))
     course = Course.open(root)
-    if course_id not in (None, course.course_id):
-        raise CourseError(f"El curso de «{root}» ya se llama «{course.course_id}», no «{course_id}».")
+    if course_id not in (None, course.identity.course_id):
+        raise CourseError(
+            f"El curso de «{root}» ya se llama «{course.identity.course_id}», no «{course_id}»."
+        )
     for name in _OWNER_ONLY:
         (root / name).mkdir(mode=0o700, exist_ok=True)
     if not (root / "gradebook.db").exists():
-        _start_gradebook(root / "gradebook.db")
-    write_config(root, course.course_id)
-    policy.write_default(course)
+        gradebook.create(course)
+    write_config(root, course.identity.course_id)
+    if not policy.path(course).exists():
+        policy.edit(course, {})
     return course
-
-
-def _start_gradebook(path: Path) -> None:
-    """A database with only nbgrader's schema version, to which nbgrader adds its tables.
-
-    Left to itself it would run ``alembic`` for the version, which is slow and fails if that is not on PATH.
-    """
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
-        with closing(sqlite3.connect(draft)) as database, database:
-            database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
-            database.execute(
-                "INSERT INTO alembic_version VALUES (?)", [ScriptDirectory(ALEMBIC_DIR).get_current_head()]
-            )
-        draft.chmod(0o600)
-        draft.replace(path)
 
 
 def _install(course: Course, origin: Path, has_solutions: bool) -> str:
@@ -124,13 +126,13 @@ def _install(course: Course, origin: Path, has_solutions: bool) -> str:
         release.copy_assignment(origin, draft)
         if not has_solutions:
             release.restore_markers(draft / f"{name}.ipynb")
-        new = {"format": FORMAT, "hash": _hash(draft), "solutions": has_solutions}
+        new = _Source(_hash(draft), has_solutions)
         outcome = "kept"
         if not folder.exists():
             outcome = "created"
         elif receipt.exists():
-            old = json.loads(receipt.read_bytes())
-            if old["hash"] == _hash(folder) != new["hash"] and has_solutions >= old["solutions"]:
+            old = stored.load(_Source, receipt)
+            if old.hash == _hash(folder) != new.hash and has_solutions >= old.solutions:
                 outcome = "updated"
         if outcome != "kept":
             # A trial run, so that a master that nbgrader refuses replaces nothing.
@@ -142,11 +144,16 @@ def _install(course: Course, origin: Path, has_solutions: bool) -> str:
             course.release(name).unlink(missing_ok=True)
             if folder.exists():
                 folder.rename(Path(scratch, "old"))
-            write_atomically(receipt, json.dumps(new))
+            stored.save(receipt, new)
             draft.rename(folder)
-    if not course.release(name).exists():
-        release.generate(course.root, name)
     return outcome
+
+
+def _generate_if_lost(course: Course, name: str) -> None:
+    with suppress(CourseError), gradebook.opened(course) as tables:
+        released.read(course, tables, name)
+        return
+    release.generate(course.root, name)
 
 
 def _hash(folder: Path) -> str:

@@ -1,10 +1,16 @@
 """A notebook's cells as grading sees them, and what can be told from their text without running it."""
 
 import ast
+import hashlib
+import json
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
+MAX_NOTEBOOK_MB = 100
+MAX_CELLS = 2000
+MAX_SOURCE_MB = 5
 _DEFINITION = re.compile(r"^(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)", re.MULTILINE)
 _FUNCTION = re.compile(r"^def[ \t]+(\w+)", re.MULTILINE)
 
@@ -38,12 +44,44 @@ class Cell:
         return " ".join(self.source.split())
 
     @property
+    def answer(self) -> str:
+        """A hash of what it says, pictures included."""
+        pictures = json.dumps(self.attachments, sort_keys=True) if self.attachments else ""
+        return hashlib.sha256((self.gist + pictures).encode()).hexdigest()
+
+    @property
     def functions(self) -> set[str]:
         """The functions that it defines at the top level, even if it has a syntax error."""
         return set(_FUNCTION.findall(self.source)) if self.kind == "code" else set()
 
     def defines(self, name: str) -> bool:
         return self.kind == "code" and any(name in match for match in _DEFINITION.findall(self.source))
+
+
+class Unreadable(Exception):
+    """The message is a Spanish predicate: ``está dañado``."""
+
+
+def is_notebook(path: Path) -> bool:
+    return ".ipynb" in map(str.lower, path.suffixes)
+
+
+def read(path: Path) -> list[Cell]:
+    """The cells of a student's notebook."""
+    if path.stat().st_size > MAX_NOTEBOOK_MB * 2**20:
+        raise Unreadable(f"ocupa más de {MAX_NOTEBOOK_MB} MB")
+    try:
+        found = typed(json.loads(path.read_bytes()), dict).get("cells")
+    except (ValueError, RecursionError) as error:
+        raise Unreadable("está dañado: no es JSON válido") from error
+    if not isinstance(found, list) or not all(isinstance(cell, dict) for cell in found):
+        raise Unreadable("no tiene el formato de un cuaderno de Jupyter")
+    if len(found) > MAX_CELLS:
+        raise Unreadable(f"tiene más de {MAX_CELLS} celdas")
+    cells = [Cell.parse(cell) for cell in found]
+    if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_SOURCE_MB * 2**20:
+        raise Unreadable(f"tiene más de {MAX_SOURCE_MB} MB de código")
+    return cells
 
 
 def typed(value: Any, kind: type) -> Any:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
 
 CODE_STUB = "# Escribe aquí tu código\nraise NotImplementedError"
@@ -10,6 +11,7 @@ TEXT_STUB = "*Escribe aquí tu respuesta.*"
 
 _PLUG_INS: dict[str, dict[str, object]] = {
     "Autograde": {
+        "exporter_class": "nnetcourse.grading.plugins.AutogradeExporter",
         "sanitize_preprocessors": ["nnetcourse.grading.plugins.IsolatedAutograde"],
         "autograde_preprocessors": [],
     },
@@ -59,7 +61,7 @@ c.GenerateAssignment.preprocessors = [
 
 
 def write_config(root: Path, course_id: str) -> None:
-    """Write the configuration files that ``root`` lacks.
+    """Write the configuration, and the plug-ins, that ``root`` lacks.
 
     nbgrader only logs an exception in the Python file, and would then run students' code unconfined. It reads
     the JSON file whatever becomes of the other, so the plug-ins are named in both.
@@ -67,7 +69,13 @@ def write_config(root: Path, course_id: str) -> None:
     python = _CONFIG.format(course_id=course_id, code_stub=CODE_STUB, text_stub=TEXT_STUB)
     for section, options in _PLUG_INS.items():
         python += "".join(f"c.{section}.{option} = {value!r}\n" for option, value in options.items())
-    fallback = json.dumps(_PLUG_INS, indent=1) + "\n"
-    for name, text in (("nbgrader_config.json", fallback), ("nbgrader_config.py", python)):
-        if not (root / name).exists():
-            write_atomically(root / name, text)
+    if not (root / "nbgrader_config.py").exists():
+        write_atomically(root / "nbgrader_config.py", python)
+    path = root / "nbgrader_config.json"
+    try:
+        given = json.loads(path.read_bytes()) if path.exists() else {}
+    except ValueError as error:
+        raise CourseError(f"«{path}» no es JSON válido: {error}") from error
+    complete = given | {section: options | given.get(section, {}) for section, options in _PLUG_INS.items()}
+    if complete != given:
+        write_atomically(path, json.dumps(complete, indent=1) + "\n")

@@ -3,13 +3,14 @@
 import re
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import ClassVar
+from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser
 
 MONTHS = "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre".split()  # noqa: SIM905
 WEEKDAYS = ("lunes", "martes", "miércoles", "jueves", "viernes", "sábado", "domingo")
 #: A date whose day and month are both numbers, and could be in either order.
-NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})[/.-](\d{1,2})[/.-](?:\d{4}|\d{2})(?!\d)")
+NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})[/. -]+(\d{1,2})[/. -]+(?:\d{4}|\d{2})(?![\d:])")
 _TIMESTAMP = "%Y-%m-%d %H:%M:%S.%f UTC"
 
 
@@ -35,12 +36,26 @@ def parse(text: str, zone: tzinfo, *, day_first: bool = True, otherwise: time = 
     if re.fullmatch(r"[4-9]\d{4}([.,]\d+)?", text):  # a spreadsheet's count of days
         seconds = round(float(text.replace(",", ".")) * 86400)
         text = (datetime(1899, 12, 30) + timedelta(seconds=seconds)).isoformat()
+    if (named := re.fullmatch(r"(.*) ([A-Z]\w+/[\w/-]+)\s*", text[:100])) and named[
+        2
+    ] in available_timezones():
+        text, zone = named[1], ZoneInfo(named[2])
     text = re.sub(r"\b([ap])\. ?m\b\.?", r"\1m", " ".join(text[:100].lower().split())).replace(" a la", " la")
-    order = day_first and bool(NUMERIC.search(text))
+    text = re.sub(r"(utc|gmt) ?(?=[+-])", "", text)  # dateutil would give UTC+2 the opposite sign
+    order = day_first and bool(NUMERIC.search(text)) and not re.match(r"\d{4}", text)
+
+    def offset(name: str | None, seconds: int | None) -> tzinfo | int:
+        if seconds is None and name not in (
+            None,
+            *(datetime(2026, m, 1, tzinfo=zone).tzname() for m in (1, 7)),
+        ):
+            raise ValueError(text)
+        return zone if seconds is None else seconds
+
     try:
         # Whatever the text leaves out comes from the default, and so differs between the two readings.
         one, other = (
-            _PARSER.parse(text.upper(), default=default, dayfirst=order)
+            _PARSER.parse(text.upper(), default=default, dayfirst=order, tzinfos=offset)
             for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
         )
     except OverflowError as error:
@@ -48,8 +63,8 @@ def parse(text: str, zone: tzinfo, *, day_first: bool = True, otherwise: time = 
     if one.date() != other.date() or not 2000 <= one.year < 2200:
         raise ValueError(text)
     if one.hour != other.hour:
-        one = datetime.combine(one.date(), otherwise)
-    return (one if one.tzinfo else one.replace(tzinfo=zone)).astimezone(UTC)
+        one = datetime.combine(one.date(), otherwise, one.tzinfo)
+    return one.astimezone(UTC)
 
 
 def spoken(moment: datetime, zone: tzinfo) -> str:

@@ -1,17 +1,20 @@
-"""A course directory: nbgrader's own layout, plus ``.nnetcourse/`` for the secret and the grading records."""
+"""A course directory: nbgrader's own layout, plus ``.nnetcourse/``. docs/grading-internals.md lists it."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Self
 
 from nnetcourse.errors import CourseError
+from nnetcourse.grading.course import stored
 
-if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
 
-FORMAT = 1
+@dataclass(frozen=True)
+class Identity(stored.Versioned):
+    #: nbgrader's name for the course, in the gradebook and the exchange.
+    course_id: str
+    #: What the graded cases are drawn from.
+    secret: str
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,6 @@ class Course:
                 f"«{course.root}» no es el directorio de un curso. "
                 "Indica el tuyo con --course, o crea uno con «nnetcourse init DIRECTORIO»."
             )
-        if course._identity["format"] != FORMAT:
-            raise CourseError(
-                f"El curso «{course.root}» tiene el formato {course._identity['format']} y esta versión "
-                f"de nnetcourse usa el {FORMAT}. Instala la versión con la que se creó."
-            )
         return course
 
     @property
@@ -45,35 +43,17 @@ class Course:
     def identity_file(self) -> Path:
         return self.private / "course.json"
 
+    @property
+    def journal_file(self) -> Path:
+        return self.private / "journal.jsonl"
+
     @cached_property
-    def _identity(self) -> dict[str, Any]:
-        try:
-            stored = json.loads(self.identity_file.read_bytes())
-            return {key: stored[key] for key in ("format", "course_id", "secret")}
-        except (ValueError, KeyError, TypeError) as error:
-            raise CourseError(
-                f"«{self.identity_file}» está dañado. Recupéralo de una copia de seguridad."
-            ) from error
-
-    @property
-    def course_id(self) -> str:
-        """nbgrader's name for the course, in the gradebook and the exchange."""
-        return self._identity["course_id"]
-
-    @property
-    def secret(self) -> str:
-        """What the graded cases are drawn from."""
-        return self._identity["secret"]
-
-    def gradebook(self) -> "Gradebook":
-        """nbgrader's gradebook, to be used in a ``with`` block."""
-        from nbgrader.api import Gradebook
-
-        return Gradebook(f"sqlite:///{self.root / 'gradebook.db'}", self.course_id)
+    def identity(self) -> Identity:
+        return stored.load(Identity, self.identity_file)
 
     def assignments(self) -> list[str]:
-        """The assignments in ``source/``: the numbered ones first."""
-        names = [path.name for path in self.root.glob("source/*") if self.source(path.name).is_file()]
+        """The folders of ``source/`` that have a notebook: the numbered ones first."""
+        names = {path.parent.name for path in self.root.glob("source/[!.]*/[!.]*.ipynb")}
         return sorted(names, key=lambda name: (not name.startswith("tarea"), name))
 
     def require(self, assignment: str) -> None:
@@ -83,29 +63,33 @@ class Course:
 
     def students(self, assignment: str) -> list[str]:
         """Those who have a folder for this assignment in ``submitted/``."""
-        folders = self.root.glob("submitted/*")
-        return sorted(path.name for path in folders if self.submitted(path.name, assignment).is_dir())
+        folders = self.root.glob("submitted/[!.]*")
+        return sorted(path.name for path in folders if (path / assignment).is_dir())
 
     def source(self, assignment: str) -> Path:
-        """The master notebook."""
+        """The master notebook, if it has the assignment's name; the same goes for the next two."""
         return self.root / "source" / assignment / f"{assignment}.ipynb"
 
     def release(self, assignment: str) -> Path:
         """The notebook that students get."""
         return self.root / "release" / assignment / f"{assignment}.ipynb"
 
-    def submitted(self, student: str, assignment: str) -> Path:
-        """The folder with a student's files as handed in. Grading only reads it."""
-        return self.root / "submitted" / student / assignment
-
     def autograded(self, student: str, assignment: str) -> Path:
         """The graded notebook, which Formgrader shows."""
         return self.root / "autograded" / student / assignment / f"{assignment}.ipynb"
+
+    def submitted(self, student: str, assignment: str) -> Path:
+        """The folder with a copy of the hand-in that counts."""
+        return self.root / "submitted" / student / assignment
 
     def feedback(self, student: str, assignment: str) -> Path:
         """The student's feedback page, where nbgrader looks for it."""
         return self.root / "feedback" / student / assignment / f"{assignment}.html"
 
     def record(self, student: str, assignment: str) -> Path:
-        """What grading found; see ``records``."""
-        return self.private / "records" / assignment / f"{student}.json"
+        """What the autograder found; see ``records``."""
+        return self.private / "cache" / assignment / "records" / f"{student}.json"
+
+    def worksheet(self, assignment: str) -> Path:
+        """The last Moodle worksheet that the assignment was collected with."""
+        return self.private / "worksheets" / f"{assignment}.csv"

@@ -1,170 +1,296 @@
-"""Storing a marked submission: the notebook, then the gradebook, and the record last."""
+"""nbgrader's tables, which no other module knows. They are a view of the journal, and a way into it.
 
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from datetime import datetime
-from typing import Any
+Triggers copy each change made by Formgrader or nbgrader's API to ``nnetcourse_typed``, as an event with its
+time and the points it was out of. ``nnetcourse_shown`` says which answer each row was showing.
+"""
 
-from filelock import FileLock, Timeout
-from nbgrader.api import Comment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook, new_uuid
-from nbgrader.utils import parse_utc
-from sqlalchemy import insert, select, update
-from sqlalchemy.exc import OperationalError
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+from uuid import uuid4
 
 from nnetcourse.errors import CourseError
-from nnetcourse.files import write_atomically
-from nnetcourse.grading.autograde.autograder import Autograded
-from nnetcourse.grading.autograde.submission import TIMESTAMP, timestamp
-from nnetcourse.grading.course import records
+from nnetcourse.grading.course import stored
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.records import CellResult, Record
+from nnetcourse.grading.course.events import FORMGRADER, AnyEvent, Event
+from nnetcourse.grading.course.roster import Student
 
-_UNANSWERED = "Sin respuesta."
+_NAME = "trim(coalesce(r.first_name, '') || ' ' || coalesce(r.last_name, ''))"
+_OF_STUDENT = "'kind', 'enrolment', 'student', r.id"
+_OF_SUBMISSION = "'assignment', a.name, 'student', s.student_id"
+_OF_CELL = (
+    "'assignment', w.assignment, 'student', w.student, 'part', w.part, 'work', w.work, 'answer', w.answer"
+)
+_SUBMISSION = "JOIN submitted_assignment s ON s.id = r.{} JOIN assignment a ON a.id = s.assignment_id"
+_SHOWN = "JOIN nnetcourse_shown w USING (notebook_id, cell_id)"
+_POINTS = "SELECT id, max_score FROM grade_cells UNION ALL SELECT id, max_score FROM task_cells"
+#: A table; what a person may change in its row ``r``; the event that this makes; and the joins for that.
+_WATCHED = (
+    ("student", "r.id", _OF_STUDENT, ""),
+    ("student", f"nullif({_NAME}, '')", f"{_OF_STUDENT}, 'name', {_NAME}", ""),
+    ("student", "r.email", f"{_OF_STUDENT}, 'email', coalesce(r.email, '')", ""),
+    ("assignment", "r.duedate", "'kind', 'deadline', 'assignment', r.name, 'moment', r.duedate || 'Z'", ""),
+    (
+        *("submitted_assignment", "r.extension"),
+        f"'kind', 'delay', {_OF_SUBMISSION}, 'seconds', strftime('%s', r.extension) + 0",
+        _SUBMISSION.format("id"),
+    ),
+    (
+        *("submitted_notebook", "nullif(r.flagged, 0)"),
+        f"'kind', 'flag', {_OF_SUBMISSION}, 'notebook', n.name, 'raised', r.flagged",
+        f"{_SUBMISSION.format('assignment_id')} JOIN notebook n ON n.id = r.notebook_id",
+    ),
+    (
+        *("grade", "r.manual_score"),
+        f"'kind', 'mark', {_OF_CELL}, 'points', r.manual_score, 'out_of', p.max_score",
+        f"{_SHOWN} JOIN ({_POINTS}) p ON p.id = r.cell_id",
+    ),
+    ("grade", "nullif(r.extra_credit, 0)", f"'kind', 'bonus', {_OF_CELL}, 'points', r.extra_credit", _SHOWN),
+    (
+        "comment",
+        "nullif(r.manual_comment, '')",
+        f"'kind', 'remark', {_OF_CELL}, 'text', r.manual_comment",
+        _SHOWN,
+    ),
+)
+
+
+def _schema() -> Iterator[str]:
+    """Our tables and triggers. What was typed before them is taken too: a cell's, once it has its label."""
+    yield "CREATE TABLE nnetcourse_typed (id INTEGER PRIMARY KEY AUTOINCREMENT, event TEXT)"
+    columns = "notebook_id, cell_id, assignment, student, part, work, answer"
+    yield f"CREATE TABLE nnetcourse_shown ({columns}, PRIMARY KEY (notebook_id, cell_id))"
+    now = f"'at', strftime('%Y-%m-%dT%H:%M:%fZ', 'now'), 'via', '{FORMGRADER}'"
+    note = f"INSERT INTO nnetcourse_typed (event) SELECT json_object({now}, "
+    for number, (table, value, event, joins) in enumerate(_WATCHED):
+        take, new = f"{note}{event}) FROM {table} r {joins} WHERE", "r.id = NEW.id"
+        changed = f"{value.replace('r.', 'OLD.')} IS NOT {value.replace('r.', 'NEW.')}"
+        trigger = f"CREATE TRIGGER nnetcourse_{number}"
+        yield f"{trigger}_set AFTER UPDATE ON {table} WHEN {changed} BEGIN {take} {new}; END"
+        yield f"{take} {value} IS NOT NULL"
+        if _SHOWN in joins:
+            table, new = "nnetcourse_shown", "w.rowid = NEW.rowid"
+        yield f"{trigger}_new AFTER INSERT ON {table} BEGIN {take} {new} AND {value} IS NOT NULL; END"
+    gone = f"{note}{_OF_STUDENT.replace('r.', 'OLD.')}, 'removed', 1)"
+    yield f"CREATE TRIGGER nnetcourse_gone AFTER DELETE ON student BEGIN {gone}; END"
+
+
+class Master(NamedTuple):
+    """By cell, a master notebook's points, and its text with the hidden tests."""
+
+    points: dict[str, float]
+    sources: dict[str, str]
+
+
+class _Notebook(NamedTuple):
+    name: str
+    id: str
+    assignment_id: str
+    #: Each cell's id, nbgrader's class for it, and its key.
+    cells: list[Any]
+
+
+class CellView(NamedTuple):
+    answer: str = ""
+    automatic: float | None = None
+    manual: float | None = None
+    bonus: float | None = None
+    remark: str | None = None
+    blank: bool = False
+
+
+class SubmissionView(NamedTuple):
+    """What Formgrader is to show of one hand-in. ``cells`` are by key, and none if it was not gradable."""
+
+    student: str
+    work: str
+    cells: dict[str, CellView]
+    time: datetime | None = None
+    flagged: frozenset[str] = frozenset()
+
+
+_EMPTY = CellView()
+
+
+def key(notebook: str, cell: str, notebooks: int) -> str:
+    """A cell's name in its assignment."""
+    return f"{notebook}/{cell}" if notebooks > 1 else cell
+
+
+def _moment(time: datetime | None) -> str | None:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}" if time else None
+
+
+class Gradebook:
+    """Get it from ``opened``."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._db, self._run = database, database.execute
+        if not self._run("SELECT 1 FROM sqlite_master WHERE name = 'nnetcourse_typed'").fetchone():
+            with self._transaction():
+                for statement in _schema():
+                    self._run(statement)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._db:
+            self._run("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def _ours(self) -> Iterator[None]:
+        """What we write, nobody typed."""
+        (last,) = self._run("SELECT coalesce(max(id), 0) FROM nnetcourse_typed").fetchone()
+        yield
+        self._run("DELETE FROM nnetcourse_typed WHERE id > ?", [last])
+
+    @contextmanager
+    def typed(self) -> Iterator[list[Event]]:
+        """What was typed since the last time. It is forgotten once the block has stored it."""
+        rows = self._run("SELECT id, event FROM nnetcourse_typed ORDER BY id").fetchall()
+        yield [stored.parse(AnyEvent, event, "gradebook.db") for _, event in rows]
+        if rows:
+            self._run("DELETE FROM nnetcourse_typed WHERE id <= ?", [rows[-1][0]])
+
+    def _notebooks(self, assignment: str) -> list[_Notebook]:
+        query = "SELECT n.name, n.id, a.id FROM notebook n JOIN assignment a ON a.id = n.assignment_id"
+        rows, found = self._run(f"{query} WHERE a.name = ? ORDER BY 1", [assignment]).fetchall(), []
+        for name, id, owner in rows:
+            cells = self._run("SELECT id, type, name FROM base_cell WHERE notebook_id = ?", [id])
+            found.append(
+                _Notebook(name, id, owner, [(*row, key(name, cell, len(rows))) for *row, cell in cells])
+            )
+        return found
+
+    def masters(self, assignment: str) -> dict[str, Master]:
+        """By notebook; none if the assignment was never generated."""
+        queries = (
+            f"SELECT name, max_score FROM base_cell JOIN ({_POINTS}) USING (id) WHERE notebook_id = ?",
+            "SELECT name, source FROM source_cell WHERE notebook_id = ?",
+        )
+        return {
+            notebook.name: Master(*(dict(self._run(query, [notebook.id])) for query in queries))
+            for notebook in self._notebooks(assignment)
+        }
+
+    def enrol(self, assignment: str, due: datetime | None, students: Iterable[Student]) -> None:
+        """Write the deadline, and whatever of the students is missing."""
+        with self._transaction(), self._ours():
+            self._run("UPDATE assignment SET duedate = ? WHERE name = ?", [_moment(due), assignment])
+            self._db.executemany(
+                "INSERT INTO student AS r (id, first_name, email) VALUES (?, ?, ?) ON CONFLICT (id) "
+                f"DO UPDATE SET first_name = iif({_NAME} = '', excluded.first_name, first_name), "
+                "email = coalesce(nullif(email, ''), excluded.email)",
+                [(student.id, student.name or None, student.email or None) for student in students],
+            )
+
+    def show(self, assignment: str, views: Iterable[SubmissionView]) -> None:
+        with self._transaction():
+            notebooks = self._notebooks(assignment)
+            for view in views:
+                for notebook, submission, row in self._label(assignment, view, notebooks):
+                    with self._ours():
+                        self._write(view, notebook, submission, row)
+
+    def adopt(self, assignment: str, views: Iterable[SubmissionView], via: str) -> None:
+        """Take the marks already in the tables as being for these answers, and change none."""
+        with self._transaction():
+            notebooks = self._notebooks(assignment)
+            for view in views:
+                self._label(assignment, view, notebooks)
+            self._run("UPDATE nnetcourse_typed SET event = json_set(event, '$.via', ?)", [via])
+
+    def _label(
+        self, assignment: str, view: SubmissionView, notebooks: list[_Notebook]
+    ) -> list[tuple[_Notebook, str, str]]:
+        """Note which answers the rows show. Returns the ids of each notebook's submission, and its own."""
+        found = []
+        for notebook in notebooks:
+            whose = {"assignment_id": notebook.assignment_id, "student_id": view.student}
+            if not view.cells and not self._find("submitted_assignment", whose):
+                break
+            with self._ours():
+                self._set("student", {"id": view.student})
+                self._set("submitted_assignment", whose)
+                submission = self._find("submitted_assignment", whose)
+                self._set(
+                    "submitted_notebook", which := {"assignment_id": submission, "notebook_id": notebook.id}
+                )
+            found.append((notebook, submission, row := self._find("submitted_notebook", which)))
+            self._db.executemany(
+                "INSERT INTO nnetcourse_shown VALUES (?, ?, ?, ?, ?, ?, ?) "
+                "ON CONFLICT (notebook_id, cell_id) DO UPDATE SET (work, answer) = (?6, ?7)",
+                [
+                    (row, id, assignment, view.student, name, view.work, view.cells.get(name, _EMPTY).answer)
+                    for id, _, name in notebook.cells
+                ],
+            )
+        return found
+
+    def _write(self, view: SubmissionView, notebook: _Notebook, submission: str, row: str) -> None:
+        self._set("submitted_assignment", {"id": submission}, timestamp=_moment(view.time))
+        self._set("submitted_notebook", {"id": row}, flagged=notebook.name in view.flagged)
+        for id, kind, name in notebook.cells:
+            which, cell = {"notebook_id": row, "cell_id": id}, view.cells.get(name, _EMPTY)
+            if kind != "SolutionCell":
+                scores = {
+                    "auto_score": cell.automatic,
+                    "manual_score": cell.manual,
+                    "extra_credit": cell.bonus,
+                }
+                self._set("grade", which, needs_manual_grade=cell.automatic is cell.manual is None, **scores)
+            if kind != "GradeCell":
+                automatic = "Sin respuesta." if cell.blank else None
+                self._set("comment", which, manual_comment=cell.remark, auto_comment=automatic)
+
+    def _find(self, table: str, row: dict[str, str]) -> str:
+        query = f"SELECT id FROM {table} WHERE {' AND '.join(f'{name} = :{name}' for name in row)}"
+        return (self._run(query, row).fetchone() or ("",))[0]
+
+    def _set(self, table: str, row: dict[str, str], **values: Any) -> None:
+        """Give these values to the row that has these keys, making it if need be."""
+        given = {"id": uuid4().hex, **row, **values}
+        update = ", ".join(f"{name} = :{name}" for name in values)
+        self._run(
+            f"INSERT INTO {table} ({', '.join(given)}) VALUES (:{', :'.join(given)}) "
+            f"ON CONFLICT ({', '.join(row)}) DO {f'UPDATE SET {update}' if values else 'NOTHING'}",
+            given,
+        )
 
 
 @contextmanager
-def exclusive(course: Course, assignment: str, wait: float = 3) -> Iterator[None]:
-    """One grading of an assignment at a time. The lock dies with its process."""
-    lock = FileLock(course.private / f"{assignment}.lock")
+def opened(course: Course) -> Iterator[Gradebook]:
+    if not (path := course.root / "gradebook.db").exists():
+        raise CourseError(f"Falta «{path}». Rehazlo con «nnetcourse init {course.root}»: no se pierde nada.")
     try:
-        lock.acquire(timeout=wait)
-    except Timeout as error:
-        raise CourseError(
-            f"Ya hay otra corrección de «{assignment}» en marcha. Espera a que termine."
-        ) from error
-    try:
-        yield
-    finally:
-        lock.release()
+        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
+            yield Gradebook(database)
+    except sqlite3.Error as error:
+        cause = "el disco está lleno" if "full" in str(error) else error
+        raise CourseError(f"No se pudo usar «{path}»: {cause}.") from error
 
 
-class Writer:
-    """The one writer of an assignment's marks.
+def stock(course: Course) -> Any:
+    """nbgrader's own API to the tables, for a ``with`` block. What it changes reaches the journal."""
+    from nbgrader import api
 
-    It names the columns that it needs. Loading nbgrader's objects would add up scores over the whole
-    table, and make each submission slower than the one before.
-    """
-
-    def __init__(self, course: Course, assignment: str, gradebook: Gradebook) -> None:
-        self._course, self._assignment, self._db = course, assignment, gradebook.db
-        notebook = gradebook.find_notebook(assignment, assignment)
-        self._assignment_id, self._notebook_id = notebook.assignment_id, notebook.id
-        self._graded = {cell.name: cell.id for cell in (*notebook.grade_cells, *notebook.task_cells)}
-        self._commented = {cell.name: cell.id for cell in (*notebook.solution_cells, *notebook.task_cells)}
-
-    def students(self) -> set[str]:
-        """Those whose submission the gradebook holds."""
-        query = select(SubmittedAssignment.student_id).filter_by(assignment_id=self._assignment_id)
-        return set(self._db.scalars(query))
-
-    def store(self, marked: Autograded) -> Record:
-        """Interrupted at any point, it leaves the submission to be graded again."""
-        record = marked.record
-        before = records.load(self._course, record.student, self._assignment)
-        if before:
-            records.save(self._course, replace(before, grader=""))
-        self._write_files(marked)
-        try:
-            if record.cause:
-                record = replace(record, answers=before.answers if before else {})
-                self._withdraw(record.student)
-            else:
-                record = replace(record, repairs=(*record.repairs, *self._write_marks(record, before)))
-            self._db.commit()
-        except OperationalError as error:
-            self._db.rollback()
-            raise CourseError(f"No se pudo escribir en gradebook.db: {error.orig}") from error
-        records.save(self._course, record)
-        return record
-
-    def _write_files(self, marked: Autograded) -> None:
-        """Of the student's files only pictures are copied: Formgrader serves this folder, pages and all."""
-        student = marked.record.student
-        notebook = self._course.autograded(student, self._assignment)
-        if notebook.parent.exists():
-            shutil.rmtree(notebook.parent)
-        if marked.notebook:
-            write_atomically(notebook, marked.notebook)
-            for path in marked.pictures:
-                shutil.copyfile(path, notebook.with_name(path.name))
-            if stamp := timestamp(self._course.submitted(student, self._assignment)):
-                notebook.with_name(TIMESTAMP).write_bytes(stamp)
-
-    def _timestamp(self, student: str) -> datetime | None:
-        try:
-            return parse_utc(timestamp(self._course.submitted(student, self._assignment)).decode().strip())
-        except (ValueError, OverflowError):
-            return None
-
-    def _find(self, table: Any, **key: str) -> str | None:
-        return self._db.scalar(select(table.id).filter_by(**key))
-
-    def _find_or_add(self, table: Any, **key: str) -> str:
-        if not (found := self._find(table, **key)):
-            found = key.get("id") or new_uuid()
-            self._db.execute(insert(table.__table__), key | {"id": found})
-        return found
-
-    def _set(self, table: Any, row: str, **values: Any) -> None:
-        self._db.execute(update(table.__table__).where(table.__table__.c.id == row), values)
-
-    def _rows(self, table: Any, notebook: str, cells: dict[str, str]) -> dict[str, Any]:
-        """A submission's grades or comments by the cell's name, made if they are missing."""
-        columns = table.__table__.c
-        query = select(*columns).where(columns.notebook_id == notebook, columns.cell_id.in_(cells.values()))
-        rows = {row.cell_id: row for row in self._db.execute(query)}
-        if missing := [
-            {"cell_id": cell, "notebook_id": notebook} for cell in cells.values() if cell not in rows
-        ]:
-            self._db.execute(insert(table.__table__), missing)
-            rows = {row.cell_id: row for row in self._db.execute(query)}
-        return {name: rows[cell] for name, cell in cells.items()}
-
-    def _withdraw(self, student: str) -> None:
-        """An earlier submission's automatic marks do not stand for one that could not be graded."""
-        if submission := self._find(
-            SubmittedAssignment, assignment_id=self._assignment_id, student_id=student
-        ):
-            notebook = self._find_or_add(
-                SubmittedNotebook, notebook_id=self._notebook_id, assignment_id=submission
-            )
-            for row in self._rows(Grade, notebook, self._graded).values():
-                self._set(Grade, row.id, auto_score=None, needs_manual_grade=True)
-
-    def _write_marks(self, record: Record, before: Record | None) -> list[str]:
-        """Returns a sentence for each manual mark that was for an answer no longer there."""
-        self._find_or_add(Student, id=record.student)
-        submission = self._find_or_add(
-            SubmittedAssignment, assignment_id=self._assignment_id, student_id=record.student
-        )
-        self._set(SubmittedAssignment, submission, timestamp=self._timestamp(record.student))
-        notebook = self._find_or_add(
-            SubmittedNotebook, notebook_id=self._notebook_id, assignment_id=submission
-        )
-        grades = self._rows(Grade, notebook, self._graded)
-        comments = self._rows(Comment, notebook, self._commented)
-        notes = []
-        for result in record.cells:
-            row = grades[result.cell]
-            manual = row.manual_score
-            if _changed(result, record, before) and (manual is not None or row.extra_credit):
-                notes.append(
-                    f"La respuesta de «{result.cell}» cambió en esta entrega: "
-                    f"ya no vale la puntuación manual anterior ({(manual or 0) + (row.extra_credit or 0):g})."
-                )
-                manual = None
-                self._set(Grade, row.id, manual_score=None, extra_credit=None)
-            waiting = result.points is None and manual is None
-            self._set(Grade, row.id, auto_score=result.points, needs_manual_grade=waiting)
-            if result.cell in comments:
-                blank = result.verdict == "not_attempted"
-                self._set(Comment, comments[result.cell].id, auto_comment=_UNANSWERED if blank else None)
-        return notes
+    return api.Gradebook(f"sqlite:///{course.root / 'gradebook.db'}", course.identity.course_id)
 
 
-def _changed(result: CellResult, record: Record, before: Record | None) -> bool:
-    if before is None or (before.digest == record.digest and not before.cause):
-        return False
-    return before.answers.get(result.cell) not in (None, record.answers[result.cell])
+def create(course: Course) -> None:
+    """Empty tables. Left to itself nbgrader would run ``alembic``, which is slow and may not be on PATH."""
+    from alembic.script import ScriptDirectory
+    from nbgrader import api, dbutil
+
+    with TemporaryDirectory(dir=course.private) as scratch:
+        draft, version = Path(scratch, "gradebook.db"), ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
+        with closing(sqlite3.connect(draft)) as database, database:
+            database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
+            database.execute("INSERT INTO alembic_version VALUES (?)", [version])
+        api.Gradebook(f"sqlite:///{draft}", course.identity.course_id).close()
+        draft.chmod(0o600)
+        draft.replace(course.root / draft.name)

@@ -1,51 +1,88 @@
-"""``curso.toml``: the course's time zone, late policy and weights, and the exceptions that it has made."""
+"""``curso.toml`` and ``limites.toml``: what a person edits. A misspelt key is refused."""
 
 import math
 import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
-import tomlkit
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.spanish import counted, number
 
-FORMAT = 1
-#: New values, each by the keys that lead to it.
-Edits = dict[tuple[str, ...], Any]
-_DEFAULT = f"""\
-# Las normas del curso. Puedes editarlas aquí, o con las órdenes due, late, void, reweight y mark.
-formato = {FORMAT}
+_DEFAULT = """\
+# Las normas del curso. Puedes editarlas aquí, o con «nnetcourse late».
+formato = 1
 
 # Las horas de Moodle y las que tú escribes se leen en esta zona.
 zona_horaria = "Europe/Madrid"
 
 [retraso]
+# Con más días de retraso que estos, la nota es 0.
+# max_dias = 7
 # Porcentaje de la nota que se pierde por cada día empezado, y minutos de margen tras el plazo.
 por_dia = 0
 margen = 0
-# Con más días de retraso que estos, la nota es 0.
-# max_dias = 7
 
 # El peso de cada tarea en la nota final es 1, salvo que aquí diga otro.
 [tareas.tarea0_xor]
 peso = 0
 """
+#: By pydantic's kind of error, what was wanted.
+_WANTED = {
+    "float_type": "un número, sin comillas",
+    "greater_than": "un número mayor que 0",
+    "greater_than_equal": "un número mayor o igual que 0",
+    "less_than_equal": "un número entre 0 y {le:.0f}",
+    "string_type": "un texto entre comillas",
+    "datetime_type": "una fecha sin comillas, como 2026-10-05T23:59:00",
+    "literal_error": "el número {expected}, sin comillas: es el único formato que lee esta versión",
+}
+Amount = Annotated[float, Field(ge=0, le=1e6)]
+Cap = Annotated[float, Field(gt=0, le=1e6)]
+Moment = Annotated[
+    datetime, BeforeValidator(lambda d: datetime.combine(d, time(23, 59)) if type(d) is date else d)
+]
 
 
-@dataclass(frozen=True)
-class LatePolicy:
+def _zone(name: Any) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, TypeError, OSError) as error:
+        raise ValueError(f"no puede ser «{name}»: son como Europe/Madrid o America/Bogota") from error
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(strict=True, frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        keys = [str(field.alias) for field in cls.model_fields.values()]
+        if isinstance(given, dict) and (unknown := [key for key in given if key not in keys]):
+            raise ValueError(f"no admite «{unknown[0]}». Admite: {', '.join(keys)}")
+        return given
+
+
+class LatePolicy(_Table):
     """What handing in late costs."""
 
-    per_day: float = 0
-    grace: float = 0
-    max_days: float = math.inf
+    per_day: float = Field(0, alias="por_dia", ge=0, le=100)
+    grace: Amount = Field(0, alias="margen")
+    max_days: Amount = Field(math.inf, alias="max_dias")
 
     def days(self, submitted: datetime, due: datetime) -> int:
         """Days begun since ``due``, by the clock of its zone. The whole of the due minute is in time."""
@@ -68,141 +105,105 @@ class LatePolicy:
         return "; ".join(parts)
 
 
-@dataclass(frozen=True)
-class Override:
-    """A whole grade given by hand, and the hash of the submission that it is for."""
-
-    grade: float
-    digest: str
-    comment: str
+class GivenGrade(_Table):
+    grade: float = Field(alias="nota", ge=0, le=10)
+    #: The start of the hash of the files that it is for; by default, those that count when it is written.
+    files: str | None = Field(None, alias="entrega")
+    comment: str = Field("", alias="comentario")
 
 
-@dataclass(frozen=True)
-class Rules:
-    """One assignment's weight, exercises that are worth other points, and students' own dates and grades."""
+class AssignmentPolicy(_Table):
+    """Its weight; and decisions written by hand, which ``exceptions`` brings into the journal."""
 
-    weight: float = 1
-    points: dict[str, float] = field(default_factory=dict)
-    extensions: dict[str, datetime] = field(default_factory=dict)
-    overrides: dict[str, Override] = field(default_factory=dict)
+    weight: Amount = Field(1, alias="peso")
+    points: dict[str, Amount] = Field({}, alias="puntos")
+    extensions: dict[str, Moment] = Field({}, alias="prorrogas")
+    grades: dict[str, GivenGrade] = Field({}, alias="notas")
 
 
-@dataclass(frozen=True)
-class Policy:
-    zone: ZoneInfo
-    late: LatePolicy
-    assignments: dict[str, Rules]
+class Policy(_Table):
+    format: Literal[1] = Field(1, alias="formato")
+    zone: Annotated[ZoneInfo, PlainValidator(_zone)] = Field(ZoneInfo("Europe/Madrid"), alias="zona_horaria")
+    late: LatePolicy = Field(LatePolicy.model_construct(), alias="retraso")
+    assignments: dict[str, AssignmentPolicy] = Field({}, alias="tareas")
 
-    def rules(self, assignment: str) -> Rules:
-        return self.assignments.get(assignment, Rules())
+    def weight(self, assignment: str) -> float:
+        return self.assignments[assignment].weight if assignment in self.assignments else 1
+
+    def __str__(self) -> str:
+        weights = (
+            f" «{name}» pesa {own.weight:g}." for name, own in self.assignments.items() if own.weight != 1
+        )
+        return f"Fuera de plazo, {self.late}. Las horas son las de {self.zone}.{''.join(weights)}"
+
+
+class _Caps(_Table):
+    cell_seconds: Cap | None = Field(None, alias="segundos_por_celda")
+    memory_mb: Cap | None = Field(None, alias="memoria_mb")
+    disk_mb: Cap | None = Field(None, alias="disco_mb")
+    tasks: Cap | None = Field(None, alias="procesos")
+
+
+T = TypeVar("T", bound=_Table)
+
+
+def _text(file: Path, otherwise: str = "") -> str:
+    try:
+        return file.read_text("utf-8-sig") if file.exists() else otherwise
+    except UnicodeDecodeError as error:
+        raise CourseError(
+            f"«{file}» no está guardado en UTF-8, sino en otra codificación (como Windows-1252 o UTF-16). "
+            "Ábrelo, y elige UTF-8 en «Guardar como»."
+        ) from error
+
+
+def _parse(kind: type[T], text: str, name: str) -> T:
+    try:
+        return kind.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        raise CourseError(
+            f"{name} no se entiende ({error}). Se guarda en UTF-8; los textos y los correos van entre "
+            "comillas, y los decimales, con punto."
+        ) from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        where, context = ".".join(map(str, first["loc"])) or "el principio", first.get("ctx", {})
+        wanted = _WANTED.get(first["type"], "una tabla").format(**context)
+        cause = "falta" if first["type"] == "missing" else f"debe ser {wanted}; y dice {first['input']!r}"
+        raise CourseError(f"En {name}, {where} {context.get('error', cause)}.") from error
 
 
 def path(course: Course) -> Path:
     return course.root / "curso.toml"
 
 
-def write_default(course: Course) -> None:
-    """Give the course its settings file, unless it has one."""
-    if not path(course).exists():
-        save(course, _DEFAULT)
+def load(course: Course, text: str | None = None) -> Policy:
+    """The course's policy, or the one in ``text``."""
+    policy = _parse(Policy, _text(path(course), _DEFAULT) if text is None else text, "curso.toml")
+    known = course.assignments()
+    if unknown := sorted(set(policy.assignments) - {*known, "tarea0_xor"}):
+        raise CourseError(f"En curso.toml, tareas no admite «{unknown[0]}». Admite: {', '.join(known)}.")
+    return policy
 
 
-def save(course: Course, text: str) -> None:
+def caps(course: Course) -> dict[str, float]:
+    """The sandbox's limits that the course changes."""
+    return _parse(_Caps, _text(course.root / "limites.toml"), "limites.toml").model_dump(exclude_none=True)
+
+
+def edit(course: Course, changes: Mapping[tuple[str, ...], Any]) -> None:
+    """Put each value under its keys, or remove it if None. Comments stay, and a wrong value is refused."""
+    import tomlkit
+
+    document = tomlkit.parse(_text(path(course), _DEFAULT))
+    for (*keys, last), value in changes.items():
+        table: Any = document
+        for key in keys:
+            table = table.setdefault(key, {})
+        if value is None:
+            del table[last]
+        else:
+            table[last] = value
+    load(course, text := tomlkit.dumps(document))
     write_atomically(path(course), text)
     path(course).chmod(0o600)
-
-
-def _text(course: Course) -> str:
-    return path(course).read_text("utf-8-sig", "replace") if path(course).exists() else _DEFAULT
-
-
-def edited(course: Course, changes: Edits) -> str:
-    """The file's text with each value put under its keys, or removed if None. Comments are kept."""
-    load(course)
-    document = tomlkit.parse(_text(course))
-    for keys, value in changes.items():
-        table: Any = document
-        for key in keys[:-1]:
-            if key not in table:
-                table[key] = {}
-            table = table[key]
-        if value is None:
-            table.pop(keys[-1], None)
-        else:
-            table[keys[-1]] = value
-    return tomlkit.dumps(document)
-
-
-def load(course: Course, text: str | None = None) -> Policy:
-    """The course's settings, or those in ``text``. A misspelt key is refused: it would change grades."""
-    try:
-        stored = tomllib.loads(_text(course) if text is None else text)
-    except tomllib.TOMLDecodeError as error:
-        raise CourseError(
-            f"«{path(course)}» no se entiende ({error}). Los textos van entre comillas, "
-            "y los decimales, con punto."
-        ) from error
-    _table(stored, "el principio", ["formato", "zona_horaria", "retraso", "tareas"])
-    if stored.get("formato", FORMAT) != FORMAT:
-        raise CourseError(f"curso.toml tiene el formato {stored['formato']}, y esta versión usa el {FORMAT}.")
-    zone = _zone(stored.get("zona_horaria", "Europe/Madrid"))
-    late = _table(stored.get("retraso", {}), "[retraso]", ["por_dia", "margen", "max_dias"])
-    policy = LatePolicy(
-        _amount(late.get("por_dia", 0), "el descuento por día", 100),
-        _amount(late.get("margen", 0), "el margen"),
-        _amount(late["max_dias"], "el máximo de días") if "max_dias" in late else math.inf,
-    )
-    tasks = _table(stored.get("tareas", {}), "[tareas]", sorted({*course.assignments(), "tarea0_xor"}))
-    return Policy(zone, policy, {name: _rules(tasks[name], name, zone) for name in tasks})
-
-
-def _zone(name: Any) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, TypeError, OSError) as error:
-        raise CourseError(
-            f"No existe la zona horaria «{name}». Son como Europe/Madrid, Atlantic/Canary o America/Bogota."
-        ) from error
-
-
-def _rules(stored: Any, name: str, zone: ZoneInfo) -> Rules:
-    _table(stored, f"[tareas.{name}]", ["peso", "puntos", "prorrogas", "notas"])
-    points, extensions, overrides = (
-        _table(stored.get(key, {}), f"[tareas.{name}.{key}]") for key in ("puntos", "prorrogas", "notas")
-    )
-    return Rules(
-        _amount(stored.get("peso", 1), f"el peso de {name}"),
-        {cell: _amount(value, f"lo que vale «{cell}»") for cell, value in points.items()},
-        {student: _moment(value, student, zone) for student, value in extensions.items()},
-        {student: _override(value, student) for student, value in overrides.items()},
-    )
-
-
-def _override(stored: Any, student: str) -> Override:
-    _table(stored, f"la nota de «{student}»", ["nota", "entrega", "comentario"])
-    grade = _amount(stored.get("nota"), f"la nota de «{student}»", 10)
-    return Override(grade, str(stored.get("entrega", "")), str(stored.get("comentario", "")))
-
-
-def _table(value: Any, where: str, keys: Sequence[str] | None = None) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise CourseError(f"En curso.toml, {where} debe ser una tabla, no «{value}».")
-    if keys is not None and (unknown := sorted(set(value) - set(keys))):
-        raise CourseError(f"En curso.toml, {where} no admite «{unknown[0]}». Admite: {', '.join(keys)}.")
-    return value
-
-
-def _amount(value: Any, what: str, most: float = 1e6) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= most:
-        raise CourseError(f"En curso.toml, {what} debe ser un número entre 0 y {most:.0f}, no «{value}».")
-    return value
-
-
-def _moment(value: Any, student: str, zone: ZoneInfo) -> datetime:
-    if not isinstance(value, date):
-        raise CourseError(
-            f"En curso.toml, la prórroga de «{student}» debe ser una fecha sin comillas, "
-            f"como 2026-10-05T23:59:00, no «{value}»."
-        )
-    moment = value if isinstance(value, datetime) else datetime.combine(value, time(23, 59))
-    return moment if moment.tzinfo else moment.replace(tzinfo=zone)

@@ -1,19 +1,16 @@
-"""What grading found in one submission. Written last, it also says that the grading is complete."""
+"""What the autograder found in a student's hand-in. It is a cache: ``grade`` writes it anew."""
 
-import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass
 
-from nnetcourse.files import write_atomically
+from nnetcourse.grading.course import stored
 from nnetcourse.grading.course.directory import Course
-
-FORMAT = 1
 
 
 @dataclass(frozen=True)
 class CellResult:
     """One graded cell. Every text is plain, may quote the student, and must be escaped in a page."""
 
-    #: nbgrader's ``grade_id``: the name of the grade in the gradebook.
+    #: The part's key; see ``released``.
     cell: str
     #: ``exercise`` (the checker's), ``test`` (an instructor's asserts) or ``written`` (a person marks it).
     kind: str
@@ -30,39 +27,31 @@ class CellResult:
     lesson: str = ""
     #: The student's code, or written answer.
     source: str = ""
+    #: The hash of an answer in prose, which its mark follows from one hand-in to another.
+    answer: str = ""
 
 
 @dataclass(frozen=True)
-class Record:
-    """One submission: graded, with its cells, or not gradable, with the ``cause``."""
+class Record(stored.Versioned):
+    """One hand-in: graded, with its cells, or not gradable, with the ``cause``."""
 
     student: str
     assignment: str
-    #: Hash of the submitted files.
-    digest: str
-    #: Hash of what graded them: the checker, the master notebook and the secret.
+    #: The hand-in's hashes.
+    files: str
+    work: str
+    #: Hash of what graded it: the package, the master notebook and the secret.
     grader: str
     #: Why a person must look at it. Empty when it was graded.
     cause: str = ""
     #: What had to be mended to grade it, a sentence each.
     repairs: tuple[str, ...] = ()
     cells: tuple[CellResult, ...] = ()
-    #: By cell, a hash of the answer that the gradebook's marks are for. A record with a cause carries it on.
-    answers: dict[str, str] = field(default_factory=dict)
 
 
 def save(course: Course, record: Record) -> None:
-    text = json.dumps({"format": FORMAT, **asdict(record)}, indent=1)
-    write_atomically(course.record(record.student, record.assignment), text)
+    stored.save(course.record(record.student, record.assignment), record)
 
 
 def load(course: Course, student: str, assignment: str) -> Record | None:
-    """The student's record. None if there is none that can be read: grading again writes it anew."""
-    try:
-        stored = json.loads(course.record(student, assignment).read_bytes())
-        if stored.pop("format") != FORMAT:
-            return None
-        cells = tuple(CellResult(**cell) for cell in stored["cells"])
-        return Record(**stored | {"repairs": tuple(stored["repairs"]), "cells": cells})
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return None
+    return stored.cached(Record, course.record(student, assignment))

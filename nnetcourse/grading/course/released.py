@@ -1,22 +1,50 @@
-"""An assignment's graded parts, read from the notebook that students got: it has no rubric or hidden test."""
+"""The one reading of an assignment as students got it.
 
+The text comes from ``release/``, which has no rubric; points and hidden tests, from the gradebook.
+"""
+
+import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-
-import nbformat
-from nbgrader.utils import is_grade, is_solution, is_task
+from typing import Any, Literal
 
 from nnetcourse.errors import CourseError
+from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.gradebook import Gradebook, Master, key
+
+#: ``free`` has no nbgrader metadata; ``given`` is locked; ``solution`` is the student's code, and ``written``
+#: an answer for a person to mark; ``test`` holds asserts, and is an ``exercise`` if it calls the checker.
+Role = Literal["free", "given", "solution", "written", "task", "exercise", "test"]
+GRADED = ("written", "task", "exercise", "test")
+
+
+@dataclass(frozen=True)
+class ReleasedCell:
+    cell: Cell
+    role: Role
+    metadata: dict[str, Any]
+    #: Its ``grade_id``, after its notebook's name if the assignment has several.
+    key: str
+    #: What runs: the cell's source, with its hidden tests.
+    code: str
+    points: float = 0
+
+
+@dataclass(frozen=True)
+class ReleasedNotebook:
+    name: str
+    slots: tuple[ReleasedCell, ...]
+    metadata: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Part:
     """An exercise or a written question."""
 
-    #: Its grade's name in the gradebook.
+    #: The keys of its graded cell, and of the cells of the student's answer, which take comments.
     cell: str
-    #: The cells of the student's answer, on which Formgrader takes comments.
     answers: tuple[str, ...]
     #: Markdown.
     statement: str
@@ -25,6 +53,7 @@ class Part:
     #: Whether a person marks it, and whether it is answered in code.
     written: bool
     code: bool
+    points: float = 0
 
     @property
     def name(self) -> str:
@@ -33,41 +62,72 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Outline:
+class Released:
+    name: str
     title: str
+    notebooks: tuple[ReleasedNotebook, ...]
     parts: tuple[Part, ...]
 
     def find(self, name: str) -> Part:
-        for part in self.parts:
-            if name in (part.name, part.cell):
-                return part
-        names = ", ".join(part.name for part in self.parts)
-        raise CourseError(f"La tarea no tiene el ejercicio «{name}». Tiene: {names}.")
+        """By key or by name; the notebook may be left out where only one has that name."""
+        found = [part for part in self.parts if part.cell == name] or [
+            part for part in self.parts if name in (part.name, part.name.rpartition("/")[2])
+        ]
+        if len(found) != 1:
+            names = ", ".join(part.name for part in self.parts)
+            raise CourseError(f"La tarea no tiene el ejercicio «{name}». Tiene: {names}.")
+        return found[0]
 
 
-def read(course: Course, assignment: str) -> Outline:
+def read(course: Course, gradebook: Gradebook, assignment: str) -> Released:
+    course.require(assignment)
+    masters, notebooks = gradebook.masters(assignment), []
     try:
-        cells = nbformat.read(course.release(assignment), as_version=4).cells
-    except (OSError, ValueError) as error:
+        for name, master in masters.items():
+            stored = json.loads(course.release(assignment).with_stem(name).read_bytes())
+            slots = tuple(_slot(cell, master, name, len(masters)) for cell in stored["cells"])
+            notebooks.append(ReleasedNotebook(name, slots, stored["metadata"]))
+        top = notebooks[0].slots[0].cell
+    except (OSError, ValueError, LookupError) as error:
         raise CourseError(
-            f"No se puede leer «{course.release(assignment)}». Genérala con «nnetcourse init {course.root}»."
+            f"«{assignment}» no está generada. Ejecuta «nbgrader generate_assignment {assignment} --force» "
+            f"en «{course.root}»."
         ) from error
-    parts, answers, code, text, statement = [], [], [], "", ""
-    for cell in cells:
-        name = cell.metadata.get("nbgrader", {}).get("grade_id", "")
-        if cell.cell_type == "code":
+    heading = re.match(r"\s*# +(.+)", top.source) if top.kind == "markdown" and not notebooks[1:] else None
+    parts = tuple(part for notebook in notebooks for part in _parts(notebook))
+    return Released(
+        assignment, heading[1].replace("`", "") if heading else assignment, tuple(notebooks), parts
+    )
+
+
+def _slot(stored: dict[str, Any], master: Master, notebook: str, notebooks: int) -> ReleasedCell:
+    cell, flags = Cell.parse(stored), stored["metadata"].get("nbgrader", {})
+    role: Role = "given" if flags.get("locked") else "free"
+    if flags.get("task"):
+        role = "task"
+    elif flags.get("grade"):
+        role = "written" if flags.get("solution") else "test"
+    elif flags.get("solution"):
+        role = "solution"
+    code = master.sources[cell.grade_id] if role == "test" else cell.source
+    points = master.points[cell.grade_id] if role in GRADED else 0
+    return ReleasedCell(cell, role, stored["metadata"], key(notebook, cell.grade_id, notebooks), code, points)
+
+
+def _parts(notebook: ReleasedNotebook) -> Iterator[Part]:
+    answers, code, text, statement = [], [], "", ""
+    for slot in notebook.slots:
+        cell, answered = slot.cell, slot.role in ("solution", "written", "task")
+        if cell.kind == "code":
             code.append(cell.source)
-        if is_solution(cell) or is_task(cell):
-            answers.append(name)
-            statement = cell.source if is_task(cell) else statement or text
-        elif cell.cell_type == "markdown":
+        if answered:
+            answers.append(slot.key)
+            statement = cell.source if slot.role == "task" else statement or text
+        elif cell.kind == "markdown":
             text = cell.source
-        if is_grade(cell) or is_task(cell):
+        if slot.role in GRADED:
             # The page has its own heading, with the points as they now stand.
             body = re.sub(r"\A(\s*#+ .*\n)+", "", statement or text).strip()
-            written = is_solution(cell) or is_task(cell)
-            stub = "\n".join(code) if cell.cell_type == "code" else cell.source
-            parts.append(Part(name, tuple(answers), body, stub, written, cell.cell_type == "code"))
+            stub = "\n".join(code) if cell.kind == "code" else cell.source
+            yield Part(slot.key, tuple(answers), body, stub, answered, cell.kind == "code", slot.points)
             answers, code, text, statement = [], [], "", ""
-    heading = re.match(r"\s*# +(.+)", cells[0].source) if cells and cells[0].cell_type == "markdown" else None
-    return Outline(heading[1].replace("`", "") if heading else assignment, tuple(parts))

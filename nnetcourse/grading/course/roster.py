@@ -3,13 +3,11 @@
 import hashlib
 import re
 from dataclasses import dataclass
-
-from nbgrader.api import Gradebook
-from nbgrader.api import Student as Stored
-from sqlalchemy import insert, select, update
+from typing import Self
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.events import Enrolment, HandIn, Withdrawal
+from nnetcourse.grading.course.journal import Journal
 from nnetcourse.spanish import folded, listed, slug
 
 _SAFE_ID = re.compile(r"\w[\w.@+-]{0,99}(?<!\.)")
@@ -63,58 +61,65 @@ class Student:
 
 
 class Roster:
-    """The gradebook's students, and those who so far only have a folder in ``submitted/``."""
+    """Those enrolled, and those who have handed anything in, as of the last ``follow``."""
 
-    def __init__(self, course: Course, gradebook: Gradebook) -> None:
-        self._db = gradebook.db
-        query = select(Stored.id, Stored.first_name, Stored.last_name, Stored.email)
-        self._students = {
-            id: Student(id, " ".join(filter(None, names)), (email or "").strip().lower())
-            for id, *names, email in self._db.execute(query)
-        }
-        self._stored = set(self._students)
-        for folder in course.root.glob("submitted/[!.]*/"):
-            self._students.setdefault(folder.name, Student(folder.name))
-        #: By person, the id that their next submission goes under.
-        self.people: dict[str, Student] = {}
-        for student in sorted(self._students.values(), key=lambda student: (student.provisional, student.id)):
-            if student.identified:
-                self.people.setdefault(student.person, student)
+    def __init__(self) -> None:
+        self._followed = 0
+        self._enrolled: dict[str, Student] = {}
+        self._handed_in: dict[tuple[str, str], bool] = {}
+        self.students: dict[str, Student] = {}
+        #: By person, their ids: first, the one that their next submission goes under.
+        self.people: dict[str, list[str]] = {}
+
+    def follow(self, journal: Journal) -> Self:
+        news = [e for e in journal.events[self._followed :] if type(e) in (Enrolment, HandIn, Withdrawal)]
+        self._followed = len(journal.events)
+        for event in news:
+            if not isinstance(event, Enrolment):
+                self._handed_in[event.student, event.assignment] = isinstance(event, HandIn)
+                continue
+            old = self._enrolled.pop(event.student, None) or Student(event.student)
+            if not event.removed:
+                name = old.name if event.name is None else event.name
+                email = old.email if event.email is None else event.email.strip().lower()
+                self._enrolled[old.id] = Student(old.id, name, email)
+        if news:
+            ids = {*self._enrolled, *(id for (id, _), counts in self._handed_in.items() if counts)}
+            self.students, self.people = {id: self._enrolled.get(id) or Student(id) for id in ids}, {}
+            for student in sorted(self.students.values(), key=lambda one: (one.provisional, one.id)):
+                self.people.setdefault(student.person, []).append(student.id)
+        return self
+
+    def ids(self, id: str) -> list[str]:
+        """All the ids of the person who has this one."""
+        return self.people.get(self[id].person, [id])
 
     def __getitem__(self, id: str) -> Student:
-        return self._students.get(id) or Student(id)
+        return self.students.get(id) or Student(id)
 
     def by_email(self, email: str) -> str:
         """The id of the person who has this address, or a new one."""
-        known = self.people.get(email)
-        return known.id if known and not known.provisional else safe_id(email)
+        return next((id for id in self.people.get(email, ()) if not self[id].provisional), safe_id(email))
 
     def find(self, text: str) -> Student:
-        """The student whom an instructor means by an id, an e-mail address or a name that no one shares."""
-        if found := self._students.get(text) or self.people.get(text.lower()):
-            return found
-        words = set(folded(text).split())
-        named = {
-            s.person: s for s in self._students.values() if words and words <= set(folded(s.name).split())
+        """The student meant by an id, an address or a name that no one shares, in any case."""
+        if text in self.students or text.lower() in self.people:
+            return self.students.get(text) or self[self.people[text.lower()][0]]
+        words, everyone = set(folded(text).split()), self.students.values()
+        named = {s.person: s for s in everyone if s.id.lower() == text.lower()} or {
+            s.person: s for s in everyone if words and words <= set(folded(s.name).split())
         }
-        if len(named) == 1 and folded(text) == folded((only := next(iter(named.values()))).name):
+        if len(named) == 1 and folded(text) in map(
+            folded, ((only := next(iter(named.values()))).name, only.id)
+        ):
             return only
         hint = f" Puede ser: {listed(map(str, named.values()))}." if named else ""
         raise CourseError(f"No se sabe quién es «{text}»: escribe su correo o su usuario.{hint}")
 
-    def enrol(self, student: Student) -> None:
-        """Add the student, or whatever of their name and address was unknown. The caller commits."""
+    def news(self, student: Student) -> list[Enrolment]:
+        """Whatever of the student, their name and their address is not yet known."""
         known = self[student.id]
-        values = {"first_name": student.name} if student.name and not known.name else {}
-        if student.email and not known.email:
-            values["email"] = student.email
-        if student.id not in self._stored:
-            self._db.execute(insert(Stored.__table__), values | {"id": student.id})
-        elif values:
-            self._db.execute(update(Stored.__table__).where(Stored.__table__.c.id == student.id), values)
-        self._stored.add(student.id)
-        known = self._students[student.id] = Student(
-            student.id, known.name or student.name, known.email or student.email
-        )
-        if known.identified:
-            self.people.setdefault(known.person, known)
+        name = student.name if student.name and not known.name else None
+        email = student.email if student.email and not known.email else None
+        fresh = name or email or student.id not in self._enrolled
+        return [Enrolment(student=student.id, name=name, email=email)] if fresh else []

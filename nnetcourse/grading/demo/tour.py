@@ -5,15 +5,18 @@ from pathlib import Path
 
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises.verdict import HEADINGS
-from nnetcourse.grading.autograde.pool import grade
-from nnetcourse.grading.commands import adjust
-from nnetcourse.grading.commands.export import export_assignment, export_course
+from nnetcourse.grading.commands.collect import collect
+from nnetcourse.grading.commands.due import due
+from nnetcourse.grading.commands.export import export
+from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
+from nnetcourse.grading.commands.late import late
+from nnetcourse.grading.commands.mark import mark
 from nnetcourse.grading.course import records
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.demo import sample_class
 from nnetcourse.grading.demo.sample_class import ASSIGNMENT, DUE, QUESTION, SampleStudent
-from nnetcourse.grading.intake.collect import collect
+from nnetcourse.grading.results.changes import opened
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.grading.sandbox.launcher import CannotIsolate
 
@@ -28,8 +31,8 @@ def demo(directory: Path | None = None) -> None:
 
     _step(f"1. Crear el curso, con la práctica {ASSIGNMENT}", "init")
     course = init(root, only=[ASSIGNMENT]).course
-    adjust.due(course, ASSIGNMENT, DUE)
-    adjust.late(course, per_day=_LATE_PERCENT)
+    due(course, ASSIGNMENT, DUE)
+    late(course, per_day=_LATE_PERCENT)
     print(f"   Plazo: {DUE}. Cada día de retraso resta un {_LATE_PERCENT} %.")
 
     _step("2. Recoger las entregas del zip y la hoja de Moodle", "collect")
@@ -39,19 +42,19 @@ def demo(directory: Path | None = None) -> None:
 
     _step("3. Corregirlas, cada una aislada de tus archivos y de la red", "grade")
     try:
-        published = grade(course, ASSIGNMENT).published
+        published = grade(course, ASSIGNMENT).result.published
     except CannotIsolate:
         print("   Este sistema no puede aislarlas. Como estas son nuestras, se corrigen sin aislamiento.")
-        published = grade(course, ASSIGNMENT, isolate=False).published
+        published = grade(course, ASSIGNMENT, isolate=False).result.published
 
     _step("4. Puntuar las respuestas escritas, aquí o en Formgrader", "mark")
     for student in students:
         if student.written:
             points, comment = student.written
-            adjust.mark(course, ASSIGNMENT, student.email, points, exercise=QUESTION, comment=comment)
+            mark(course, ASSIGNMENT, student.email, points, exercise=QUESTION, comment=comment)
 
     _step("5. Exportar las notas", "export")
-    exported = [*export_assignment(course, ASSIGNMENT, worksheet).files, *export_course(course).files]
+    exported = [*export(course, ASSIGNMENT, worksheet).result.files, *export(course).result.files]
 
     _show(course, students)
     print(f"\nNotas:        {published.grades}")
@@ -80,12 +83,13 @@ def _step(what: str, command: str) -> None:
 
 
 def _show(course: Course, students: list[SampleStudent]) -> None:
-    marks = {mark.student.id: mark for mark in Standings(course, ASSIGNMENT)}
+    with opened(course, "demo") as term:
+        standings = Standings(term, ASSIGNMENT)
     print(f"\n{'Estudiante':22}{'Nota':>6}  {'Estado':13}Qué entregó, y qué encontró el corrector")
     for student in students:
-        mark = marks[student.email]
-        grade_text = "-" if mark.grade is None else f"{mark.grade:.1f}".replace(".", ",")
-        print(f"{student.name:22}{grade_text:>6}  {mark.state:13}{student.story}")
+        standing = standings.of(student.email)
+        grade_text = "-" if standing.grade is None else f"{standing.grade:.1f}".replace(".", ",")
+        print(f"{student.name:22}{grade_text:>6}  {standing.state:13}{student.story}")
         record = records.load(course, student.email, ASSIGNMENT)
         for finding in _findings(record) if record else []:
             print(f"{'':43}· {finding}")

@@ -1,1 +1,1 @@
-"""Bringing submissions into ``submitted/``: from Moodle, a folder or the exchange."""
+"""Bringing hand-ins into the journal: from Moodle, a folder, the exchange or ``submitted/`` itself."""

@@ -18,15 +18,20 @@ from traitlets.config import Application
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in
 from nnetcourse.grading.course import dates
+from nnetcourse.grading.course.cells import text
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.roster import safe_id
-from nnetcourse.grading.intake.receipts import Receipt
+from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.intake import folders
 from nnetcourse.grading.intake.sources import Refused, in_folder
-from nnetcourse.grading.intake.store import Collected, Store, opened
+from nnetcourse.grading.intake.store import Collected, Store, refused
 from nnetcourse.spanish import listed
 
 #: Submitting takes a moment, and clocks differ; more than this is worth a note.
 _SLACK = timedelta(minutes=5)
+#: Of one student's submissions, only the latest are read.
+_MOST = 20
 
 
 @dataclass(frozen=True)
@@ -52,17 +57,39 @@ class Collect(ExchangeCollect):
         """``init_src`` says it, in Spanish."""
 
     def copy_files(self) -> None:
+        """nbgrader's way in. The next command says which grades have changed."""
         try:
-            with opened(Course.open(self.coursedir.root), self.coursedir.assignment_id) as store:
-                for student, sent in sorted(self._sent(store).items()):
-                    with store.guarded(student, Receipt()):
-                        self._take(store, student, self._choose(sent, store))
+            course, assignment = Course.open(self.coursedir.root), self.coursedir.assignment_id
+            course.require(assignment)
+            with Term(course, "nbgrader collect").locked() as term:
+                folders.reconcile(term, assignment)
+                collected = self.gather(Store(term, assignment, self.before_duedate))
         except CourseError as error:
             self.fail(str(error))
-        self.collected = store.collected
-        self.log.info("%s", self.collected.summary)
-        for warning in self.collected.warnings:
+        self.log.info("%s", collected.summary)
+        if collected.updated:
+            self.log.warning("Sin nota hasta que las corrijas de nuevo: %s.", listed(collected.updated))
+        for warning in collected.warnings:
             self.log.warning("%s", warning)
+
+    def gather(self, store: Store) -> Collected:
+        due = store.term.deadline(store.assignment).moment if self.before_duedate else None
+        for student, sent in sorted(self._sent(store).items()):
+            sent = [one for one in sent if due and _changed(one.status) <= due] or sent
+            sent.sort(key=lambda one: (one.claimed, one.status.st_ctime_ns))
+            *earlier, last = (self._read(store, student, one) for one in sent[-_MOST:])
+            if student in store.before and not (self.update or self.before_duedate):
+                if all(old.parcel != last.parcel for old in store.arrivals(student)):
+                    store.collected.warnings.append(
+                        f"{student}: Hay una entrega más reciente: recógela con --update."
+                    )
+                store.collected.unchanged.append(student)
+                continue
+            for one in earlier:  # one of them may be where the last work first arrived
+                if one.files and one.time and last.time and one.time < last.time:
+                    store.put(one, reported=False)
+            store.put(last)
+        return store.commit()
 
     def _sent(self, store: Store) -> dict[str, list[_Sent]]:
         sent, ignored = defaultdict(list), []
@@ -72,7 +99,7 @@ class Collect(ExchangeCollect):
                 continue
             try:
                 status = folder.lstat()
-                claimed = dates.parse(rest.rsplit("+", 1)[0], store.zone)
+                claimed = dates.parse(rest.rsplit("+", 1)[0], store.term.policy.zone)
             except (OSError, ValueError):
                 ignored.append(repr(folder.name))
                 continue
@@ -86,33 +113,27 @@ class Collect(ExchangeCollect):
             )
         return sent
 
-    def _choose(self, sent: list[_Sent], store: Store) -> _Sent:
-        if self.before_duedate:
-            with store.course.gradebook() as gradebook:
-                due = gradebook.find_assignment(store.assignment).duedate
-            sent = [one for one in sent if due and _changed(one.status) <= due.replace(tzinfo=UTC)] or sent
-        return max(sent, key=lambda one: (one.claimed, one.status.st_ctime_ns))
-
-    def _take(self, store: Store, student: str, sent: _Sent) -> None:
-        held = store.course.submitted(student, store.assignment).exists()
-        if not stat.S_ISDIR(sent.status.st_mode):
-            raise Refused("es un enlace simbólico, no una carpeta")
-        entries = [e for e in in_folder(sent.folder, sent.status.st_uid) if e.parts != ("timestamp.txt",)]
-        with store.staged(entries, Receipt()) as (draft, receipt):
-            if store.has(student, receipt):
-                store.put(student, draft, replace(store.receipts[student], refusal=""), None)
-            elif held and not (self.update or self.before_duedate):
-                store.keep(student, "Hay una entrega más reciente: recógela con --update.")
-            else:
-                # Read after copying, so that it covers any change made meanwhile.
-                time = _last_change(sent.folder)
-                if time - sent.claimed > _SLACK:
-                    note = (
-                        f"La entrega dice ser del {dates.spoken(sent.claimed, store.zone)}, pero sus "
-                        f"archivos cambiaron el {dates.spoken(time, store.zone)}: esta hora es la que vale."
-                    )
-                    receipt = replace(receipt, notes=(*receipt.notes, note))
-                store.put(student, draft, receipt, time)
+    def _read(self, store: Store, student: str, sent: _Sent) -> HandIn:
+        origin, zone = HandIn(student=student, label=text(sent.folder.name)), store.term.policy.zone
+        try:
+            if not stat.S_ISDIR(sent.status.st_mode):
+                raise Refused("es un enlace simbólico, no una carpeta")
+            members = [e for e in in_folder(sent.folder, sent.status.st_uid) if e.parts != ("timestamp.txt",)]
+            hand_in = store.unpack(members, origin)
+            # Read after copying, so that it covers any change made meanwhile.
+            time = _last_change(sent.folder)
+        except (Refused, OSError) as error:
+            return refused(origin, error)
+        for old in store.arrivals(student):
+            if old.parcel and old.parcel == hand_in.parcel and old.label in ("", origin.label):
+                return replace(
+                    old, via=""
+                )  # ``chmod``, or a restored backup, moves the time and nothing else
+        note = (
+            f"La entrega dice ser del {dates.spoken(sent.claimed, zone)}, pero sus "
+            f"archivos cambiaron el {dates.spoken(time, zone)}: esta hora es la que vale."
+        )
+        return replace(hand_in, time=time, notes=hand_in.notes + (note,) * (time - sent.claimed > _SLACK))
 
 
 def _changed(status: os.stat_result) -> datetime:
@@ -142,19 +163,19 @@ def _is_forged(student: str, owner: int) -> bool:
         return False
 
 
-def collect_exchange(course: Course, assignment: str) -> Collected:
+def collect_exchange(store: Store) -> Collected:
     """What ``nbgrader collect --update`` does in the course's directory."""
-    log = logging.Logger("nbgrader")
+    course, log = store.term.course, logging.Logger("nbgrader")
     log.addHandler(logging.NullHandler())
     application = Application(log=log)
     application.load_config_file("nbgrader_config", [str(course.root), *jupyter_config_path()])
-    config = application.config
+    config, name = application.config, course.identity.course_id
     directory = CourseDirectory(
-        config=config, root=str(course.root), course_id=course.course_id, assignment_id=assignment
+        config=config, root=str(course.root), course_id=name, assignment_id=store.assignment
     )
     collector = Collect(directory, config=config, log=log, update=True)
     try:
-        collector.start()
+        collector.init_src()
     except ExchangeError as error:
         raise CourseError(str(error)) from error
-    return collector.collected
+    return collector.gather(store)

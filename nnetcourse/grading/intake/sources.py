@@ -137,6 +137,7 @@ class Unpacker:
             raise Refused(f"supera el límite de {MAX_DEPTH} niveles de carpetas")
         self._files, self._size = files, size
         zips = []
+        folder.mkdir(exist_ok=True)
         for entry in sorted(entries, key=lambda entry: entry.parts):
             name = "/".join(entry.parts)
             self._hash.update(f"{name}\0{entry.size}\0".encode())
@@ -154,6 +155,10 @@ class Unpacker:
                 zips.append(target)
         for path in zips:
             self._open_zip(path, nesting + 1)
+        homes = {path.parent for path in files_in(folder) if path.suffix == ".ipynb"} if not nesting else ()
+        if len(homes) == 1 and folder not in homes:  # nbgrader looks for notebooks only at the top
+            for path in list(next(iter(homes)).iterdir()):
+                path.rename(_unused(folder / path.name))
 
     def _open_zip(self, path: Path, nesting: int) -> None:
         """One that cannot be opened stays as it is: the notebook may be beside it."""

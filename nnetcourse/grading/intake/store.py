@@ -1,21 +1,13 @@
-"""Putting submissions in ``submitted/``, one at a time, without ever losing an earlier one."""
+"""One collection: its hand-ins enter the journal all at once, or not at all."""
 
 import errno
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from datetime import datetime
-from itertools import count
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from nnetcourse.files import write_atomically
-from nnetcourse.grading.autograde import submission
-from nnetcourse.grading.course import dates, policy
-from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.gradebook import exclusive
-from nnetcourse.grading.intake import receipts
-from nnetcourse.grading.intake.receipts import Receipt
+from nnetcourse.grading.course import handins, works
+from nnetcourse.grading.course.events import Event, HandIn, Withdrawal
+from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.intake import folders
 from nnetcourse.grading.intake.sources import DAMAGED, Member, Refused, Unpacker
 from nnetcourse.spanish import counted
 
@@ -46,101 +38,74 @@ class Collected:
 
 
 class Store:
-    """One assignment's submissions. Get it from ``opened``."""
+    """With ``overrule``, what is brought counts whatever was collected before."""
 
-    def __init__(self, course: Course, assignment: str, scratch: Path) -> None:
-        self.course, self.assignment, self._scratch = course, assignment, scratch
-        self.zone = policy.load(course).zone
-        self.receipts = receipts.load(course, assignment)
+    def __init__(self, term: Term, assignment: str, overrule: bool = False) -> None:
+        self.term, self.assignment, self._overrule = term, assignment, overrule
+        self.before = term.submitters(assignment)
         self.collected = Collected()
+        self._events: dict[str, list[Event]] = defaultdict(list)
+        self._brought: dict[str, HandIn] = {}
 
-    def time(self, student: str) -> datetime | None:
-        return receipts.submission_time(self.course.submitted(student, self.assignment), self.zone)
+    def _history(self, student: str) -> list[Event]:
+        return [*self.term.journal.about(self.assignment, student), *self._events[student]]
 
-    @contextmanager
-    def guarded(self, student: str, receipt: Receipt) -> Iterator[None]:
-        """Whatever is wrong with one submission is noted against it, and stops no other."""
+    def arrivals(self, student: str) -> list[HandIn]:
+        return handins.arrivals(self._history(student))
+
+    def unpack(self, members: list[Member], origin: HandIn) -> HandIn:
+        """Keep the files. Whatever is wrong with them is the hand-in's refusal, and stops no other."""
+        draft, unpacker = works.scratch(self.term.course, "unpack"), Unpacker()
         try:
-            yield
+            unpacker.unpack(members, draft)
         except (Refused, OSError, *DAMAGED) as error:
-            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EROFS):
-                raise
-            cause = error if isinstance(error, Refused) else "tiene un archivo dañado o que no se puede leer"
-            refusal = f"No se recogió la última entrega: {cause}."
-            self.refuse(student, receipt, refusal)
-            self.collected.refused.append(student)
-            self.collected.warnings.append(f"{student}: {refusal}")
+            return refused(origin, error)
+        # The same files again are what they were taken for, which in a migrated course may be a repair.
+        known = (old for old in self.arrivals(origin.student) if old.parcel == unpacker.digest)
+        kept = works.keep(self.term.course, draft)
+        kept, notes = next(known, kept), (*origin.notes, *unpacker.notes[:10])
+        return replace(
+            origin, parcel=unpacker.digest, files=kept.files, work=kept.work, secret=kept.secret, notes=notes
+        )
 
-    def refuse(self, student: str, receipt: Receipt, cause: str) -> None:
-        """Leave the student for review. What they handed in before stays."""
-        before = self.receipts.get(student, receipt)
-        held = submission.digest(self.course.submitted(student, self.assignment))
-        kept = replace(receipt, digest=before.digest, notes=before.notes)
-        self._save(student, replace(kept, refusal=cause, refused_at=held))
+    def put(self, hand_in: HandIn, *, reported: bool = True) -> None:
+        """What the journal already has is not added again, so old files change nothing."""
+        student, hand_in = hand_in.student, replace(hand_in, assignment=self.assignment)
+        events, arrived = self._events[student], self.arrivals(student)
+        if reported:
+            self._brought[student] = hand_in
+        retried = arrived and arrived[-1].refusal and hand_in.files and arrived[-1].time == hand_in.time
+        if hand_in not in arrived or retried:
+            events.append(hand_in)
+        now = handins.counting(self._history(student))
+        if self._overrule and now and hand_in.files and (now.doubt or now.hand_in.work != hand_in.work):
+            events += [Withdrawal(assignment=self.assignment, student=student), hand_in]
 
-    @contextmanager
-    def staged(self, entries: list[Member], receipt: Receipt) -> Iterator[tuple[Path, Receipt]]:
-        """A private copy of the files, and the receipt with their hash."""
-        with TemporaryDirectory(dir=self._scratch) as scratch:
-            draft, unpacker = Path(scratch, "entrega"), Unpacker()
-            draft.mkdir()
-            unpacker.unpack(entries, draft)
-            yield (
-                draft,
-                replace(receipt, digest=unpacker.digest, notes=(*receipt.notes, *unpacker.notes[:10])),
-            )
+    def withdraw(self, student: str) -> None:
+        self._events[student].append(Withdrawal(assignment=self.assignment, student=student))
 
-    def has(self, student: str, receipt: Receipt) -> bool:
-        """Whether these very files were collected before."""
-        held = self.course.submitted(student, self.assignment).is_dir()
-        return held and self.receipts.get(student, Receipt()).digest == receipt.digest
-
-    def keep(self, student: str, warning: str = "") -> None:
-        """Leave the student's submission as it is."""
-        self.collected.unchanged.append(student)
-        if warning:
-            self.collected.warnings.append(f"{student}: {warning}")
-
-    def put(self, student: str, draft: Path, receipt: Receipt, time: datetime | None) -> None:
-        folder = self.course.submitted(student, self.assignment)
-        if self.has(student, receipt):
-            if time and time != self.time(student):
-                write_atomically(folder / "timestamp.txt", dates.timestamp(time))
-            self.keep(student)
-        else:
-            if time:
-                (draft / "timestamp.txt").write_text(dates.timestamp(time), "ascii")
-            outcome = self.collected.updated if folder.exists() else self.collected.new
-            if folder.exists():
-                folder.rename(self._shelf(student))
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            draft.rename(folder)
+    def commit(self) -> Collected:
+        self.term.add(event for events in self._events.values() for event in events)
+        folders.file(self.term, self.assignment)
+        said = self.collected
+        for student, brought in self._brought.items():
+            after = self.term.counting(self.assignment, student)
+            assert after
+            old, new = self.before[student].hand_in if student in self.before else HandIn(), after.hand_in
+            outcome, notes = said.unchanged, [after.doubt]
+            if brought.refusal and new.refusal:
+                outcome, notes = said.refused, [new.refusal]
+            elif new.files != old.files:
+                outcome, notes = said.updated if old.files else said.new, [after.doubt, *new.notes]
+            elif brought.work != new.work and not (new.by_hand or after.doubt):
+                notes = ["Sigue contando la entrega que había: esta es anterior, o su hora es la de otra."]
             outcome.append(student)
-            self.collected.warnings += [f"{student}: {note}" for note in receipt.notes]
-        self._save(student, receipt)
-
-    def retire(self, student: str) -> None:
-        """Move the submission out of the course."""
-        if (folder := self.course.submitted(student, self.assignment)).exists():
-            folder.rename(self._shelf(student))
-        receipts.remove(self.course, student, self.assignment)
-
-    def _shelf(self, student: str) -> Path:
-        root = self.course.root / "anteriores"
-        root.mkdir(mode=0o700, exist_ok=True)
-        folder = root / student / self.assignment
-        folder.mkdir(parents=True, exist_ok=True)
-        return next(path for number in count(1) if not (path := folder / str(number)).exists())
-
-    def _save(self, student: str, receipt: Receipt) -> None:
-        if self.receipts.get(student) != receipt:
-            receipts.save(self.course, student, self.assignment, receipt)
-            self.receipts[student] = receipt
+            said.warnings += [f"{student}: {note}" for note in notes if note]
+        return said
 
 
-@contextmanager
-def opened(course: Course, assignment: str) -> Iterator[Store]:
-    """No one grades or collects the assignment meanwhile."""
-    course.require(assignment)
-    with exclusive(course, assignment), TemporaryDirectory(dir=course.private) as scratch:
-        yield Store(course, assignment, Path(scratch))
+def refused(origin: HandIn, error: Exception) -> HandIn:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EROFS, errno.EDQUOT):
+        raise error
+    cause = error if isinstance(error, Refused) else "tiene un archivo dañado o que no se puede leer"
+    return replace(origin, refusal=f"No se recogió la última entrega: {cause}.")

@@ -1,4 +1,4 @@
-"""Each student's page. It draws on the record, the gradebook and ``release/``: never on the master."""
+"""Each student's page. It draws on the record, the journal and ``release/``: never on the master."""
 
 import json
 from functools import cache, partial
@@ -37,22 +37,23 @@ def _lesson(name: str) -> str:
     return next((line[2:].strip() for line in lines if line.startswith("# ")), "")
 
 
-def page(marks: Standings, mark: Standing) -> str:
+def page(standings: Standings, standing: Standing) -> str:
     return render(
         "feedback.html",
-        mark=mark,
-        title=marks.outline.title,
+        standing=standing,
+        title=standings.released.title,
         status=_status,
         lesson=_lesson,
-        spoken=partial(dates.spoken, zone=marks.settings.zone),
-        lost=100 * marks.settings.late.share(mark.days_late),
+        spoken=partial(dates.spoken, zone=standings.policy.zone),
+        lost=100 * standings.policy.late.share(standing.days_late),
     )
 
 
-def write(marks: Standings, mark: Standing) -> None:
+def write(standings: Standings, standing: Standing) -> Standing:
     """Put the page where nbgrader looks for it. One that has not changed is not written again."""
-    path = marks.course.feedback(mark.student.id, marks.assignment)
-    if mark.state == "sin_entrega":
+    path = standings.course.feedback(standing.student.id, standings.assignment)
+    if not standing.has_page:
         path.unlink(missing_ok=True)
-    elif (content := page(marks, mark).encode()) != (path.read_bytes() if path.is_file() else None):
+    elif (content := page(standings, standing).encode()) != (path.read_bytes() if path.is_file() else None):
         write_atomically(path, content)
+    return standing

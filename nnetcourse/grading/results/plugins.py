@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import Exporter
-from nbgrader.api import Gradebook
 from nbgrader.exchange.default import ExchangeReleaseFeedback
 from nbgrader.plugins import ExportPlugin
 from nbgrader.utils import notebook_hash
@@ -13,13 +12,20 @@ from nbgrader.utils import notebook_hash
 from nnetcourse import tables
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
+from nnetcourse.grading.course import handins
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.results import feedback
-from nnetcourse.grading.results.publish import COLUMNS, publish, row
-from nnetcourse.grading.results.standings import UNGRADED, Standings
+from nnetcourse.grading.results.changes import opened, settle
+from nnetcourse.grading.results.publish import COLUMNS, row
+from nnetcourse.grading.results.standings import Standings
 from nnetcourse.spanish import counted, listed
 
-_MAX_SECRET = 1024
+
+def _standings(parent: Any, command: str, assignment: str) -> Standings:
+    with opened(Course.open(parent.coursedir.root), f"nbgrader {command}", assignment) as term:
+        if (settled := settle(term, "Al día con Formgrader y curso.toml.")).changes:
+            parent.log.warning("%s", settled)
+        return Standings(term, assignment)
 
 
 class FeedbackExporter(Exporter):
@@ -28,13 +34,12 @@ class FeedbackExporter(Exporter):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.file_extension = ".html"
-        root = options["parent"].coursedir.root
-        self._marks = cache(lambda assignment: Standings(Course.open(root), assignment))
+        self._standings = cache(lambda name: _standings(options["parent"], "generate_feedback", name))
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
-        marks = self._marks(resources["nbgrader"]["assignment"])
-        page = feedback.page(marks, marks.of(resources["nbgrader"]["student"]))
-        return page, resources | {"output_extension": self.file_extension}
+        standings = self._standings(resources["nbgrader"]["assignment"])
+        standing = feedback.write(standings, standings.of(resources["nbgrader"]["student"]))
+        return feedback.page(standings, standing), resources | {"output_extension": self.file_extension}
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):
@@ -42,55 +47,48 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
 
     def copy_files(self) -> None:
         try:
-            course, assignment = Course.open(self.coursedir.root), self.coursedir.assignment_id
-            if self.coursedir.student_id in ("", "*"):
-                chosen = publish(course, assignment).marks
-            else:
-                marks = Standings(course, assignment)
-                chosen = [marks.of(self.coursedir.student_id)]
-                feedback.write(marks, chosen[0])
+            standings = _standings(self, "release_feedback", self.coursedir.assignment_id)
         except CourseError as error:
             self.fail(str(error))
         excluded = self.coursedir.student_id_exclude.split(",")
-        released, left = 0, []
-        for mark in chosen:
-            if mark.state == "sin_entrega" or mark.student.id in excluded:
-                continue
-            if UNGRADED not in mark.reasons and self._release(course, mark.student.id, assignment):
-                released += 1
-            else:
-                left.append(mark.student.id)
-        self.log.info("Comentarios devueltos: %s.", counted(released, "estudiante"))
+        chosen = [
+            id
+            for id in standings.submitters
+            if self.coursedir.student_id in ("", "*", id) and id not in excluded
+        ]
+        left = [id for id in chosen if not self._release(standings, id)]
+        self.log.info("Comentarios devueltos: %s.", counted(len(chosen) - len(left), "estudiante"))
         if left:
             self.log.warning("Sin devolver, por estar sin corregir o no venir del buzón: %s.", listed(left))
 
-    def _release(self, course: Course, student: str, assignment: str) -> bool:
-        folder = course.submitted(student, assignment)
-        try:
-            with (folder / "submission_secret.txt").open(encoding="ascii") as stream:
-                secret = stream.read(_MAX_SECRET)
-        except (OSError, ValueError):
+    def _release(self, standings: Standings, student: str) -> bool:
+        if not feedback.write(standings, standings.of(student)).has_page:
             return False
-        page = course.feedback(student, assignment).read_bytes()
+        course, assignment, counts = standings.course, standings.assignment, standings.hand_in(student)
+        same = [one for one in handins.arrivals(standings.events(student)) if one.work == counts.work]
+        secrets = {one.secret for one in (counts, *same) if one.secret}
         # A student's list looks feedback up by the name of each notebook that they sent.
-        for name in {assignment, *(path.stem for path in folder.glob("*.ipynb"))} if secret else ():
-            path = Path(self.dest_path, f"{notebook_hash(secret=secret, notebook_id=name)}.html")
-            write_atomically(path, page)
-            path.chmod(0o644)
-        return bool(secret)
+        names = {path.stem for path in course.submitted(student, assignment).glob("*.ipynb")}
+        for name in names | {notebook.name for notebook in standings.released.notebooks}:
+            for secret in secrets:
+                path = Path(self.dest_path, f"{notebook_hash(secret=secret, notebook_id=name)}.html")
+                write_atomically(path, course.feedback(student, assignment).read_bytes())
+                path.chmod(0o644)
+        return bool(secrets)
 
 
 class GradesExport(ExportPlugin):
     """``nbgrader export``, whose own table knows no policy and has a 0 for what could not be graded."""
 
-    def export(self, gradebook: Gradebook) -> None:
+    def export(self, gradebook: object) -> None:
         rows: list[Any] = [["tarea", *COLUMNS]]
         try:
-            course = Course.open(self.parent.coursedir.root)
-            for assignment in self.assignment or course.assignments():
-                marks = Standings(course, assignment)
-                wanted = (m for m in marks if not self.student or m.student.id in map(str, self.student))
-                rows += [[assignment, *row(marks, mark)] for mark in wanted]
+            for assignment in self.assignment or Course.open(self.parent.coursedir.root).assignments():
+                standings = _standings(self.parent, "export", assignment)
+                wanted = (
+                    one for one in standings if not self.student or one.student.id in map(str, self.student)
+                )
+                rows += [[assignment, *row(standings, one)] for one in wanted]
         except CourseError as error:
             self.parent.fail("%s", error)
         target = Path(self.to or "grades.csv")

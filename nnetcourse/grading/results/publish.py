@@ -1,22 +1,25 @@
-"""Writing an assignment's grades, feedback pages and class report."""
+"""Bringing every view of an assignment in step with the journal: gradebook, grades, pages and report."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nnetcourse import tables
 from nnetcourse.files import write_atomically
+from nnetcourse.grading.course import records, stored
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.events import Announced, Event, Filed
+from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.results import feedback
 from nnetcourse.grading.results.report import ClassReport
 from nnetcourse.grading.results.standings import Standing, Standings
-from nnetcourse.spanish import counted, rounded
+from nnetcourse.spanish import counted, listed, rounded
 
 COLUMNS = (
     *("estudiante", "nombre", "correo", "puntos", "maximo", "nota", "estado", "motivo"),
     *("entrega", "dias_de_retraso", "descuento", "avisos"),
 )
-_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -24,29 +27,24 @@ class Published:
     grades: Path
     report: Path
     feedback: Path
-    #: Every student's mark, without its items.
-    marks: list[Standing]
-
-    @property
-    def counts(self) -> Counter[str]:
-        return Counter(mark.state for mark in self.marks)
+    #: Everyone's, without their items.
+    standings: list[Standing]
 
     @property
     def review(self) -> dict[str, str]:
-        return {mark.student.id: mark.motive for mark in self.marks if mark.state == "revisar"}
+        return {one.student.id: one.motive for one in self.standings if one.state == "revisar"}
 
     def __str__(self) -> str:
-        counts, review = self.counts, list(self.review.items())
+        counts = Counter(one.state for one in self.standings)
         lines = [
             f"{counted(counts['calificada'], 'calificada')}, {counted(counts['pendiente'], 'pendiente')} de "
             f"puntuar a mano, {counts['revisar']} por revisar y {counts['sin_entrega']} sin entrega.",
-            *(f"  Revisar {student}: {motive}" for student, motive in review[:_SHOWN]),
-            *([f"  Y {len(review) - _SHOWN} más, en el informe."] if len(review) > _SHOWN else []),
+            listed((f"  Revisar {student}: {motive}" for student, motive in self.review.items()), 10, "\n"),
             f"Notas:       {self.grades}",
             f"Informe:     {self.report}",
             f"Comentarios: {self.feedback}",
         ]
-        return "\n".join(lines)
+        return "\n".join(filter(None, lines))
 
 
 def output(course: Course, name: str) -> Path:
@@ -55,27 +53,71 @@ def output(course: Course, name: str) -> Path:
     return course.root / "grades" / name
 
 
-def row(marks: Standings, mark: Standing) -> list[object]:
-    """The mark under ``COLUMNS``."""
-    student, when = mark.student, mark.submitted and mark.submitted.astimezone(marks.settings.zone)
+def row(standings: Standings, one: Standing) -> list[object]:
+    """The standing under ``COLUMNS``."""
+    student, when = one.student, one.submitted and one.submitted.astimezone(standings.policy.zone)
     points, maximum, grade, penalty = (
         "" if value is None else f"{rounded(value):g}"
-        for value in (mark.points, mark.maximum, mark.grade, mark.penalty)
+        for value in (one.points, one.maximum, one.grade, one.penalty)
     )
     return [
-        *(student.id, student.name, student.email, points, maximum, grade, mark.state, mark.motive),
-        *(when.isoformat(" ", "seconds") if when else "", mark.days_late, penalty, " ".join(mark.notes)),
+        *(student.id, student.name, student.email, points, maximum, grade, one.state, one.motive),
+        *(when.isoformat(" ", "seconds") if when else "", one.days_late, penalty, " ".join(one.notes)),
     ]
 
 
-def publish(course: Course, assignment: str) -> Published:
-    """Bring ``grades/<tarea>.csv``, the pages and the report up to date with the gradebook."""
-    marks = Standings(course, assignment)
-    report = ClassReport(marks)
-    for mark in marks:
-        feedback.write(marks, mark)
-        report.add(mark)
+def unpublished(term: Term, assignment: str) -> list[Event]:
+    return [event for event in term.journal.since(assignment, Announced) if not isinstance(event, Filed)]
+
+
+def publish(term: Term, assignment: str, only: Collection[str] | None = None) -> Published:
+    """For everyone; or ``only`` for these, and those whom the journal has news of."""
+    course, standings, news = term.course, Standings(term, assignment), unpublished(term, assignment)
+    cache, position = (
+        course.private / "cache" / assignment / "report.json",
+        term.journal.position(assignment, Announced),
+    )
+    changed = {
+        id for one in (*(only or ()), *(event.student for event in news)) for id in term.roster.ids(one)
+    }
+    changed = {id for one in changed for id in standings.team(one)}
+    points = {part.cell: part.points for part in standings.released.parts}
+    old = None if only is None or "" in changed else stored.cached(ClassReport, cache)
+    if old and (old.position, old.points) != (position, points):
+        old = None
+
+    report, students = ClassReport(position, points), standings.students()
+    fresh = [
+        s.id
+        for s in students
+        if not old or s.id in changed or s.id not in old.rows or s.id not in standings.submitters
+    ]
+    report.fill(standings, students, (feedback.write(standings, standings.of(id)) for id in fresh), old)
+    views = (standings.view(record) for id in fresh if (record := records.load(course, id, assignment)))
+    people = [one for one in term.roster.students.values() if not old or one.id in changed]
+    term.gradebook.enrol(assignment, standings.deadline, people)
+    term.gradebook.show(assignment, list(views))
+
     grades, page = output(course, f"{assignment}.csv"), output(course, f"{assignment}_informe.html")
-    write_atomically(grades, tables.as_csv([COLUMNS, *(row(marks, mark) for mark in report.rows)]))
-    write_atomically(page, report.page())
-    return Published(grades, page, course.root / "feedback", report.rows)
+    if standings.submitters or grades.exists() or any(one.points is not None for one in report.rows.values()):
+        write_atomically(
+            grades, tables.as_csv([COLUMNS, *(row(standings, one) for one in report.rows.values())])
+        )
+        write_atomically(page, report.page(standings))
+    moves = {id: (_told(standings, id), str(report.rows[id])) for id in fresh}
+    moves = {id: move for id, move in moves.items() if move[0] != move[1]}
+    announce = [Announced(assignment=assignment, grades=moves)] * bool(moves or news)
+    stored.save(cache, replace(report, position=len(term.journal.events) if announce else position))
+    term.add(announce)
+    return Published(grades, page, course.root / "feedback", list(report.rows.values()))
+
+
+def _told(standings: Standings, student: str) -> str:
+    return next(iter(reversed(told(standings.term, standings.assignment, student))), "sin_entrega")
+
+
+def told(term: Term, assignment: str, student: str) -> list[str]:
+    """Each grade that the person has been said to have, in order."""
+    ids = term.roster.ids(student)
+    announced = (event for event in term.journal.about(assignment, *ids) if isinstance(event, Announced))
+    return [event.grades[id][1] for event in announced for id in ids if id in event.grades]

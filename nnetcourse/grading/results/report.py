@@ -1,17 +1,22 @@
 """The class report: how the marks fall, what went wrong most, and whom to look at."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from statistics import fmean, median
+from typing import Self
 from urllib.parse import quote
 
-from nnetcourse.grading.course import dates
+from nnetcourse.grading.course import dates, stored
+from nnetcourse.grading.course.roster import Student
 from nnetcourse.grading.results.feedback import diagnosis
 from nnetcourse.grading.results.markup import render
 from nnetcourse.grading.results.similarity import Lead, Similarity
 from nnetcourse.grading.results.standings import Item, Standing, Standings
 
+#: Of one answer: its points, whether they are all, whether it is blank, and its mistake.
+_Result = tuple[float | None, bool, bool, str]
 _COMMONEST = 15
 
 
@@ -20,9 +25,9 @@ class _Tally:
     """One part, over the class. ``marked`` leaves out the answers that await a person."""
 
     title: str
+    lesson: str
     maximum: float
     voided: bool
-    lesson: str
     waiting: int = 0
     marked: int = 0
     passed: int = 0
@@ -30,80 +35,104 @@ class _Tally:
     points: float = 0
     mistakes: Counter[str] = field(default_factory=Counter)
 
-    def add(self, item: Item) -> None:
-        if item.points is None:
+    def add(self, points: float | None, right: bool, blank: bool, mistake: str) -> None:
+        if points is None:
             self.waiting += 1
             return
-        right = item.result.verdict == "right" if item.voided else item.points >= item.maximum - 1e-9
         self.marked += 1
         self.passed += right
-        self.points += item.points
-        if item.result.verdict == "not_attempted":
-            self.blank += 1
-        elif not right and not item.part.written:
-            self.mistakes[diagnosis(item)] += 1
+        self.blank += blank
+        self.points += points
+        if mistake:
+            self.mistakes[mistake] += 1
 
 
-class ClassReport:
-    """Give it every mark with ``add``. It keeps none of the students' answers."""
+def _result(item: Item) -> _Result:
+    right = item.result.verdict == "right" if item.voided else (item.points or 0) >= item.maximum - 1e-9
+    blank = item.result.verdict == "not_attempted"
+    return item.points, right, blank, "" if right or blank or item.part.written else diagnosis(item)
 
-    def __init__(self, marks: Standings) -> None:
-        self._marks = marks
-        self._tallies: dict[str, _Tally] = {}
-        self._similarity = Similarity(marks.outline.parts)
-        #: The marks, without their items.
-        self.rows: list[Standing] = []
 
-    def add(self, mark: Standing) -> None:
-        self.rows.append(replace(mark, items=()))
-        answers = {}
-        for item in mark.items:
-            name, result = item.part.name, item.result
-            if name not in self._tallies:
-                self._tallies[name] = _Tally(result.title, item.maximum, item.voided, result.lesson)
-            self._tallies[name].add(item)
-            if result.verdict != "not_attempted":
-                answers[name] = result.source
-        if mark.student.id == min(self._marks.team(mark.student.id)):  # a team counts once
-            self._similarity.add(mark.student.id, answers)
+@dataclass(frozen=True)
+class ClassReport(stored.Versioned):
+    """All that the page needs, and none of the answers. It is cached, so that a mark redoes one row."""
 
-    def page(self) -> str:
-        marks = self._marks
-        grades = [mark.so_far for mark in self.rows if mark.so_far is not None]
-        bins = Counter(
-            (min(9, int(mark.so_far)), mark.state) for mark in self.rows if mark.so_far is not None
+    #: Of the journal's announcement that it goes with; and the notebook's points then.
+    position: int
+    points: dict[str, float]
+    #: By student, in order: their standing without its items, and what came of each part.
+    rows: dict[str, Standing] = field(default_factory=dict)
+    results: dict[str, list[_Result]] = field(default_factory=dict)
+    #: By part, its title and its lesson.
+    titles: dict[str, tuple[str, str]] = field(default_factory=dict)
+    leads: list[Lead] = field(default_factory=list)
+
+    def fill(
+        self, standings: Standings, students: list[Student], fresh: Iterable[Standing], old: Self | None
+    ) -> None:
+        """The rows that are not ``fresh`` come from ``old``, and so do the leads."""
+        rows, similarity, teams = dict(old.rows) if old else {}, Similarity(standings.released.parts), set()
+        self.results.update(old.results if old else {})
+        self.titles.update(old.titles if old else {})
+        for one in fresh:
+            id = one.student.id
+            rows[id], self.results[id] = replace(one, items=()), list(map(_result, one.items))
+            self.titles.update(
+                {item.part.cell: (item.result.title, item.result.lesson) for item in one.items}
+            )
+            if not old and one.items and (team := frozenset(standings.team(id))) not in teams:
+                teams.add(team)  # a team counts once
+                tried = (item for item in one.items if item.result.verdict != "not_attempted")
+                similarity.add(id, {item.part.name: item.result.source for item in tried})
+        self.rows.update({student.id: rows[student.id] for student in students})
+        self.leads.extend(old.leads if old else similarity.leads())
+
+    def page(self, standings: Standings) -> str:
+        rows, tallies = list(self.rows.values()), {}
+        for part, *results in zip(
+            standings.released.parts, *filter(None, map(self.results.get, self.rows)), strict=True
+        ):
+            if results:
+                worth = standings.worth[part.cell]
+                tallies[part.name] = _Tally(*self.titles[part.cell], worth, bool(part.points and not worth))
+            for result in results:
+                tallies[part.name].add(*result)
+        scored = [(grade, one.state) for one in rows if (grade := one.so_far) is not None]
+        grades, bins = (
+            [grade for grade, _ in scored],
+            Counter((min(9, int(grade)), state) for grade, state in scored),
         )
         bars = [(low, bins[low, "calificada"], bins[low, "pendiente"]) for low in range(10)]
         mistakes = [
             (count, mistake, name, tally)
-            for name, tally in self._tallies.items()
+            for name, tally in tallies.items()
             for mistake, count in tally.mistakes.items()
         ]
         return render(
             "report.html",
-            title=marks.outline.title,
-            rows=self.rows,
-            states=Counter(mark.state for mark in self.rows),
+            title=standings.released.title,
+            rows=rows,
+            states=Counter(one.state for one in rows),
             grades=grades,
             mean=fmean(grades or [0]),
             median=median(grades or [0]),
             bars=bars,
             tallest=max(1, *(final + waiting for _, final, waiting in bars)),
-            tallies=self._tallies,
+            tallies=tallies,
             mistakes=sorted(mistakes, key=lambda row: -row[0])[:_COMMONEST],
             leads=self._leads(),
-            roster=marks.roster,
-            due=marks.ledger.due,
-            policy=marks.settings.late,
-            spoken=partial(dates.spoken, zone=marks.settings.zone),
+            roster=standings.roster,
+            due=standings.deadline,
+            policy=standings.policy.late,
+            spoken=partial(dates.spoken, zone=standings.policy.zone),
             link=lambda student: quote(
-                f"../feedback/{student.id}/{marks.assignment}/{marks.assignment}.html"
+                f"../feedback/{student.id}/{standings.assignment}/{standings.assignment}.html"
             ),
         )
 
     def _leads(self) -> list[list[Lead]]:
         """Gathered by who they are about; first, those who coincide in most answers."""
         gathered = defaultdict(list)
-        for lead in self._similarity.leads():
+        for lead in self.leads:
             gathered[frozenset(lead.students), bool(lead.library)].append(lead)
         return sorted(gathered.values(), key=lambda leads: -len(leads))

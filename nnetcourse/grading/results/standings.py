@@ -1,21 +1,32 @@
-"""Final marks. They are worked out afresh for every use, so a mark entered in Formgrader is never missed."""
+"""Where each student stands: a pure function of the journal, the policy and the autograder's records."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
-from typing import Literal
+from datetime import datetime, timedelta
+from typing import Any, Literal
 
-from nnetcourse.grading.autograde import submission
-from nnetcourse.grading.course import policy, records, released
-from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.policy import Policy
+from nnetcourse.grading.course import handins, records
+from nnetcourse.grading.course.events import (
+    MIGRATION,
+    Bonus,
+    Deadline,
+    Delay,
+    Event,
+    Flag,
+    HandIn,
+    Judgement,
+    Mark,
+    Remark,
+    WholeGrade,
+    Worth,
+)
+from nnetcourse.grading.course.gradebook import CellView, SubmissionView
+from nnetcourse.grading.course.journal import latest
 from nnetcourse.grading.course.records import CellResult, Record
 from nnetcourse.grading.course.released import Part
-from nnetcourse.grading.course.roster import Roster, Student
-from nnetcourse.grading.intake import receipts
-from nnetcourse.grading.intake.receipts import Receipt
-from nnetcourse.grading.results.ledger import Ledger, Score
+from nnetcourse.grading.course.roster import Student
+from nnetcourse.grading.course.term import Term
 from nnetcourse.spanish import counted, number, rounded
 
 State = Literal["calificada", "pendiente", "revisar", "sin_entrega"]
@@ -71,162 +82,204 @@ class Standing:
     def motive(self) -> str:
         return " ".join(self.reasons)
 
+    @property
+    def has_page(self) -> bool:
+        return self.state != "sin_entrega" and UNGRADED not in self.reasons
+
+    def __str__(self) -> str:
+        if self.so_far is None:
+            return "sin corregir" if UNGRADED in self.reasons else self.state
+        return number(self.so_far) + " (provisional)" * (self.state == "pendiente")
+
 
 class Standings:
-    """An assignment's marks, one per person and in order of name. Each is read when it is asked for."""
+    """An assignment's, one per person and in order of name. With ``supposing``, as if that were decided."""
 
-    def __init__(self, course: Course, assignment: str, rules: Policy | None = None) -> None:
-        course.require(assignment)
-        self.course, self.assignment = course, assignment
-        self.settings = rules or policy.load(course)
-        self.rules = self.settings.rules(assignment)
-        self.outline = released.read(course, assignment)
-        self.receipts = receipts.load(course, assignment)
-        with course.gradebook() as gradebook:
-            self.roster = Roster(course, gradebook)
-            self.ledger = Ledger(gradebook, assignment)
-        changed = {self.outline.find(name).cell: points for name, points in self.rules.points.items()}
+    def __init__(self, term: Term, assignment: str, *supposing: Worth) -> None:
+        self.term, self.course, self.assignment = term, term.course, assignment
+        self.policy, self.roster, self.released = term.policy, term.roster, term.released(assignment)
+        self.deadline = term.deadline(assignment).moment
+        changed = {
+            e.part: e.points for e in (*term.journal.about(assignment), *supposing) if isinstance(e, Worth)
+        }
         #: What each part is worth now.
         self.worth = {
-            part.cell: self.ledger.points.get(part.cell, 0) for part in self.outline.parts
-        } | changed
+            p.cell: p.points if (w := changed.get(p.cell)) is None else w for p in self.released.parts
+        }
         self.maximum = sum(self.worth.values())
 
-        self.submitters = set(course.students(assignment))
-        people = {self.roster[id].person for id in self.submitters}
-        refused = (id for id, receipt in self.receipts.items() if receipt.refusal)
-        self.submitters |= {id for id in refused if self.roster[id].person not in people}
-        self._ids = defaultdict(list)
-        for student in sorted(self.submitters):
-            self._ids[self.roster[student].person].append(student)
-        self._known_by = {self.roster[student].known_by for student in self.submitters}
-        self._teams = defaultdict(list)
-        for student, receipt in sorted(self.receipts.items()):
-            if receipt.team:
-                self._teams[receipt.number, receipt.digest].append(student)
-        self._extensions = {self.roster[id].person: due for id, due in self.rules.extensions.items()}
+        everyone = term.submitters(assignment)
+        with_files = {self.roster[id].person for id, now in everyone.items() if now.hand_in.files}
+        self.submitters = {
+            id: now
+            for id, now in everyone.items()
+            if now.hand_in.files or self.roster[id].person not in with_files
+        }
+        self._known_by = {self.roster[id].known_by for id in self.submitters}
+        #: By Moodle's folder, all who were ever given it: a team's members, past and present.
+        self._sharing: dict[tuple[str, int | None], set[str]] = defaultdict(set)
+        for event in term.journal.events:
+            if isinstance(event, HandIn) and event.assignment == assignment:
+                self._sharing[event.label, event.number].add(event.student)
+
+    def students(self) -> list[Student]:
+        people = (
+            self.roster[ids[0]]
+            for ids in self.roster.people.values()
+            if self.submitters.keys().isdisjoint(ids)
+        )
+        everyone = [*(self.roster[id] for id in self.submitters), *(one for one in people if one.identified)]
+        return sorted(everyone, key=lambda student: student.order)
 
     def __iter__(self) -> Iterator[Standing]:
-        absent = [student for person, student in self.roster.people.items() if person not in self._ids]
-        students = [*(self.roster[id] for id in self.submitters), *absent]
-        return (self.of(student.id) for student in sorted(students, key=lambda student: student.order))
+        return (self.of(student.id) for student in self.students())
 
-    def id_of(self, student: Student) -> str:
+    def id_of(self, id: str) -> str:
         """The id under which this person handed the assignment in, if they did."""
-        return student.id if student.id in self.submitters else self._ids.get(student.person, [student.id])[0]
+        return next((one for one in (id, *self.roster.ids(id)) if one in self.submitters), id)
 
-    def team(self, student: str) -> list[str]:
-        """All who handed in this same submission, the student first."""
-        receipt = self.receipts.get(student, Receipt())
-        return [
-            student,
-            *(id for id in self._teams.get((receipt.number, receipt.digest), []) if id != student),
-        ]
+    def hand_in(self, student: str) -> HandIn:
+        """The one that counts; an empty one if there is none."""
+        return self.submitters[student].hand_in if student in self.submitters else HandIn()
+
+    def team(self, student: str) -> set[str]:
+        own = self.hand_in(student)
+        return {student, *(self._sharing[own.label, own.number] if own.team else ())}
+
+    def events(self, student: str) -> list[Event]:
+        return self.term.journal.about(self.assignment, *self.roster.ids(student))
 
     def due(self, student: str) -> datetime | None:
         """The later of the assignment's date and any extension, ours or nbgrader's; in the course's zone."""
-        due, entry = self.ledger.due, self.ledger.entries.get(student)
-        if due is None:
+        if not self.deadline:
             return None
-        own = self._extensions.get(self.roster[student].person, due)
-        stock = due + entry.extension if entry and entry.extension else due
-        return max(own, stock).astimezone(self.settings.zone)
+        own = self.events(student)
+        extension, delay = latest(own, Deadline) or Deadline(), latest(own, Delay) or Delay()
+        delayed = self.deadline + timedelta(seconds=max(0, delay.seconds or 0))
+        return max(delayed, extension.moment or delayed).astimezone(self.policy.zone)
 
-    def digest(self, student: str) -> str:
-        return submission.digest(self.course.submitted(student, self.assignment))
+    def record(self, student: str) -> Record | None:
+        """None unless it is of the hand-in that counts, and of the assignment as it now is."""
+        record = records.load(self.course, student, self.assignment)
+        if not record or record.files != self.hand_in(student).files:
+            return None
+        points = {part.cell: part.points for part in self.released.parts}
+        return (
+            record if record.cause or points == {cell.cell: cell.maximum for cell in record.cells} else None
+        )
+
+    def cells(self, record: Record) -> dict[str, CellView]:
+        """Each cell's automatic points, and the last word of a person on this same answer."""
+        student, results = record.student, {result.cell: result for result in record.cells}
+        ids = (id for member in self.team(student) for id in self.roster.ids(member))
+        events = self.term.journal.about(self.assignment, *ids)
+        # In format 1 each member of a team could have a mark of their own, and no order was kept.
+        events.sort(
+            key=lambda event: (event.via != MIGRATION, event.via == MIGRATION and event.student == student)
+        )
+        said: dict[tuple[type, str], Any] = {
+            (type(event), event.part): event
+            for event in events
+            if isinstance(event, Judgement)
+            if event.work == record.work
+            or (event.part in results and results[event.part].answer == event.answer != "")
+        }
+        cells = {part: CellView(remark=event.text) for (kind, part), event in said.items() if kind is Remark}
+        for part, result in results.items():
+            mark, bonus = said.get((Mark, part)), said.get((Bonus, part))
+            remark, blank = cells.get(part, CellView()).remark, result.verdict == "not_attempted"
+            manual = mark and mark.on(result.maximum)
+            cells[part] = CellView(
+                result.answer, result.points, manual, bonus and bonus.points, remark, blank
+            )
+        return cells
+
+    def view(self, record: Record) -> SubmissionView:
+        """What the gradebook is to hold beside the graded notebook that this record came with."""
+        cells, time = {} if record.cause else self.cells(record), self.hand_in(record.student).time
+        return SubmissionView(record.student, record.work, cells, time, self._flagged(record.student))
+
+    def _flagged(self, student: str) -> frozenset[str]:
+        flags = {event.notebook: event.raised for event in self.events(student) if isinstance(event, Flag)}
+        return frozenset(notebook for notebook in flags if flags[notebook])
+
+    def whole_grade(self, student: str) -> WholeGrade | None:
+        """The last that was given to this work; failing that, to any other."""
+        given: list[WholeGrade] = []
+        for event in self.events(student):
+            if isinstance(event, WholeGrade):
+                given = [] if event.grade is None else [*given, event]
+        same = [each for each in given if each.work == self.hand_in(student).work]
+        return latest(same or given, WholeGrade)
 
     def of(self, student: str) -> Standing:
-        mark = Standing(self.roster[student], "sin_entrega", self.maximum or 10, due=self.due(student))
-        digest = self.digest(student) if student in self.submitters else ""
+        standing = Standing(self.roster[student], "sin_entrega", self.maximum or 10, due=self.due(student))
         if student in self.submitters:
-            mark = self._submitted(mark, digest)
-        elif any(mark.student.known_by.isdisjoint(ways) for ways in self._known_by):
+            standing = self._submitted(standing, self.submitters[student])
+        elif any(standing.student.known_by.isdisjoint(ways) for ways in self._known_by):
             reason = "Alguna entrega podría ser suya: faltan correos para saber quién es quién."
-            mark = replace(mark, reasons=(reason,))
-        if not (override := self.rules.overrides.get(student)):
-            return mark
-        if override.digest != digest[: len(override.digest) or None]:
+            standing = replace(standing, reasons=(reason,))
+        if not (given := self.whole_grade(student)) or given.grade is None:
+            return standing
+        if given.work != self.hand_in(student).work:
             reason = (
-                f"La entrega cambió después de ponerle a mano un {number(override.grade)}: "
+                f"La entrega cambió después de ponerle a mano un {number(given.grade)}: "
                 "ponlo de nuevo con «nnetcourse mark», o quítalo con --clear."
             )
-            return replace(mark, state="revisar", points=None, penalty=0, items=(), reasons=(reason,))
-        points, reasons = override.grade * mark.maximum / 10, ("Nota puesta a mano.",)
-        mark = replace(mark, state="calificada", points=points, penalty=0, reasons=reasons, cause="")
-        return replace(mark, override=override.comment)
+            return replace(standing, state="revisar", points=None, penalty=0, items=(), reasons=(reason,))
+        points, reasons = given.grade * standing.maximum / 10, ("Nota puesta a mano.",)
+        standing = replace(standing, state="calificada", points=points, penalty=0, reasons=reasons, cause="")
+        return replace(standing, override=given.comment)
 
-    def _submitted(self, mark: Standing, digest: str) -> Standing:
-        student = mark.student.id
-        receipt = self.receipts.get(student, Receipt())
-        time = receipts.submission_time(self.course.submitted(student, self.assignment), self.settings.zone)
-        days = self.settings.late.days(time, mark.due) if time and mark.due else 0
-        mark = replace(mark, state="revisar", submitted=time, days_late=days, notes=receipt.notes)
-        if receipt.refusal and receipt.refused_at == digest:
-            return replace(mark, cause=receipt.refusal, reasons=(receipt.refusal,))
-        record = records.load(self.course, student, self.assignment)
-        if record is None or record.digest != digest:
-            return replace(mark, reasons=(UNGRADED,))
+    def _submitted(self, standing: Standing, now: handins.Counting) -> Standing:
+        student, hand_in = standing.student.id, now.hand_in
+        days = self.policy.late.days(hand_in.time, standing.due) if hand_in.time and standing.due else 0
+        standing = replace(
+            standing, state="revisar", submitted=hand_in.time, days_late=days, notes=hand_in.notes
+        )
+        if hand_in.refusal or now.doubt:
+            return replace(standing, cause=hand_in.refusal, reasons=(hand_in.refusal or now.doubt,))
+        if not (record := self.record(student)):
+            return replace(standing, reasons=(UNGRADED,))
         if record.cause:
-            return replace(mark, cause=record.cause, reasons=(record.cause, *receipt.notes))
-        mark = replace(mark, notes=(*receipt.notes, *record.repairs))
-        if (items := self._items(student, record)) is None:
-            return replace(mark, reasons=(UNGRADED,))
-        if doubt := self._doubt(mark.student):
-            return replace(mark, reasons=(doubt,))
-        return self._total(replace(mark, items=items))
+            return replace(standing, cause=record.cause, reasons=(record.cause, *hand_in.notes))
+        standing = replace(standing, notes=(*hand_in.notes, *record.repairs))
+        if doubt := self._doubt(student):
+            return replace(standing, reasons=(doubt,))
+        cells, results = self.cells(record), {result.cell: result for result in record.cells}
+        items = tuple(self._item(part, results[part.cell], cells) for part in self.released.parts)
+        return self._total(replace(standing, items=items))
 
-    def _doubt(self, student: Student) -> str:
-        if self.ledger.entries[student.id].flagged:
+    def _doubt(self, student: str) -> str:
+        if self._flagged(student):
             return "La marcaste con la bandera de Formgrader: quítala cuando esté resuelta."
-        if len(ids := self._ids[student.person]) > 1:
+        if len(ids := [id for id in self.roster.ids(student) if id in self.submitters]) > 1:
             return f"Esta persona tiene varias entregas ({', '.join(ids)}): deja solo una en submitted/."
         return "" if self.maximum else "La tarea no tiene ningún ejercicio que puntúe."
 
-    def _items(self, student: str, record: Record) -> tuple[Item, ...] | None:
-        """None if the record or the gradebook is not about the assignment as it now is."""
-        results = {result.cell: result for result in record.cells}
-        own = self.ledger.entries[student]
-        for cell in self.worth:
-            if (
-                cell not in results
-                or cell not in own.scores
-                or results[cell].maximum != self.ledger.points.get(cell)
-            ):
-                return None
-        # A team's written answers are marked once, on any of its members.
-        entries = [self.ledger.entries[id] for id in self.team(student)]
-        items = []
-        for part in self.outline.parts:
-            scores = [entry.scores[part.cell] for entry in entries if part.cell in entry.scores]
-            score = next((score for score in scores if score.manual is not None), scores[0])
-            comments = [
-                next((entry.comments[cell] for entry in entries if cell in entry.comments), "")
-                for cell in part.answers
-            ]
-            items.append(self._item(part, results[part.cell], score, "\n\n".join(filter(None, comments))))
-        return tuple(items)
-
-    def _item(self, part: Part, result: CellResult, score: Score, comment: str) -> Item:
-        worth, original = self.worth[part.cell], self.ledger.points[part.cell]
-        points = score.automatic if score.manual is None else score.manual
-        if voided := bool(original and not worth):
+    def _item(self, part: Part, result: CellResult, cells: dict[str, CellView]) -> Item:
+        cell, worth = cells[part.cell], self.worth[part.cell]
+        points = cell.automatic if cell.manual is None else cell.manual
+        if voided := bool(part.points and not worth):
             points = 0
         elif points is not None:
-            points = points * (worth / original if original else 1) + (score.extra or 0)
-        by_hand = score.manual is not None or bool(score.extra)
-        return Item(part, result, points, worth, voided, by_hand, comment)
+            points = points * (worth / part.points if part.points else 1) + (cell.bonus or 0)
+        comment = "\n\n".join(filter(None, (cells[key].remark for key in part.answers if key in cells)))
+        return Item(part, result, points, worth, voided, cell.manual is not None or bool(cell.bonus), comment)
 
-    def _total(self, mark: Standing) -> Standing:
-        earned = max(0, sum(item.points or 0 for item in mark.items))
-        share = self.settings.late.share(mark.days_late)
+    def _total(self, standing: Standing) -> Standing:
+        earned = max(0, sum(item.points or 0 for item in standing.items))
+        share = self.policy.late.share(standing.days_late)
         reasons = []
-        if waiting := [item.part.name for item in mark.items if item.points is None]:
+        if waiting := [item.part.name for item in standing.items if item.points is None]:
             reasons.append(f"Falta puntuar: {', '.join(waiting)}.")
-        if mark.days_late:
+        if standing.days_late:
             cost = f"se descuenta el {number(100 * share)} %" if share else "sin descuento"
-            reasons.append(f"{counted(mark.days_late, 'día')} de retraso: {cost}.")
-        elif mark.due and not mark.submitted:
+            reasons.append(f"{counted(standing.days_late, 'día')} de retraso: {cost}.")
+        elif standing.due and not standing.submitted:
             reasons.append("No consta la hora de entrega: no se descuenta retraso.")
         state: State = "pendiente" if waiting else "calificada"
         penalty = earned * share
-        return replace(mark, state=state, points=earned - penalty, penalty=penalty, reasons=tuple(reasons))
+        return replace(
+            standing, state=state, points=earned - penalty, penalty=penalty, reasons=tuple(reasons)
+        )

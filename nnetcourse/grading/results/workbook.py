@@ -15,9 +15,9 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import dates, policy
-from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course import dates
 from nnetcourse.grading.course.roster import Student
+from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.results.standings import Standing, Standings
 from nnetcourse.spanish import rounded
 
@@ -27,23 +27,21 @@ _CENTRE = Alignment(horizontal="center")
 _WIDE = 30
 
 
-def workbook(course: Course) -> tuple[bytes, list[float | None]]:
+def workbook(term: Term, assignments: list[str]) -> tuple[bytes, list[float | None]]:
     """The .xlsx file, and the final grades in it."""
-    rules = policy.load(course)
     people: dict[str, dict[str, Standing]] = defaultdict(dict)
     weights, dues = {}, {}
-    for name in course.assignments():
-        marks = Standings(course, name, rules)
-        if marks.submitters:
-            weights[name], dues[name] = marks.rules.weight, marks.ledger.due
-            for mark in marks:
-                people[mark.student.person][name] = replace(mark, items=())
+    for name in assignments:
+        standings = Standings(term, name)
+        weights[name], dues[name] = term.policy.weight(name), standings.deadline
+        for standing in standings:
+            people[standing.student.person][name] = replace(standing, items=())
     if not weights:
         raise CourseError("El curso aún no tiene entregas. Recógelas con «nnetcourse collect TAREA».")
     if not any(weights.values()):
         weights = dict.fromkeys(weights, 1)
 
-    ordered = sorted(people.values(), key=lambda marks: _fullest(marks).order)
+    ordered = sorted(people.values(), key=lambda standings: _fullest(standings).order)
     summary, details, finals = [], [], []
     for own in ordered:
         student = _fullest(own)
@@ -51,10 +49,10 @@ def workbook(course: Course) -> tuple[bytes, list[float | None]]:
         grades = [_shown(own.get(name)) for name in weights]
         summary.append([student.name, student.email or student.id, *grades, final, remark])
         finals.append(final)
-        for name, mark in own.items():
-            numbers = [mark.points, mark.maximum, mark.grade, mark.days_late]
+        for name, standing in own.items():
+            numbers = [standing.points, standing.maximum, standing.grade, standing.days_late]
             details.append(
-                [student.name, student.email or student.id, name, *numbers, mark.state, mark.motive]
+                [student.name, student.email or student.id, name, *numbers, standing.state, standing.motive]
             )
 
     book = Workbook(write_only=True)
@@ -69,7 +67,7 @@ def workbook(course: Course) -> tuple[bytes, list[float | None]]:
             name,
             float(weight),
             100 * weight / total,
-            dates.spoken(due, rules.zone) if (due := dues[name]) else "",
+            dates.spoken(due, term.policy.zone) if (due := dues[name]) else "",
         ]
         for name, weight in weights.items()
     ]
@@ -81,13 +79,15 @@ def workbook(course: Course) -> tuple[bytes, list[float | None]]:
 
 def _fullest(own: dict[str, Standing]) -> Student:
     """Of one person's entries in the gradebook, the one that says most."""
-    return min((mark.student for mark in own.values()), key=lambda one: (not one.name, one.provisional))
+    return min(
+        (standing.student for standing in own.values()), key=lambda one: (not one.name, one.provisional)
+    )
 
 
-def _shown(mark: Standing | None) -> float | str | None:
-    if mark is None:
+def _shown(standing: Standing | None) -> float | str | None:
+    if standing is None:
         return None
-    return mark.state.replace("_", " ") if mark.grade is None else mark.grade
+    return standing.state.replace("_", " ") if standing.grade is None else standing.grade
 
 
 def _final(own: dict[str, Standing], weights: dict[str, float]) -> tuple[float | None, str]:
@@ -96,12 +96,12 @@ def _final(own: dict[str, Standing], weights: dict[str, float]) -> tuple[float |
         return None, "No se sabe de quién es: recoge la tarea de nuevo, con --worksheet."
     obstacles, missing, total = [], [], 0.0
     for name, weight in weights.items():
-        mark = own[name]
-        if not weight or mark.grade is not None:
-            total += weight * (mark.grade or 0)
-        elif mark.reasons:
-            obstacles.append(f"{name}: {mark.motive}")
-        elif mark.due and mark.due > datetime.now(UTC):
+        standing = own[name]
+        if not weight or standing.grade is not None:
+            total += weight * (standing.grade or 0)
+        elif standing.reasons:
+            obstacles.append(f"{name}: {standing.motive}")
+        elif standing.due and standing.due > datetime.now(UTC):
             obstacles.append(f"{name}: Su plazo sigue abierto.")
         else:
             missing.append(name)

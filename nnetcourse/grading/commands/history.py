@@ -1,0 +1,104 @@
+"""``nnetcourse history``: the journal, in words."""
+
+from collections.abc import Iterator
+
+from nnetcourse.grading.course import dates, works
+from nnetcourse.grading.course import events as ev
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.results.changes import Settled, opened, settle
+from nnetcourse.grading.results.standings import Standings
+from nnetcourse.spanish import counted, number
+
+
+def history(course: Course, assignment: str | None = None, student: str | None = None) -> Settled[str]:
+    """For a student: their own events, the marks given to their team, and what was decided for everyone."""
+    with opened(course, "history", *filter(None, [assignment])) as term:
+        own = team = set(term.roster.students)
+        closing = []
+        if assignment and student:
+            standings = Standings(term, assignment)
+            id = standings.id_of(term.roster.find(student).id)
+            own, team, now = set(term.roster.ids(id)), standings.team(id), standings.of(id)
+            closing = [f"Ahora, {now.student}: {now}. {now.motive}".strip()]
+            closing += [
+                f"  {i.part.name}: {'?' if i.points is None else number(i.points)} de {number(i.maximum)}"
+                for i in now.items
+            ]
+        lines, heading = [], None
+        for event in term.journal.events:
+            shared = isinstance(event, ev.Judgement) and event.student in team
+            if assignment and event.assignment not in ("", assignment):
+                continue
+            if student and event.student not in ("", *own) and not shared:
+                continue
+            for id, text in _told(term, event):
+                if student and id not in ("", *own) and not shared:
+                    continue
+                if heading != (
+                    heading := f"{event.at.astimezone(term.policy.zone):%Y-%m-%d %H:%M:%S}, {_source(event)}"
+                ):
+                    lines.append(heading)
+                task, who = (
+                    "" if assignment else event.assignment,
+                    "" if student and id in own else id and term.roster[id],
+                )
+                about = ", ".join(str(part) for part in (task, who) if part)
+                lines.append(f"  {about}{': ' * bool(about)}{text}".replace("\n", "\n      "))
+        return settle(term, "\n".join([*lines, *closing]), decided=False)
+
+
+def _source(event: ev.Event) -> str:
+    return f"{event.by} ({event.via})" if event.by else event.via
+
+
+def _told(term: Term, event: ev.Event) -> Iterator[tuple[str, str]]:
+    if isinstance(event, ev.Announced):
+        yield from ((id, f"Nota: {before} → {after}") for id, (before, after) in event.grades.items())
+    elif text := _words(term, event):
+        yield event.student, text
+
+
+def _words(term: Term, event: ev.Event) -> str:
+    zone, part = term.policy.zone, f"«{getattr(event, 'part', '').removesuffix('-test')}»"
+    match event:
+        case ev.HandIn():
+            when = f"del {dates.spoken(event.time, zone)}" if event.time else "sin hora"
+            where = works.kept(term.course, event.files).relative_to(term.course.root)
+            origin = " puesta a mano" if event.by_hand else f" desde «{event.label}»" * bool(event.label)
+            return f"Entrega {event.work[:6]}{origin}, {when}. {event.refusal or f'Sus archivos: {where}'}"
+        case ev.Withdrawal():
+            return "Se retira lo entregado hasta ahora."
+        case ev.Enrolment():
+            details = ", ".join(filter(None, (event.name, event.email))) or event.student
+            return "Baja en la lista." if event.removed else f"En la lista: {details}."
+        case ev.Deadline():
+            when = dates.spoken(event.moment, zone) if event.moment else "se quita"
+            return f"{'Prórroga' if event.student else 'Plazo'}: {when}."
+        case ev.Delay():
+            return f"Prórroga de nbgrader: {counted((event.seconds or 0) / 3600, 'hora')}."
+        case ev.Worth(points=None):
+            return f"{part} vuelve a valer lo que dice el cuaderno."
+        case ev.Worth():
+            return (
+                f"{part} vale {counted(event.points, 'punto')}." if event.points else f"{part} queda anulado."
+            )
+        case ev.Mark():
+            points = (
+                "sin puntuar a mano"
+                if event.points is None
+                else f"{number(event.points)} de {number(event.out_of)}"
+            )
+            return f"{part}, en la entrega {event.work[:6]}: {points}."
+        case ev.Bonus():
+            return f"{part}, en la entrega {event.work[:6]}: {number(event.points or 0)} de puntuación extra."
+        case ev.Remark():
+            return f"Comentario a {part}: {event.text or 'se quita.'}"
+        case ev.WholeGrade():
+            grade = "se quita" if event.grade is None else number(event.grade)
+            return f"Nota puesta a mano: {grade}." + f" Comentario: {event.comment}" * bool(event.comment)
+        case ev.Flag():
+            return f"Se {'pone' if event.raised else 'quita'} la bandera de «{event.notebook}»."
+        case ev.Rules():
+            return event.text
+    return ""

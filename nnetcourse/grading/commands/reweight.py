@@ -1,0 +1,36 @@
+"""``nnetcourse reweight``, and ``void``."""
+
+from nnetcourse.errors import CourseError
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.events import Worth
+from nnetcourse.grading.results.changes import Change, Settled, opened, settle
+from nnetcourse.grading.results.standings import Standings
+from nnetcourse.spanish import counted
+
+
+def reweight(
+    course: Course, assignment: str, exercise: str, points: float | None, dry_run: bool = False
+) -> Settled[str]:
+    """Make an exercise worth ``points``: 0 voids it, and None gives it back the notebook's."""
+    with opened(course, "reweight" if points else "void", assignment) as term:
+        part = term.released(assignment).find(exercise)
+        if points and not part.points:
+            raise CourseError(f"«{part.name}» se corrigió sobre 0 puntos: no hay nada que repartir.")
+        after = Standings(
+            term, assignment, decision := Worth(assignment=assignment, part=part.cell, points=points)
+        )
+        if not after.maximum:
+            raise CourseError(
+                "La tarea se quedaría sin puntos. Para que no cuente, ponle peso = 0 en curso.toml."
+            )
+        outcome = f"vale {counted(worth, 'punto')}" if (worth := after.worth[part.cell]) else "queda anulado"
+        summary = f"«{part.name}» {outcome}, y la nota se calcula sobre {counted(after.maximum, 'punto')}."
+        if not dry_run:
+            term.decide(decision)
+            return settle(term, summary)
+        pairs = zip(Standings(term, assignment), after, strict=True)
+        changes = [
+            Change(assignment, old.student, str(old), str(new)) for old, new in pairs if str(old) != str(new)
+        ]
+        so_far = settle(term, "Simulación, sin guardar nada:", decided=False)
+        return Settled(f"{so_far} {summary}", changes)

@@ -1,0 +1,163 @@
+"""All that the journal can say. Of two decisions on one thing the later stands, and None undoes it."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+#: Where a decision came from, if not from one of our commands.
+FORMGRADER, POLICY_FILE, FOLDER, MIGRATION = "Formgrader", "curso.toml", "submitted/", "migración"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """About a student's assignment; or, where one of the two is empty, about all of them."""
+
+    assignment: str = ""
+    student: str = ""
+    at: datetime = field(default_factory=partial(datetime.now, UTC), compare=False)
+    by: str = field(default="", compare=False)
+    via: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Enrolment(Event):
+    """Who an id is. None leaves that detail as it was."""
+
+    kind: Literal["enrolment"] = "enrolment"
+    name: str | None = None
+    email: str | None = None
+    removed: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandIn(Event):
+    kind: Literal["hand-in"] = "hand-in"
+    #: Hashes: of the files as they arrived, as they are kept, and of the work in them (see ``works``).
+    parcel: str = ""
+    files: str = ""
+    work: str = ""
+    time: datetime | None = None
+    #: The name and the number on Moodle's folder: a participant's or, if ``team``, a group's.
+    label: str = ""
+    number: int | None = None
+    team: bool = False
+    #: What the exchange files feedback under.
+    secret: str = ""
+    notes: tuple[str, ...] = ()
+    #: Why its files could not be taken.
+    refusal: str = ""
+    #: The instructor put it in ``submitted/``.
+    by_hand: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Withdrawal(Event):
+    """The student's hand-ins so far no longer count."""
+
+    kind: Literal["withdrawal"] = "withdrawal"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deadline(Event):
+    """The assignment's, or a student's extension."""
+
+    kind: Literal["deadline"] = "deadline"
+    moment: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delay(Event):
+    """nbgrader's own kind of extension, which counts from the deadline."""
+
+    kind: Literal["delay"] = "delay"
+    seconds: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Worth(Event):
+    """What a part is worth in place of the notebook's points; 0 voids it."""
+
+    kind: Literal["worth"] = "worth"
+    part: str
+    points: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judgement(Event):
+    """A person's word on one cell. It holds for this ``work``, and for this written ``answer`` in any."""
+
+    part: str
+    work: str
+    answer: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mark(Judgement):
+    kind: Literal["mark"] = "mark"
+    points: float | None = None
+    #: The part's points when it was marked.
+    out_of: float
+
+    def on(self, scale: float) -> float | None:
+        return self.points and self.points * (scale / self.out_of if self.out_of else 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bonus(Judgement):
+    kind: Literal["bonus"] = "bonus"
+    points: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remark(Judgement):
+    kind: Literal["remark"] = "remark"
+    text: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WholeGrade(Event):
+    """From 0 to 10, for this ``work``; which is empty if nothing was handed in."""
+
+    kind: Literal["whole-grade"] = "whole-grade"
+    work: str = ""
+    grade: float | None = None
+    comment: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flag(Event):
+    kind: Literal["flag"] = "flag"
+    notebook: str
+    raised: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules(Event):
+    """The policy as it now is, in words. Grades take it from ``curso.toml``."""
+
+    kind: Literal["rules"] = "rules"
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filed(Event):
+    """``submitted/`` is in step with all that comes before; or it was ``lost``, and is to be rebuilt."""
+
+    kind: Literal["filed"] = "filed"
+    lost: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Announced(Event):
+    """The gradebook and the pages are in step with all that comes before. No grade depends on it."""
+
+    kind: Literal["announced"] = "announced"
+    #: By student, each grade that changed: before and after, in words.
+    grades: dict[str, tuple[str, str]]
+
+
+Decision = Enrolment | Deadline | Delay | Worth | Mark | Bonus | Remark | WholeGrade | Flag | Rules
+AnyEvent = Annotated[Decision | HandIn | Withdrawal | Filed | Announced, Field(discriminator="kind")]

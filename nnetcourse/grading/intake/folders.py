@@ -1,0 +1,75 @@
+"""``submitted/``: a view of the hand-ins that count, in which whatever the instructor changes is one more."""
+
+import shutil
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import count
+
+from nnetcourse.files import write_atomically
+from nnetcourse.grading.course import dates, works
+from nnetcourse.grading.course.events import FOLDER, Event, Filed, HandIn, Withdrawal
+from nnetcourse.grading.course.journal import latest
+from nnetcourse.grading.course.term import Term
+
+
+def reconcile(term: Term, assignment: str, only: Collection[str] | None = None) -> None:
+    """Take in what was changed by hand: in everyone's folder, or ``only`` in these and in new ones."""
+    file(term, assignment)
+    known, there = set(term.journal.students(assignment)), set(term.course.students(assignment))
+    students = known | there if only is None else {*only, *(there - known)}
+    if events := [event for student in sorted(students) for event in _changes(term, assignment, student)]:
+        term.add([*events, Filed(assignment=assignment)], FOLDER)
+
+
+def _changes(term: Term, assignment: str, student: str) -> Iterator[Event]:
+    now, folder = term.counting(assignment, student), term.course.submitted(student, assignment)
+    expected = now.hand_in if now else HandIn()
+    if not folder.is_dir():
+        yield from [Withdrawal(assignment=assignment, student=student)] * bool(expected.files)
+        return
+    time = expected.time
+    if works.stamp(folder / works.TIMESTAMP) != (dates.timestamp(time) if time else ""):
+        time = works.time_of(folder, term.policy.zone)
+    if (works.digest(folder), time) != (expected.files, expected.time):
+        yield from term.roster.news(term.roster[student])
+        yield replace(
+            works.keep(term.course, folder), assignment=assignment, student=student, time=time, by_hand=True
+        )
+    elif not works.kept(term.course, expected.files).exists():
+        works.keep(term.course, folder)
+
+
+def file(term: Term, assignment: str) -> None:
+    """Bring the folders in step with the journal, also after a command that was killed while doing so."""
+    if not (root := term.course.root / "submitted").exists():
+        term.add(Filed(assignment=name, lost=True) for name in term.journal.assignments())
+        root.mkdir(mode=0o700)
+    behind = {e.student for e in term.journal.since(assignment, Filed) if isinstance(e, HandIn | Withdrawal)}
+    if (last := latest(term.journal.about(assignment), Filed)) and last.lost:
+        behind = {"", *term.journal.students(assignment)}
+    for student in filter(None, behind):
+        now = term.counting(assignment, student)
+        _place(term, assignment, student, now.hand_in if now else HandIn())
+    term.add([Filed(assignment=assignment)] * bool(behind))
+
+
+def _place(term: Term, assignment: str, student: str, hand_in: HandIn) -> None:
+    course, folder = term.course, term.course.submitted(student, assignment)
+    if folder.exists() and works.digest(folder) != hand_in.files:
+        (course.root / "anteriores").mkdir(mode=0o700, exist_ok=True)
+        (shelf := course.root / "anteriores" / student / assignment).mkdir(parents=True, exist_ok=True)
+        folder.rename(next(path for number in count(1) if not (path := shelf / str(number)).exists()))
+    if not hand_in.files or not (kept := works.kept(course, hand_in.files)).exists():
+        return
+    if not folder.exists():
+        folder.parent.mkdir(exist_ok=True)
+        shutil.copytree(kept, draft := works.scratch(course, "place") / "entrega")
+        draft.rename(folder)
+    for name, text in (
+        (works.TIMESTAMP, hand_in.time and dates.timestamp(hand_in.time)),
+        (works.SECRET, hand_in.secret),
+    ):
+        if text:
+            write_atomically(folder / name, text)
+        else:
+            (folder / name).unlink(missing_ok=True)

@@ -1,0 +1,90 @@
+"""How every command opens a course, and says which grades have changed."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from nnetcourse.errors import CourseError
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.events import Announced, WholeGrade
+from nnetcourse.grading.course.roster import Student
+from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.intake import folders
+from nnetcourse.grading.results.publish import publish, told, unpublished
+
+R = TypeVar("R")
+
+
+class Change(NamedTuple):
+    assignment: str
+    student: Student
+    before: str
+    after: str
+
+    def __str__(self) -> str:
+        return f"  {self.assignment}, {self.student}: {self.before} → {self.after}"
+
+
+@dataclass(frozen=True)
+class Settled(Generic[R]):
+    """What a command has to say, and the grades that changed: if it ``decided`` anything, even none."""
+
+    result: R
+    changes: list[Change]
+    decided: bool = True
+
+    def __str__(self) -> str:
+        heading = f"Notas que cambian: {len(self.changes)}." if self.changes else "No cambia ninguna nota."
+        lines = [self.result, heading, *self.changes] if self.changes or self.decided else [self.result]
+        return "\n".join(map(str, lines))
+
+
+@contextmanager
+def opened(
+    course: Course, command: str, *assignments: str, only: Collection[str] | None = None
+) -> Iterator[Term]:
+    """The locked term, with all that was changed by hand or in Formgrader taken in and settled first."""
+    for assignment in assignments:
+        course.require(assignment)
+    with Term(course, command).locked() as term:
+        # Newcomers first, whom curso.toml may name; then the rest, so that each change is told apart.
+        for students in ((), only):
+            for assignment in assignments:
+                folders.reconcile(term, term.released(assignment).name, students)
+            term.read_policy()
+            settle(term, "")
+        yield term
+
+
+def settle(term: Term, result: R, *, decided: bool = True) -> Settled[R]:
+    """Publish whatever the journal has news of, and list the grades changed since the term was opened."""
+    for assignment in term.journal.assignments():
+        if unpublished(term, assignment) and _usable(term, assignment):
+            publish(term, assignment, only=())
+    return Settled(result, list(_changes(term)), decided)
+
+
+def _usable(term: Term, assignment: str) -> bool:
+    """One that has been deleted, or is being edited, stops no command on another."""
+    with suppress(CourseError):
+        return bool(term.released(assignment))
+    return False
+
+
+def _changes(term: Term) -> Iterator[Change]:
+    """A first grading is no change, and a later one is told from the grade before it."""
+    given = {(event.assignment, event.student) for event in term.added if isinstance(event, WholeGrade)}
+    moves = Counter((e.assignment, id) for e in term.added if isinstance(e, Announced) for id in e.grades)
+    for (assignment, id), count in moves.items():
+        said, last = (
+            ["sin_entrega", *told(term, assignment, id)],
+            "sin_entrega" if (assignment, id) in given else "",
+        )
+        for place, grade in enumerate(said):
+            passing = grade == "sin corregir" and place < len(said) - 1
+            if place >= len(said) - count and last not in ("", grade) and not passing:
+                yield Change(assignment, term.roster[id], last, grade)
+            if not passing and (last or grade[0].isdigit()):
+                last = grade
