@@ -1,19 +1,23 @@
-"""The instructor's waits around grading, ``collect`` and ``export``, at 200 and 2,000 students.
+"""The instructor's waits around grading, ``collect``, ``mark`` and ``export``, at 200 and 2,000 students.
 
 Every command runs in a process of its own, start-up included. The marks are made up, so no notebook runs.
 """
 
 import ast
+import io
 import os
 import random
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 
 from benchmarks.table import Row, print_table
+from nnetcourse.cli import main
 from nnetcourse.grading.commands.init import init
 from tests.office.helpers import PERCEPTRON, ROOT, moodle, pretend_graded
 
@@ -37,6 +41,17 @@ def _timed(work: str, size: int, *arguments: object) -> Row:
     megabytes = int(done.stderr.split()[-2]) / 1024
     note = f"{1e3 * cpu / size:.1f} ms of CPU a student; peak {megabytes:.0f} MB"
     return Row(f"{work}, {size:,} students", seconds, note=note)
+
+
+def _marking(size: int, *arguments: object) -> Row:
+    """The median of nine marks in one process, after a first that loads the modules and templates."""
+    seconds = []
+    for number in range(10):
+        start = process_time()
+        with redirect_stdout(io.StringIO()):
+            main(["mark", PERCEPTRON, f"e{number}@example.org", "0,5", *map(str, arguments)])
+        seconds.append(process_time() - start)
+    return Row(f"One `mark`, CPU without start-up, {size:,} students", median(seconds[1:]))
 
 
 def _styles() -> list[dict[str, str]]:
@@ -78,6 +93,9 @@ def measure() -> Iterator[Row]:
             yield _timed(
                 "`export` to Moodle, with every page and the report", size, "export", PERCEPTRON, *where
             )
+            question = ("--exercise", "pregunta-1", *where)
+            yield _marking(size, *question)
+            yield _timed("One `mark`", size, "mark", PERCEPTRON, "e0@example.org", "1", *question)
             yield _timed("`export` of the course's spreadsheet", size, "export", *where)
 
 

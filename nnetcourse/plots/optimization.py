@@ -202,13 +202,13 @@ def armijo(
     g = np.array(gradient(start.copy()), dtype=float, ndmin=1)
     along = -g if d is None else validation.vector("d", np.atleast_1d(d), len(start), "como w")
 
-    class Given(Gradient):
+    class Chosen(Gradient):
         def __init__(self, g: Floats) -> None:
             super().__init__(g)
             self.d = along[None]
 
     path = minimize(
-        f, gradient, start, direction=Given, step=Armijo(alpha0, rho, c), steps=1, record=True
+        f, gradient, start, direction=Chosen, step=Armijo(alpha0, rho, c), steps=1, record=True
     ).path
     if len(path) < 2 or not g @ along < 0:
         raise ValueError(f"No hay ningún paso que dar: ∇Eᵀd vale {number(g @ along)}, y debe ser negativo.")

@@ -121,3 +121,12 @@ def test_training_stops_when_it_diverges():
     training = train(*problem(0), rate=1e6, epochs=1000)
     assert training.diverged
     assert len(training.path) < 1000
+
+
+def test_a_network_under_its_ceiling_gets_its_whole_error_when_another_passes_its_own():
+    # Two constant outputs, 0 and 10, against four targets of 1, a block each: errors of 4 and 324.
+    net, data = nn.Network(1, 0, 1, skip=True), Patterns(np.array([[1.0, 0.0]] * 4), np.ones((4, 1)))
+    error = NetworkError(net, data.blocks(1), np.zeros(2))
+    values = error.value(np.array([[0.0, 0.0], [10.0, 0.0]]), np.arange(2), np.array([50.0, 50.0]))
+    assert values[0] == 4
+    assert values[1] > 50

@@ -113,3 +113,12 @@ def test_a_wrong_gradient_ends_the_search_where_it_began():
 def test_bad_input(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+def test_armijo_accepts_a_step_that_meets_its_bound_exactly():
+    # E = w² from w = 1, along d = −2: at α = 1/2 both E and its bound, 1 − 4 c α, are 0 if c = 1/2.
+    rule = Armijo(alpha0=0.5, rho=0.5, c=0.5)
+    found = minimize(
+        lambda w: w @ w, lambda w: 2 * w, [1.0], direction=Gradient, step=rule, steps=1, record=True
+    )
+    assert (found.path[1].alpha, found.w[0]) == (0.5, 0)

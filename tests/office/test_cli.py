@@ -9,7 +9,7 @@ import pytest
 
 from nnetcourse import workspace
 from nnetcourse.cli import main
-from tests.office.helpers import XOR, moodle
+from tests.office.helpers import ROOT, XOR, moodle
 
 COMMANDS = [
     "lab",
@@ -29,6 +29,13 @@ COMMANDS = [
 ENGLISH = re.compile(
     r"usage|options|positional|show this|argument\b|arguments|required|invalid|expected|choose"
 )
+
+
+def test_the_version_is_the_changelogs(capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    newest = re.search(r"(?m)^## (.+)", (ROOT / "CHANGELOG.md").read_text("utf-8"))[1]
+    assert capsys.readouterr().out == f"nnetcourse {newest}\n"
 
 
 def test_help_imports_nothing_heavy():

@@ -1,44 +1,107 @@
 """Imports run one way, as docs/architecture.md says."""
 
 import ast
+import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
+import pytest
+
 PACKAGE = Path(__file__).parents[2] / "nnetcourse"
-LAYERS = [
-    {"arrays", "errors", "files", "paths", "spanish"},
-    {"tables"},
-    {"network", "optimize"},
-    {"models", "datasets"},
-    {"plots", "exercises"},
-    {"widgets"},
-    {"grading", "slides", "workspace"},
-    {"cli"},
-]
-LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+#: By folder, its parts from the lowest layer up. Parts on one line do not know each other.
+LAYERS = {
+    "": [
+        "arrays errors files paths spanish",
+        "tables",
+        "network optimize",
+        "models datasets",
+        "plots exercises",
+        "widgets",
+        "grading slides workspace",
+        "cli",
+    ],
+    "exercises": [
+        "declaration",
+        "verdict",
+        "tareas",
+        "registry",
+        "protocol",
+        "running",
+        "judging",
+        "selfcheck",
+    ],
+    "grading": [
+        "course sandbox",
+        "moodle",
+        "intake",
+        "autograde",
+        "results",
+        "release",
+        "commands",
+        "demo plugins",
+    ],
+}
 
 
-def imports():
-    """Each part of the package, with each dotted name that it imports."""
-    for path in PACKAGE.rglob("*.py"):
-        part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+def nodes(folder):
+    """Each node of the folder's code, with its file inside the folder."""
+    for path in (PACKAGE / folder).rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if part != "__init__" and isinstance(node, ast.Import | ast.ImportFrom):
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                yield from ((part, (prefix + alias.name).split(".")) for alias in node.names)
+            yield path.relative_to(PACKAGE / folder), node
 
 
-def test_each_part_imports_only_from_earlier_layers():
-    # A name of the package itself, such as nnetcourse.nnet, belongs to models.
+def imports(folder=""):
+    """Each file, with each dotted name that it imports."""
+    for path, node in nodes(folder):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), path
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            yield from ((path, prefix + alias.name) for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", LAYERS)
+def test_each_part_imports_only_from_earlier_layers(folder):
+    level = {part: number for number, parts in enumerate(LAYERS[folder]) for part in parts.split()}
+    # A name of the package itself, such as nnetcourse.nnet, belongs to models; a folder's own, to its top.
+    own, prefix = (
+        "models" if not folder else max(level, key=level.get),
+        f"nnetcourse.{folder}".rstrip(".") + ".",
+    )
     uses = {
-        (part, name[1] if name[1] in LEVEL else "models")
-        for part, name in imports()
-        if name[:-1] and name[0] == "nnetcourse"
+        (path.parts[0].removesuffix(".py"), name.removeprefix(prefix).partition(".")[0])
+        for path, name in imports(folder)
+        if name.startswith(prefix) and path != Path("__init__.py")
     }
-    assert ("models", "network") in uses
-    assert {(part, used) for part, used in uses if part != used and LEVEL[used] >= LEVEL[part]} == set()
+    uses = {(part, used if used in level else own) for part, used in uses}
+    assert len(uses) > len(level)
+    assert {(part, used) for part, used in uses if part != used and level[used] >= level[part]} == set()
 
 
 def test_the_core_knows_only_numpy():
-    libraries = {name[0] for part, name in imports() if part in ("network", "optimize")}
+    libraries = {name.partition(".")[0] for folder in ("network", "optimize") for _, name in imports(folder)}
     assert libraries - sys.stdlib_module_names == {"nnetcourse", "numpy"}
+
+
+def test_one_module_knows_nbgraders_tables():
+    knowing = {path for path, name in imports() if name.startswith(("sqlite3", "sqlalchemy", "nbgrader.api"))}
+    assert knowing == {Path("grading/course/gradebook.py")}
+
+
+def test_a_class_name_means_one_thing_in_grading_and_the_checker():
+    names = Counter(node.name for _, node in nodes("") if isinstance(node, ast.ClassDef))
+    own = {
+        node.name
+        for folder in ("grading", "exercises")
+        for _, node in nodes(folder)
+        if isinstance(node, ast.ClassDef)
+    }
+    assert [name for name in own if names[name] > 1 and not name.startswith("_")] == []
+
+
+def test_a_students_process_does_not_load_the_validator():
+    modules = (
+        "nnetcourse.exercises, nnetcourse.widgets, nnetcourse.workspace, nnetcourse.grading.sandbox.worker"
+    )
+    code = f"import sys, nnetcourse.cli, {modules}; sys.exit('pydantic' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -83,7 +83,8 @@ def grade(
 
 
 def _outdated(standings: Standings, student: str, version: str) -> bool:
-    if not (record := standings.record(student)) or record.grader != version:
+    record = standings.record(student)
+    if not record or (record.grader, record.files) != (version, standings.hand_in(student).files):
         return True
     folder = standings.course.autograded(student, standings.assignment).parent
     time = works.time_of(folder, standings.policy.zone)

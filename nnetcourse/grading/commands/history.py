@@ -54,7 +54,7 @@ def _source(event: ev.Event) -> str:
 
 def _told(term: Term, event: ev.Event) -> Iterator[tuple[str, str]]:
     if isinstance(event, ev.Announced):
-        yield from ((id, f"Nota: {before} → {after}") for id, (before, after) in event.grades.items())
+        yield from ((id, f"Nota: {' → '.join(dict.fromkeys(move))}") for id, move in event.grades.items())
     elif text := _words(term, event):
         yield event.student, text
 

@@ -11,6 +11,11 @@ from nnetcourse.grading.intake import folders
 from nnetcourse.grading.intake.sources import DAMAGED, Member, Refused, Unpacker
 from nnetcourse.spanish import counted
 
+_KEPT = (
+    "Sigue contando la entrega que había: esta es anterior, o su hora es la de otra. "
+    "Si debe contar esta, repite la orden con --replace."
+)
+
 
 @dataclass
 class Collected:
@@ -79,7 +84,10 @@ class Store:
             events.append(hand_in)
         now = handins.counting(self._history(student))
         if self._overrule and now and hand_in.files and (now.doubt or now.hand_in.work != hand_in.work):
-            events += [Withdrawal(assignment=self.assignment, student=student), hand_in]
+            # It keeps its earlier arrivals, where nothing else claims their time.
+            rivals = {old.time for old in arrived if old.work != hand_in.work}
+            sure = [old for old in arrived if old.time not in rivals and not old.by_hand and old != hand_in]
+            events += [Withdrawal(assignment=self.assignment, student=student), *sure, hand_in]
 
     def withdraw(self, student: str) -> None:
         self._events[student].append(Withdrawal(assignment=self.assignment, student=student))
@@ -98,7 +106,7 @@ class Store:
             elif new.files != old.files:
                 outcome, notes = said.updated if old.files else said.new, [after.doubt, *new.notes]
             elif brought.work != new.work and not (new.by_hand or after.doubt):
-                notes = ["Sigue contando la entrega que había: esta es anterior, o su hora es la de otra."]
+                notes = [_KEPT]
             outcome.append(student)
             said.warnings += [f"{student}: {note}" for note in notes if note]
         return said

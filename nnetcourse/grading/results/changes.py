@@ -78,10 +78,8 @@ def _changes(term: Term) -> Iterator[Change]:
     given = {(event.assignment, event.student) for event in term.added if isinstance(event, WholeGrade)}
     moves = Counter((e.assignment, id) for e in term.added if isinstance(e, Announced) for id in e.grades)
     for (assignment, id), count in moves.items():
-        said, last = (
-            ["sin_entrega", *told(term, assignment, id)],
-            "sin_entrega" if (assignment, id) in given else "",
-        )
+        said = told(term, assignment, id)
+        last = said[0] if (assignment, id) in given else ""
         for place, grade in enumerate(said):
             passing = grade == "sin corregir" and place < len(said) - 1
             if place >= len(said) - count and last not in ("", grade) and not passing:

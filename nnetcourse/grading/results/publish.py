@@ -9,7 +9,7 @@ from nnetcourse import tables
 from nnetcourse.files import write_atomically
 from nnetcourse.grading.course import records, stored
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import Announced, Event, Filed
+from nnetcourse.grading.course.events import MIGRATION, Announced, Event, Filed
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.results import feedback
 from nnetcourse.grading.results.report import ClassReport
@@ -104,20 +104,20 @@ def publish(term: Term, assignment: str, only: Collection[str] | None = None) ->
             grades, tables.as_csv([COLUMNS, *(row(standings, one) for one in report.rows.values())])
         )
         write_atomically(page, report.page(standings))
-    moves = {id: (_told(standings, id), str(report.rows[id])) for id in fresh}
-    moves = {id: move for id, move in moves.items() if move[0] != move[1]}
+    moves, migrated = {}, any(event.via == MIGRATION for event in news)
+    for id in fresh:
+        now, said = str(report.rows[id]), told(term, assignment, id)
+        if now != (before := said[-1] if said else "sin_entrega"):
+            moves[id] = now if migrated else before, now
     announce = [Announced(assignment=assignment, grades=moves)] * bool(moves or news)
     stored.save(cache, replace(report, position=len(term.journal.events) if announce else position))
     term.add(announce)
     return Published(grades, page, course.root / "feedback", list(report.rows.values()))
 
 
-def _told(standings: Standings, student: str) -> str:
-    return next(iter(reversed(told(standings.term, standings.assignment, student))), "sin_entrega")
-
-
 def told(term: Term, assignment: str, student: str) -> list[str]:
     """Each grade that the person has been said to have, in order."""
     ids = term.roster.ids(student)
     announced = (event for event in term.journal.about(assignment, *ids) if isinstance(event, Announced))
-    return [event.grades[id][1] for event in announced for id in ids if id in event.grades]
+    moves = [event.grades[id] for event in announced for id in ids if id in event.grades]
+    return [before for before, _ in moves[:1]] + [after for _, after in moves]

@@ -159,9 +159,9 @@ class Standings:
         return max(delayed, extension.moment or delayed).astimezone(self.policy.zone)
 
     def record(self, student: str) -> Record | None:
-        """None unless it is of the hand-in that counts, and of the assignment as it now is."""
+        """None unless it is of the work that counts, and of the assignment as it now is."""
         record = records.load(self.course, student, self.assignment)
-        if not record or record.files != self.hand_in(student).files:
+        if not record or record.work != self.hand_in(student).work:
             return None
         points = {part.cell: part.points for part in self.released.parts}
         return (

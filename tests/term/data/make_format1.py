@@ -120,7 +120,8 @@ for student, content in (("amunoz", master(HUB)), ("luis", master(HUB)), ("luis"
     run("grade", HUB)
     if content != "{":
         formgrader(HUB, student, "pregunta-1", manual_score=1)
-run("export", HUB)
+for name in (XOR, TEAMS, HUB):
+    run("export", name)
 run("export")
 
 os.chdir("..")

@@ -8,7 +8,7 @@ import numpy as np
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises.declaration import Exercise, Mistake, numbers
-from nnetcourse.exercises.tareas.tarea2_multicapa.nets import CRITERIA, EXAMPLE, Problem, network, problems
+from nnetcourse.exercises.tareas.tarea2_multicapa.nets import CRITERIA, EXAMPLE, NetProblem, network, problems
 from nnetcourse.network import (
     ENTROPY,
     Network,
@@ -63,26 +63,26 @@ def _slope(activation: Callable[[Floats], Floats | float]) -> Callable[..., Floa
 
 
 def _of_patterns(rows: slice, *case: Any) -> Floats:
-    p = Problem(*case)
+    p = NetProblem(*case)
     return gradiente(*p._replace(X=p.X[rows], T=p.T[rows]))
 
 
 def _with_biases(others: Callable[..., Floats | float]) -> Callable[..., Floats]:
-    return lambda *case: np.where(Problem(*case).net.biases(), others(*case), gradiente(*case))
+    return lambda *case: np.where(NetProblem(*case).net.biases(), others(*case), gradiente(*case))
 
 
 def _arranged(arrange: Callable[..., list[Floats]]) -> Callable[..., Floats]:
     """The variant that joins the layers' gradients in its own way."""
 
     def variant(*case: Any) -> Floats:
-        layers = Problem(*case).net.layers(gradiente(*case))
+        layers = NetProblem(*case).net.layers(gradiente(*case))
         return np.concatenate([part.ravel() for part in arrange(*layers)])
 
     return variant
 
 
 def _plain_delta(*case: Any) -> Floats:
-    p = Problem(*case)
+    p = NetProblem(*case)
     return error_gradient(replace(p.net, criterion=replace(p.net.criterion, delta=ENTROPY.delta)), *p[:3])
 
 
@@ -260,7 +260,10 @@ EXERCISES = [
                 "La salida o su delta no corresponden al `criterio` que recibe la función.",
                 variant=[
                     _plain_delta,
-                    *(lambda *case, c=c: gradiente(*Problem(*case)._replace(criterion=c)) for c in CRITERIA),
+                    *(
+                        lambda *case, c=c: gradiente(*NetProblem(*case)._replace(criterion=c))
+                        for c in CRITERIA
+                    ),
                 ],
             ),
             Mistake(

@@ -9,7 +9,7 @@ import numpy as np
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises.declaration import Exercise, Given, Mistake, numbers
 from nnetcourse.exercises.tareas._shared import first_only
-from nnetcourse.exercises.tareas.tarea2_multicapa.nets import EXAMPLE, Problem, matrices
+from nnetcourse.exercises.tareas.tarea2_multicapa.nets import EXAMPLE, NetProblem, matrices
 from nnetcourse.network import (
     Units,
     backward,
@@ -39,7 +39,7 @@ def paso_corregido(W: Floats, V: Floats, x: Floats, t: float, eta: float) -> tup
 
 def _step(bugs: set[str], W: Floats, V: Floats, x: Floats, t: float, eta: float) -> tuple[Floats, Floats]:
     """One online step, with some of the notebook's three bugs or another that mending them invites."""
-    p = Problem(np.append(W, V), x[None], np.array([[t]]), len(W), criterion="entropia")
+    p = NetProblem(np.append(W, V), x[None], np.array([[t]]), len(W), criterion="entropia")
     net, x1 = p.net, with_bias(p.X)
     active = forward(net, p.w, x1)
     scale = logistic_slope(active.output[0]) if "criterion" in bugs else None

@@ -7,7 +7,7 @@ import numpy as np
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises.declaration import Exercise, Mistake, numbers
-from nnetcourse.exercises.tareas.tarea2_multicapa.nets import EXAMPLE, Problem, network, problems
+from nnetcourse.exercises.tareas.tarea2_multicapa.nets import EXAMPLE, NetProblem, network, problems
 from nnetcourse.network import (
     error,
     error_gradient,
@@ -27,9 +27,9 @@ def _decays(rng: np.random.Generator) -> Iterator[Any]:
     return ((*p[:5], float(numbers(rng, low=0.05, high=0.45))) for p in problems(rng))
 
 
-def _unpenalised(*case: Any) -> tuple[Problem, float, float, Floats]:
+def _unpenalised(*case: Any) -> tuple[NetProblem, float, float, Floats]:
     """A case's network and decay, with its error and gradient before the penalty."""
-    p = Problem(*case[:5])
+    p = NetProblem(*case[:5])
     return p, case[5], *error_y_gradiente(*p[:5], 0.0)
 
 
@@ -43,7 +43,7 @@ def _weighted(fit: float = 1, cost: float = 1, slope: float = 1, pull: float = 1
     return variant
 
 
-def _penalising(change: Callable[[Problem], Floats], *, gradient_too: bool) -> Callable[..., Any]:
+def _penalising(change: Callable[[NetProblem], Floats], *, gradient_too: bool) -> Callable[..., Any]:
     """The variant that penalises other numbers than the weights."""
 
     def variant(*case: Any) -> tuple[Floats, Floats]:

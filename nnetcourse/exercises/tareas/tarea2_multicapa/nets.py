@@ -30,7 +30,7 @@ def matrices(net: Network, w: Floats) -> tuple[Floats, Floats]:
     return hidden, np.hstack(output)
 
 
-class Problem(NamedTuple):
+class NetProblem(NamedTuple):
     """A network with its weights and data."""
 
     w: Floats
@@ -55,16 +55,18 @@ class Problem(NamedTuple):
         return Units(hidden.round(2).clip(0.01, 0.99), output.round(2))
 
 
-def problems(rng: np.random.Generator) -> Iterator[Problem]:
+def problems(rng: np.random.Generator) -> Iterator[NetProblem]:
     for patterns, inputs, hidden, outputs, skip, criterion in _SHAPES:
         count = Network(inputs, hidden, outputs, skip=skip).n_weights
         w = numbers(rng, count, low=0.2, high=1.0) * rng.choice([-1, 1], count)
         shape = patterns, outputs
         T = numbers(rng, *shape) if criterion == "lineal" else rng.integers(2, size=shape).astype(float)
-        yield Problem(w, numbers(rng, patterns, inputs), T, hidden, skip, criterion)
+        yield NetProblem(w, numbers(rng, patterns, inputs), T, hidden, skip, criterion)
 
 
 #: The 1-2-1 network of every worked example.
-EXAMPLE = Problem(np.array([0, 1, 1, -1, 0.5, 2, -1]), np.array([[0.0], [2.0]]), np.array([[1.0], [1.0]]), 2)
+EXAMPLE = NetProblem(
+    np.array([0, 1, 1, -1, 0.5, 2, -1]), np.array([[0.0], [2.0]]), np.array([[1.0], [1.0]]), 2
+)
 #: Its hidden activations, as the statements print them.
 EXAMPLE_H = np.array([[0.5, 0.7311], [0.8808, 0.2689]])

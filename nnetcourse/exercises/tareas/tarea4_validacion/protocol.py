@@ -16,7 +16,7 @@ Learn = Callable[[Floats, Floats], Predict]
 UNSCALED = Scaler(np.zeros(1), np.ones(1))
 
 
-class Rows(NamedTuple):
+class RowSets(NamedTuple):
     """The choices of rows that a fold offers."""
 
     test: Booleans
@@ -30,7 +30,7 @@ def mean_squared(y: Floats, t: Floats) -> Any:
 
 @dataclass(frozen=True)
 class Protocol:
-    """Rows are named as in ``Rows``. Each scaler is measured on the rows named; "" scales nothing."""
+    """RowSets are named as in ``RowSets``. Each scaler is measured on the rows named; "" scales nothing."""
 
     fitted_on: str = "train"
     judged_on: str = "test"
@@ -47,7 +47,7 @@ class Protocol:
         return np.array([self.fold(learn, X, T, test) for test in held_out(parts)])
 
     def fold(self, learn: Learn, X: Floats, T: Floats, test: Booleans) -> Any:
-        rows = Rows(test, ~test, test | ~test)._asdict()
+        rows = RowSets(test, ~test, test | ~test)._asdict()
         x, t = (
             {name: self.measure(data[rows[name]]) if name else UNSCALED for name in names}
             for data, names in ((X, {self.x_fit, self.x_judge}), (T, {self.t_fit, self.t_judge}))

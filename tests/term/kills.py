@@ -1,0 +1,65 @@
+"""Killing a command before each thing that it does to the disk."""
+
+import os
+import shutil
+import sqlite3
+import sys
+from itertools import count
+
+import pytest
+
+from nnetcourse.grading.course.directory import Course
+from tests.term.helpers import Office
+
+_KILLED = 9
+_CHANGES = ("os.rename", "os.remove", "os.rmdir", "os.truncate", "shutil.copyfile")
+
+
+def killed_at_every_step(office, *words):
+    """Copies of the course: one for each point at which the command can die, and one where it ends."""
+    if not hasattr(os, "fork"):
+        pytest.skip("needs fork")
+
+    def copy():
+        shutil.rmtree(root := office.folder / "copia", ignore_errors=True)
+        return Office(Course.open(shutil.copytree(office.course.root, root)), office.folder)
+
+    copy().run(*words)  # so that no child has to import anything
+    for step in count():
+        victim = copy()
+        if not (child := os.fork()):
+            try:
+                _die_at(step, str(victim.course.root))
+                victim.run(*words)
+                os._exit(0)
+            finally:
+                os._exit(1)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        assert status in (0, _KILLED)
+        yield victim
+        if not status:
+            assert step > 5
+            return
+
+
+def _die_at(step, root):
+    steps, connect = count(), sqlite3.connect
+
+    def tick():
+        if next(steps) == step:
+            os._exit(_KILLED)
+
+    def on_event(event, arguments):
+        writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        if (writes or event in _CHANGES) and root in str(arguments):
+            tick()
+
+    def watched(*arguments, **options):
+        database = connect(*arguments, **options)
+        database.set_trace_callback(
+            lambda sql: sql.startswith(("COMMIT", "DELETE FROM nnetcourse_typed WHERE id <=")) and tick()
+        )
+        return database
+
+    sqlite3.connect = watched
+    sys.addaudithook(on_event)

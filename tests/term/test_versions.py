@@ -1,0 +1,41 @@
+"""What a result depends on: if it changes, the hand-ins are graded again."""
+
+from dataclasses import replace
+
+from nnetcourse.exercises import registry
+from nnetcourse.grading.commands.grade import grade
+from nnetcourse.grading.course import stored
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.results import similarity
+from nnetcourse.grading.sandbox.session import Session
+from tests.grading.helpers import needs_isolation
+from tests.office.helpers import ANA, XOR
+
+
+@needs_isolation
+def test_a_new_checker_grades_again(office, monkeypatch):
+    office.hand_in({ANA: office.notebook()})
+    assert "Corregidas ahora: 0" in office.run("grade", XOR)
+    monkeypatch.setattr(registry, "_package_hash", lambda: b"otra")
+    assert "Corregidas ahora: 1" in office.run("grade", XOR)
+
+
+@needs_isolation
+def test_the_cases_come_from_the_courses_secret(office, monkeypatch):
+    def cases():
+        asked, ask = [], Session.ask
+        with monkeypatch.context() as patch:
+            patch.setattr(Session, "ask", lambda *given: asked.append(given[1]["cases"]) or ask(*given))
+            grade(Course.open(office.course.root), XOR, [ANA], force=True)
+        return asked
+
+    office.hand_in({ANA: office.notebook()})
+    first = cases()
+    assert cases() == first
+    stored.save(office.course.identity_file, replace(office.course.identity, secret="otro"))
+    assert [one == other for one, other in zip(cases(), first, strict=True)] == [False] * 4
+
+
+def test_the_search_for_copies_reads_every_folder_that_it_names():
+    names = [function.name for function in similarity._library()[1]]
+    assert [part for part in similarity._LIBRARY if not any(f"/{part}/" in name for name in names)] == []
