@@ -29,7 +29,7 @@ def due(
             raise CourseError(
                 f"«{when}» no se entiende como fecha. Escríbela como «2026-10-05 23:59»."
             ) from error
-        general, ids = term.deadline(assignment).moment, [term.roster.find(text).id for text in students]
+        general, ids = term.deadline(assignment), [term.roster.find(text).id for text in students]
         if ids and moment and (not general or moment < general):
             known = _deadlines(Standings(term, assignment))
             raise CourseError(f"Una prórroga debe ser posterior al plazo de la tarea. {known}")

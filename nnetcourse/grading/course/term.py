@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -9,9 +10,9 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import gradebook, handins, policy, released
+from nnetcourse.grading.course import deadlines, gradebook, handins, policy, released
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import POLICY_FILE, Deadline, Event, Rules
+from nnetcourse.grading.course.events import POLICY_FILE, Event, Rules
 from nnetcourse.grading.course.exceptions import Exceptions
 from nnetcourse.grading.course.journal import Journal, latest
 from nnetcourse.grading.course.migration import migrate
@@ -92,5 +93,5 @@ class Term:
         everyone = sorted(self.journal.students(assignment))
         return {student: now for student in everyone if (now := self.counting(assignment, student))}
 
-    def deadline(self, assignment: str) -> Deadline:
-        return latest(self.journal.about(assignment), Deadline) or Deadline()
+    def deadline(self, assignment: str) -> datetime | None:
+        return deadlines.general(self.journal.about(assignment))

@@ -73,7 +73,7 @@ class Collect(ExchangeCollect):
             self.log.warning("%s", warning)
 
     def gather(self, store: Store) -> Collected:
-        due = store.term.deadline(store.assignment).moment if self.before_duedate else None
+        due = store.term.deadline(store.assignment) if self.before_duedate else None
         for student, sent in sorted(self._sent(store).items()):
             sent = [one for one in sent if due and _changed(one.status) <= due] or sent
             sent.sort(key=lambda one: (one.claimed, one.status.st_ctime_ns))

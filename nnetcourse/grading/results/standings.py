@@ -3,15 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, Literal
 
-from nnetcourse.grading.course import handins, records
+from nnetcourse.grading.course import deadlines, handins, records
 from nnetcourse.grading.course.events import (
     MIGRATION,
     Bonus,
-    Deadline,
-    Delay,
     Event,
     Flag,
     HandIn,
@@ -98,7 +96,7 @@ class Standings:
     def __init__(self, term: Term, assignment: str, *supposing: Worth) -> None:
         self.term, self.course, self.assignment = term, term.course, assignment
         self.policy, self.roster, self.released = term.policy, term.roster, term.released(assignment)
-        self.deadline = term.deadline(assignment).moment
+        self.deadline = term.deadline(assignment)
         changed = {
             e.part: e.points for e in (*term.journal.about(assignment), *supposing) if isinstance(e, Worth)
         }
@@ -150,13 +148,10 @@ class Standings:
         return self.term.journal.about(self.assignment, *self.roster.ids(student))
 
     def due(self, student: str) -> datetime | None:
-        """The later of the assignment's date and any extension, ours or nbgrader's; in the course's zone."""
+        """With any extension, in the course's zone."""
         if not self.deadline:
             return None
-        own = self.events(student)
-        extension, delay = latest(own, Deadline) or Deadline(), latest(own, Delay) or Delay()
-        delayed = self.deadline + timedelta(seconds=max(0, delay.seconds or 0))
-        return max(delayed, extension.moment or delayed).astimezone(self.policy.zone)
+        return deadlines.own(self.deadline, self.events(student)).astimezone(self.policy.zone)
 
     def record(self, student: str) -> Record | None:
         """None unless it is of the work that counts, and of the assignment as it now is."""
