@@ -1,6 +1,5 @@
 """The pieces of an explanation: a case, a value, an exception."""
 
-import re
 import sys
 import textwrap
 from collections.abc import Iterable
@@ -15,24 +14,6 @@ from nnetcourse.exercises.protocol.reply import Outcome
 from nnetcourse.exercises.protocol.wire import Other
 
 _MAX_SHOWN = 60
-#: What the commonest exceptions mean. The first pattern found in "Type: message" is used.
-_MEANINGS = {
-    r"^NameError": "Ese nombre no existe: ¿está bien escrito?, ¿has ejecutado la celda que lo define?",
-    r"^UnboundLocalError": "Usas una variable antes de darle valor.",
-    r"^IndexError": "Un índice no encaja en el array. En Python se cuenta desde 0, y el último es n − 1.",
-    r"broadcast|matmul|not aligned": "Las formas de los arrays no encajan: imprime el `.shape` de cada uno.",
-    r"truth value of an array": "Los `if`, `and`, `or`, `max` y `min` de Python no sirven para un array.",
-    r"'NoneType'": "Algo vale `None`: quizá a una de tus funciones le falta el `return`.",
-    r"\^|bitwise_xor": "En Python la potencia se escribe `**`, no `^`.",
-    r"is not callable": "Hay paréntesis tras algo que no es una función: ¿falta un `*`, o van corchetes?",
-    r"can't multiply sequence|'list' and|and 'list'": "Con una lista no se hacen cuentas: pásala a array.",
-    r"^ZeroDivisionError": "Hay una división entre cero.",
-    r"^RecursionError": "La función se llama a sí misma sin fin.",
-    r"^MemoryError|Unable to allocate": "Se ha agotado la memoria.",
-    r"^EOFError": "No uses `input()`: los datos llegan en los argumentos.",
-    r"^SystemExit": "No uses `exit()`: una función termina con `return`.",
-    r"^KeyboardInterrupt": "La ejecución se ha interrumpido ahí.",
-}
 
 
 def paragraphs(*parts: str) -> str:
@@ -45,19 +26,18 @@ def names(items: Iterable[str], conjunction: str = "y") -> str:
     return f"{', '.join(first)} {conjunction} {last}" if first else last
 
 
+def marked(line: str, spans: Iterable[tuple[int, int]]) -> str:
+    """A line of code, indented, with carets under these stretches of it."""
+    spans = list(spans)
+    carets = "".join("^" if any(a <= i < b for a, b in spans) else " " for i in range(len(line)))
+    return f"    {line}\n    {carets}".rstrip()
+
+
 def place(outcome: Outcome) -> str:
     """The student's own line."""
     if not outcome.line:
         return f"en `{outcome.function}`." if outcome.function else "en tu función."
     return f"en esta línea de `{outcome.function}`:\n    {outcome.line}"
-
-
-def exception(outcome: Outcome, *, explained: bool = False) -> str:
-    raised = f"{outcome.error}: {outcome.message}".removesuffix(": ")
-    meaning = next((text for pattern, text in _MEANINGS.items() if re.search(pattern, raised)), "")
-    return paragraphs(
-        f"Python se detiene {place(outcome)}\n{textwrap.indent(raised, '    ')}", "" if explained else meaning
-    )
 
 
 def inputs(exercise: Exercise, trial: Trial) -> str:

@@ -92,6 +92,11 @@ def trial(exercise: Exercise, probe: Probe, outcome: Outcome) -> Trial:
     return Trial(probe, outcome, not complaint, result, complaint=complaint)
 
 
+def tried(exercise: Exercise, probes: Iterable[Probe], outcomes: Iterable[Outcome]) -> list[Trial]:
+    """There may be fewer outcomes than probes."""
+    return [trial(exercise, probe, outcome) for probe, outcome in zip(probes, outcomes, strict=False)]
+
+
 def smallest(trials: Iterable[Trial]) -> Trial:
     """The one to show: the statement's example if it is there, and a visible case before a fresh one."""
 

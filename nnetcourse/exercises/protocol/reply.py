@@ -8,6 +8,10 @@ from nnetcourse.exercises.protocol import wire
 #: Characters kept of any text of the student's: what one call prints, a line, an exception's message.
 MAX_TEXT = 400
 MAX_LITERALS = 2000
+MAX_SHAPES = 6
+#: Characters of a function with its helpers, and notebook variables in them. Longer code is not read.
+MAX_SOURCE = 8000
+MAX_NAMES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,11 @@ class Outcome:
     printed: str = ""
     #: The positions of the arguments that it changed.
     changed: tuple[int, ...] = ()
+    #: Where in ``line`` the expression that failed starts and ends, and the arrays that it names.
+    columns: tuple[int, ...] = ()
+    shapes: tuple[str, ...] = ()
+    #: Whether the exception came out of a function of ours that the line calls.
+    inside: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +41,41 @@ class Reply:
     outcomes: tuple[Outcome, ...]
     #: The earlier exercises that may have run, or the references that did in their place.
     used: tuple[str, ...]
-    unread: tuple[int, ...]
     literals: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """The student's function and its helpers, as text."""
+
+    source: str
+    #: The notebook's variables that it uses, and its functions of one argument.
+    data: tuple[str, ...]
+    tools: tuple[str, ...]
+    #: Whether it can be run again and again without leaving a trace.
+    safe: bool
+    #: The error that kept its cell from compiling, if any.
+    syntax: Outcome
+
+
+def read_listing(data: Any) -> Listing:
+    variables, tools = (
+        tuple(filter(str.isidentifier, _items(data, key, str, MAX_NAMES))) for key in ("data", "tools")
+    )
+    if not isinstance(syntax := data.get("syntax", {}), dict):
+        raise wire.Malformed("syntax")
+    source = _text(data, "source", MAX_SOURCE)
+    return Listing(source, variables, tools, data.get("safe") is True, _outcome(syntax))
+
+
+def read_runs(data: Any, sources: int, cases: int) -> tuple[list[list[Outcome]], int]:
+    """The outcomes of the first few of so many edited ``sources``, and the work that they took."""
+    runs, work = _items(data, "runs", dict, sources), _items(data, "work", int, 1)
+    if not runs or not work:
+        raise wire.Malformed("the rehearsal was cut short")
+    return [list(map(_outcome, _items(run, "outcomes", dict, cases))) for run in runs], max(
+        work[0], len(runs)
+    )
 
 
 def read(data: Any, cases: int) -> Reply:
@@ -44,7 +86,6 @@ def read(data: Any, cases: int) -> Reply:
         _text(data, "library"),
         outcomes,
         _items(data, "used", str, 1000),
-        _items(data, "unread", int, 1000),
         _items(data, "literals", float, MAX_LITERALS),
     )
     if reply.stop not in {"missing", "signature"} and not (
@@ -57,15 +98,26 @@ def read(data: Any, cases: int) -> Reply:
 
 def _outcome(data: dict[str, Any]) -> Outcome:
     texts = {name: _text(data, name) for name in ("error", "message", "function", "line", "printed")}
-    return Outcome(wire.decode_result(data.get("value")), changed=_items(data, "changed", int, 100), **texts)
+    return Outcome(
+        wire.decode_result(data.get("value")),
+        changed=_items(data, "changed", int, 100),
+        columns=_items(data, "columns", int, 2),
+        shapes=tuple(_cleaned(text[:80]) for text in _items(data, "shapes", str, MAX_SHAPES)),
+        inside=data.get("inside") is True,
+        **texts,
+    )
 
 
-def _text(data: dict[str, Any], name: str) -> str:
+def _text(data: dict[str, Any], name: str, most: int = MAX_TEXT) -> str:
     text = data.get(name, "")
     if not isinstance(text, str):
         raise wire.Malformed(name)
-    # Control characters would move a terminal's cursor, and lone surrogates cannot be saved.
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text[:MAX_TEXT])
+    return _cleaned(text[:most])
+
+
+def _cleaned(text: str) -> str:
+    """Control characters would move a terminal's cursor, and lone surrogates cannot be saved."""
+    return text if text.isprintable() else "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
 def _items(data: Any, name: str, kind: type, most: int) -> tuple[Any, ...]:

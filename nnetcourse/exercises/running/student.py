@@ -3,19 +3,25 @@
 It knows no seed and no expected value, and decides nothing.
 """
 
-import dis
 import inspect
+import linecache
 import math
+import re
 import traceback
 from collections.abc import Iterable, Iterator
-from types import CodeType, FunctionType
+from contextlib import AbstractContextManager, nullcontext
+from itertools import islice
+from types import CodeType, FunctionType, TracebackType
 from typing import Any
+
+import numpy as np
 
 from nnetcourse.exercises import registry
 from nnetcourse.exercises.declaration import Exercise, Function
 from nnetcourse.exercises.protocol import wire
-from nnetcourse.exercises.protocol.reply import MAX_LITERALS, MAX_TEXT
-from nnetcourse.exercises.running import delegation, stand_ins
+from nnetcourse.exercises.protocol.reply import MAX_LITERALS, MAX_SHAPES, MAX_TEXT
+from nnetcourse.exercises.running import delegation, rehearsal, stand_ins
+from nnetcourse.exercises.running.listing import listing
 from nnetcourse.exercises.running.quiet import quiet
 from nnetcourse.exercises.running.watch import Watch, place
 
@@ -23,6 +29,8 @@ from nnetcourse.exercises.running.watch import Watch, place
 _PATIENCE = 10
 #: After these exceptions there is no point in trying another case.
 _FINAL = ("KeyboardInterrupt", "MemoryError")
+#: What compiling an edit and reporting one of its cases take, in calls' worth of time.
+_COMPILING, _REPORTING = 100, 40
 
 
 def request(exercise: Exercise, cases: list[Any], replaced: Iterable[str] = ()) -> dict[str, Any]:
@@ -41,16 +49,23 @@ def request(exercise: Exercise, cases: list[Any], replaced: Iterable[str] = ()) 
 def answer(namespace: dict[str, Any], request: dict[str, Any], *, impatient: bool = False) -> dict[str, Any]:
     """Run the student's function. Only an ``impatient`` run, as in a notebook, looks at the wall clock."""
     known = registry.load(request["assignment"], request["extra"])
+    if request.get("task") == "list":
+        return listing(namespace, request["function"], known)
+    seconds = request["seconds"]
+    limits = request["rules"], seconds, _PATIENCE * seconds if impatient else math.inf
+    called: set[str] = set()
+    references = {name: stand_ins.lend(known[name].expected, called) for name in request["replaced"]}
+    if request.get("task") == "rehearse":
+        with rehearsal.generators_kept():
+            return _rehearse(namespace, request, references, limits)
+
     exercise, function = known[request["function"]], namespace.get(request["function"])
     if not callable(function):
         return {"stop": "missing"}
     if not _accepts(function, max(map(len, request["cases"]))):
         return {"stop": "signature"}
 
-    called: set[str] = set()
-    references = {name: stand_ins.lend(known[name].expected, called) for name in request["replaced"]}
-    seconds = request["seconds"]
-    watch = Watch(namespace, request["rules"], seconds, _PATIENCE * seconds if impatient else math.inf)
+    watch = Watch(namespace, *limits)
     outcomes = []
     with stand_ins.standing_in(namespace, references, keep=function):
         for case in request["cases"]:
@@ -71,18 +86,54 @@ def answer(namespace: dict[str, Any], request: dict[str, Any], *, impatient: boo
         "library": watch.delegated,
         "outcomes": outcomes,
         "used": sorted(called) if references else [e.name for e in exercise.earlier if may_have_run(e.name)],
-        "unread": _unread(function),
         "literals": list(_literals([code.co_consts for code in watch.codes.values()]))[:MAX_LITERALS],
     }
 
 
-def _attempt(watch: Watch, function: Function, case: list[Any]) -> dict[str, Any]:
+def _rehearse(
+    namespace: dict[str, Any], request: dict[str, Any], references: dict[str, Function], limits: Any
+) -> dict[str, Any]:
+    """Run each of the edited ``sources`` up to its first exception, for as long as the ``work`` lasts."""
+    name, meter, runs = request["function"], rehearsal.Meter(), []
+    scope: dict[str, Any] = {}
+    watch = Watch(scope, *limits)
+    for source in request["sources"]:
+        if meter.calls >= request["work"]:
+            break
+        meter.calls += _COMPILING + len(source) // 8
+        outcomes: list[dict[str, Any]] = []
+        try:
+            scope.clear()
+            tools = [tool for tool in request["tools"] if tool in source]
+            rehearsal.apart(namespace, [name, *tools], scope, references)
+            with quiet():
+                watch.call(exec, [rehearsal.compiled(source), scope])
+        except Exception as error:
+            outcomes.append({"error": type(error).__name__})
+        for case in [] if outcomes else request["cases"]:
+            meter.calls += _REPORTING
+            outcomes.append(_attempt(watch, scope[name], case, meter.limited(request["calls"])))
+            if "error" in outcomes[-1]:
+                break
+        if watch.overdue or outcomes[-1].get("error") == "KeyboardInterrupt":
+            return {"stop": "timeout"}
+        if watch.delegated:
+            outcomes, watch = [{"error": "delegated"}], Watch(scope, *limits)
+        runs.append({"outcomes": outcomes})
+    return {"runs": runs, "work": [meter.calls]}
+
+
+def _attempt(
+    watch: Watch, function: Function, case: list[Any], counting: AbstractContextManager[None] | None = None
+) -> dict[str, Any]:
     args = wire.decode(case, stand_ins.build)
     before = [wire.encode(arg) for arg in args]
     outcome: dict[str, Any]
     with quiet() as printed:
         try:
-            outcome = {"value": wire.encode_result(watch.call(function, args))}
+            with counting or nullcontext():
+                value = watch.call(function, args)
+            outcome = {"value": wire.encode_result(value)}
             outcome["changed"] = [i for i, arg in enumerate(args) if _has_changed(arg, before[i])]
         except BaseException as error:
             outcome = _describe(error, watch)
@@ -103,10 +154,30 @@ def _describe(error: BaseException, watch: Watch) -> dict[str, Any]:
     except Exception:
         message = ""
     outcome = {"error": type(error).__name__, "message": message}
-    for frame, number in traceback.walk_tb(error.__traceback__):
-        if watch.is_students(frame):
-            outcome |= place(frame, number)
-    return outcome
+    step, last = error.__traceback__, None
+    while step:
+        last = step if watch.is_students(step.tb_frame) else last
+        step = step.tb_next
+    return outcome | _scene(last) if last else outcome
+
+
+def _scene(step: TracebackType) -> dict[str, Any]:
+    """The line, the expression in it that failed, and the shapes of the arrays that it names."""
+    frame = step.tb_frame
+    scene: dict[str, Any] = dict(place(frame, step.tb_lineno))
+    if not scene["line"]:
+        return scene
+    line = linecache.getline(frame.f_code.co_filename, step.tb_lineno).encode()
+    first, last, start, end = next(islice(frame.f_code.co_positions(), step.tb_lasti // 2, None))
+    failed = scene["line"]
+    if first == last == step.tb_lineno and start is not None:
+        scene["columns"] = [len(line[:each].decode(errors="ignore").lstrip()) for each in (start, end)]
+        failed = line[start:end].decode(errors="ignore")
+    values = {name: frame.f_locals.get(name) for name in re.findall(r"(?<![\w.])\w+", failed)}
+    shapes = [f"`{name}`, {value.shape}" for name, value in values.items() if type(value) is np.ndarray]
+    deeper = (str(each.f_globals.get("__name__")) for each, _ in traceback.walk_tb(step.tb_next))
+    inside = any(module.startswith("nnetcourse.") for module in deeper)
+    return scene | {"shapes": shapes[:MAX_SHAPES], "inside": inside}
 
 
 def _accepts(function: Function, count: int) -> bool:
@@ -117,18 +188,6 @@ def _accepts(function: Function, count: int) -> bool:
     except TypeError:
         return False
     return True
-
-
-def _unread(function: Function) -> list[int]:
-    """The positions of the parameters that the function never mentions."""
-    if not isinstance(function, FunctionType):
-        return []
-    code = function.__code__
-    read = set(code.co_cellvars)
-    for op in dis.get_instructions(code):
-        if "LOAD_FAST" in op.opname:
-            read.update(op.argval if isinstance(op.argval, tuple) else [op.argval])
-    return [i for i, name in enumerate(code.co_varnames[: code.co_argcount]) if name not in read]
 
 
 def _literals(constants: Iterable[Any]) -> Iterator[float]:

@@ -59,6 +59,8 @@ def _descents(rng: np.random.Generator) -> Iterator[Any]:
     yield edge("ningún paso", *valley, np.array([2.0, 1.0]), 0, 1e-8)
     yield edge("el gradiente baja de tol tras el primer paso", *valley, np.array([2.0, 1.0]), 4, 2.0)
     yield edge("el gradiente inicial ya es menor que tol", *valley, np.array([0.2, 0.1]), 4, 0.5)
+    yield edge("la norma del gradiente es justo tol", *valley, np.array([3.0, 1.0]), 4, 5.0)
+    yield edge("la norma del gradiente supera por poco tol", *valley, np.array([0.3, 0.1]), 1, 0.49)
     yield edge("una zona cóncava", *given_bowl(np.array([0.1, 0.2]), 1.0), np.array([0.1, 0.05]), 4, 1e-8)
     # On a w², the step α is accepted if 1 − α a ≥ c.
     for note, steepness in (

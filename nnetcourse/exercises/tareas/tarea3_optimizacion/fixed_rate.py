@@ -17,8 +17,15 @@ PatternGradient = Callable[[Floats, Floats, Floats], Floats]
 
 
 def line_gradient() -> PatternGradient:
-    """Of the squared error of one linear unit. Given several patterns, it is their sum."""
-    return lambda w, x, t: error_gradient(Network(len(w) - 1, 0, 1, skip=True), w, *np.atleast_2d(x, t))
+    """Of the squared error of one linear unit, for one pattern as the statement says."""
+
+    def gradiente(w: Floats, x: Floats, t: Floats) -> Floats:
+        X, T = np.atleast_2d(x, t)
+        if len(X) > 1 or T.size > 1:
+            raise ValueError("`gradiente` recibe un solo patrón: una fila de `X` y su fila de `T`")
+        return error_gradient(Network(len(w) - 1, 0, 1, skip=True), w, X, T)
+
+    return gradiente
 
 
 def _walk(slope: Callable[[Floats], Floats], w: Floats, eta: float, steps: int) -> Floats:

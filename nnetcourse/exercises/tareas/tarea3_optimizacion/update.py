@@ -32,6 +32,8 @@ def _secants(rng: np.random.Generator) -> Iterator[Any]:
     H, s = np.array([[2.0, 0.5], [0.5, 1.0]]), np.array([1.0, 2.0])
     yield edge("curvatura negativa", H, s, np.array([1.0, -1.5]))
     yield edge("curvatura nula", H, s, np.array([2.0, -1.0]))
+    yield edge("curvatura negativa, con tres pesos", 2 * np.identity(3), np.ones(3), np.array([1.0, -3, 1]))
+    yield edge("curvatura positiva, pero diminuta", H, 1e-7 * s, np.array([2e-7, 1e-7]))
 
 
 def _joined(product: Callable[[Floats, Floats], Any]) -> Update:

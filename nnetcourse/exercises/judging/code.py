@@ -1,0 +1,141 @@
+"""The student's code as the judge reads it: parsed, never run."""
+
+import ast
+import builtins
+import re
+import warnings
+from collections.abc import Collection, Iterable, Iterator
+from itertools import accumulate
+
+from nnetcourse.exercises.judging.explanations import marked
+from nnetcourse.exercises.protocol.reply import MAX_TEXT, Listing
+
+#: A stretch of the text, by its characters.
+Span = tuple[int, int]
+Scope = ast.FunctionDef | ast.Lambda
+_MAX_LINES_SHOWN = 4
+
+
+class Code:
+    """A function, followed by its helpers. Raises ``SyntaxError`` if the text is not that."""
+
+    def __init__(self, listing: Listing, arrays: Collection[int] = ()) -> None:
+        """``arrays`` are the positions of the arguments that are arrays."""
+        self.text, self.data, self.tools = listing.source, listing.data, listing.tools
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(self.text)
+        self.functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+        if not self.functions:
+            raise SyntaxError("no function")
+        self.lines = self.text.split("\n")
+        self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self.parents: dict[ast.AST, ast.AST] = {}
+        #: In the order of the text, without what cannot bear on the result: docstrings, prints and asserts.
+        self.nodes = [node for function in self.functions for node in self._walk(function)]
+        self._bound: dict[ast.AST, dict[str, int]] = {}
+        for node in self.nodes:
+            if name := _binds(node):
+                self._bound.setdefault(next(self.scopes(node), tree), {}).setdefault(name, self.span(node)[0])
+        self._read = {
+            (self.owner(node), node.id)
+            for node in self.nodes
+            if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store)
+        }
+        self.arrays = [name for position, name in enumerate(self.parameters()) if position in arrays]
+        #: The functions that it calls by a plain name, and the indices that it works out.
+        self.called = _distinct(
+            node.func.id
+            for node in self.nodes
+            if isinstance(node, ast.Call)
+            and isinstance(node.func, ast.Name)
+            and not hasattr(builtins, node.func.id)
+        )
+        self.indices = _distinct(
+            self.source(node.slice)
+            for node in self.nodes
+            if isinstance(node, ast.Subscript) and any(isinstance(n, ast.Name) for n in ast.walk(node.slice))
+        )
+
+    def _walk(self, node: ast.AST) -> Iterator[ast.AST]:
+        match node:
+            case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))) | ast.Assert() | ast.JoinedStr():
+                return
+        if hasattr(node, "lineno"):
+            yield node
+        for child in ast.iter_child_nodes(node):
+            self.parents[child] = node
+            yield from self._walk(child)
+
+    def span(self, node: ast.AST) -> Span:
+        def offset(line: int, column: int) -> int:
+            text = self.lines[line - 1]
+            return self.starts[line - 1] + (
+                column if text.isascii() else len(text.encode()[:column].decode())
+            )
+
+        where = vars(node)
+        return offset(where["lineno"], where["col_offset"]), offset(
+            where["end_lineno"], where["end_col_offset"]
+        )
+
+    def source(self, node: ast.AST) -> str:
+        return self.text[slice(*self.span(node))]
+
+    def between(self, left: ast.AST, right: ast.AST) -> Span:
+        """The operator between two operands."""
+        start, end = self.span(left)[1], self.span(right)[0]
+        gap = re.sub(r"#.*", lambda comment: " " * len(comment[0]), self.text[start:end])
+        found = re.search(r"[^\s()\\]+", gap)
+        return (start + found.start(), start + found.end()) if found else (start, end)
+
+    def above(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            yield (node := self.parents[node])
+
+    def scopes(self, node: ast.AST) -> Iterator[ast.AST]:
+        """The functions that a node is in, from the innermost."""
+        return (each for each in self.above(node) if isinstance(each, Scope))
+
+    def owner(self, name: ast.Name) -> ast.AST | None:
+        """The function that a variable belongs to; None if it is the notebook's."""
+        return next((scope for scope in self.scopes(name) if name.id in self._bound.get(scope, ())), None)
+
+    def variables(self, node: ast.AST) -> dict[str, bool]:
+        """The variables that have a value by the time of ``node``, and whether the code ever reads each."""
+        here = self.span(node)[0]
+        return {
+            name: (scope, name) in self._read
+            for scope in reversed(list(self.scopes(node)))
+            for name, position in self._bound.get(scope, {}).items()
+            if position < here and name != "_"
+        }
+
+    def parameters(self) -> dict[str, bool]:
+        """The function's own, and whether it reads each."""
+        function = self.functions[0]
+        return {arg.arg: (function, arg.arg) in self._read for arg in function.args.args}
+
+    def line_of(self, position: int) -> int:
+        return self.text.count("\n", 0, position)
+
+    def show(self, spans: Iterable[Span]) -> str:
+        """The lines where these spans start, with each marked."""
+        spans, shown = list(spans), []
+        for number in sorted({self.line_of(start) for start, _ in spans})[:_MAX_LINES_SHOWN]:
+            line = self.lines[number]
+            origin = self.starts[number] + len(line) - len(line.lstrip())
+            shown.append(marked(line.strip()[:MAX_TEXT], [(a - origin, b - origin) for a, b in spans]))
+        return "\n".join(shown)
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(texts))[:8]
+
+
+def _binds(node: ast.AST) -> str:
+    match node:
+        case ast.Name(name, ast.Store()) | ast.arg(name) | ast.FunctionDef(name):
+            return name
+        case ast.alias(name, alias):
+            return alias or name.partition(".")[0]
+    return ""

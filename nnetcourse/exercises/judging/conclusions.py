@@ -1,0 +1,126 @@
+"""The verdict that one reply earns, from its results alone."""
+
+from dataclasses import replace
+
+from nnetcourse.exercises.declaration import Exercise, Mistake
+from nnetcourse.exercises.judging import diagnosis, differences, trials
+from nnetcourse.exercises.judging.errors import exception
+from nnetcourse.exercises.judging.explanations import failure, inputs, names, paragraphs, place
+from nnetcourse.exercises.judging.trials import Probe, Trial, smallest
+from nnetcourse.exercises.protocol.reply import Reply
+from nnetcourse.exercises.verdict import Verdict
+
+
+def conclude(exercise: Exercise, probes: list[Probe], got: Reply) -> Verdict:
+    if got.stop == "missing":
+        text = f"No hay ninguna función `{exercise.name}`: ejecuta su celda, sin cambiarle el nombre."
+        return Verdict("not_attempted", explanation=text)
+    if got.stop == "signature":
+        text = f"Has cambiado los argumentos de la función. Debe empezar por `def {exercise.signature}:`."
+        return Verdict("raised", explanation=text)
+    if got.stop == "delegated":
+        text = paragraphs(
+            f"Recurres a `{got.library}` {place(got.outcomes[-1])}",
+            "En este ejercicio esa parte te toca a ti. Si solo querías comparar resultados, hazlo en "
+            "otra celda, fuera de la función.",
+        )
+        return Verdict("delegated", explanation=text)
+
+    tried = trials.tried(exercise, probes, got.outcomes)
+    if got.stop == "timeout":
+        return _timeout(exercise, tried)
+    if not all(trial.passed for trial in tried):
+        return _failed(exercise, tried, got)
+    return _mutated(exercise, tried) or (
+        _banded(exercise, tried) if exercise.bands else Verdict("right", 1.0)
+    )
+
+
+def _failed(exercise: Exercise, tried: list[Trial], got: Reply) -> Verdict:
+    failures = [trial for trial in tried if not trial.passed]
+    raised = [trial for trial in failures if trial.outcome.error]
+    if len(raised) == len(tried) and raised[0].outcome.error == "NotImplementedError":
+        name = raised[0].outcome.function or exercise.name
+        text = (
+            f"Escribe tu código en `{name}`, borra la línea `raise NotImplementedError` y ejecuta su celda."
+        )
+        return Verdict("not_attempted", explanation=text)
+    if match := diagnosis.by_variant(exercise, tried):
+        return _known(match[0], failure(exercise, match[1]))
+    if not exercise.bands and diagnosis.is_hard_coded(tried, got.literals):
+        text = (
+            "Tu función da el resultado de casos que ya has visto, pero falla con datos nuevos. Tiene que "
+            "calcularlo a partir de sus argumentos: la nota se pone con otros datos."
+        )
+        return Verdict("hard_coded", explanation=text)
+    if raised:
+        trial = smallest(raised)
+        mistake = diagnosis.by_exception(exercise, trial)
+        text = paragraphs(
+            exception(trial.outcome, explained=bool(mistake)),
+            "" if mistake else differences.which_cases(exercise, tried),
+            failure(exercise, trial),
+        )
+        return _known(mistake, text) if mistake else Verdict("raised", explanation=text)
+    if all(trial.outcome.value is None for trial in tried):
+        text = "Tu función no devuelve nada: le falta el `return` (imprimir un resultado no es devolverlo)."
+        return Verdict("wrong_shape", explanation=text)
+    return _mutated(exercise, tried) or _wrong(exercise, tried)
+
+
+def _wrong(exercise: Exercise, tried: list[Trial]) -> Verdict:
+    failures = [trial for trial in tried if not trial.passed]
+    trial, constant = smallest(failures), diagnosis.is_constant(tried)
+    case = failure(exercise, trial)
+    if not constant and (mistake := diagnosis.by_symptom(exercise, failures)):
+        return _known(mistake, case)
+    if constant:
+        clue = "Tu función devuelve siempre lo mismo, sean cuales sean sus argumentos."
+    elif exercise.bands and not trial.wrong_shape:
+        clue = "El resultado tiene valores que no son números finitos (`nan` o `inf`)."
+    else:
+        clue = ""
+    name, difference = ("", "") if constant else differences.describe(exercise, tried)
+    text = paragraphs(
+        trial.wrong_shape or trial.complaint, clue, difference, differences.which_cases(exercise, tried), case
+    )
+    return Verdict("wrong_shape" if trial.wrong_shape else "wrong", explanation=text, mistake=name)
+
+
+def _known(mistake: Mistake, evidence: str) -> Verdict:
+    return Verdict("mistake", explanation=paragraphs(mistake.explanation, evidence), mistake=mistake.name)
+
+
+def _mutated(exercise: Exercise, tried: list[Trial]) -> Verdict | None:
+    positions = {position for trial in tried for position in trial.outcome.changed}
+    changed = [name for position, name in enumerate(exercise.parameters) if position in positions]
+    if not changed:
+        return None
+    name = changed[0]
+    text = (
+        f"Tu función cambia el contenido de {names(changed)}, y quien la llama pierde sus datos. "
+        f"Operaciones como `{name} -= …` o `{name}[i] = …` escriben en el original, aunque le hayas dado "
+        f"otro nombre. Crea un valor nuevo, o trabaja sobre `{name}.copy()`."
+    )
+    return Verdict("mutated", explanation=text)
+
+
+def _timeout(exercise: Exercise, tried: list[Trial]) -> Verdict:
+    last, mistake = tried[-1], diagnosis.by_hang(exercise, tried)
+    stopped = f"Ha agotado sus {exercise.seconds:g} s de cálculo y se ha parado {place(last.outcome)}"
+    if mistake:
+        return _known(mistake, paragraphs(stopped, inputs(exercise, last)))
+    advice = (
+        "Si es un bucle, comprueba que su condición de salida llega a cumplirse; si no, haz menos cuentas."
+    )
+    return Verdict("timeout", explanation=paragraphs(stopped, advice, inputs(exercise, last)))
+
+
+def _banded(exercise: Exercise, tried: list[Trial]) -> Verdict:
+    assert exercise.bands
+    score, text, advice, mistake = exercise.bands([t.result for t in tried], [t.probe.case for t in tried])
+    if score >= 1:
+        return Verdict("right", 1.0, text)
+    mistake = mistake or diagnosis.by_symptom(exercise, [trial for trial in tried if not trial.is_edge])
+    verdict = _known(mistake, text) if mistake else Verdict("wrong", explanation=paragraphs(text, advice))
+    return replace(verdict, kind="partial", score=float(score)) if score > 0 else verdict

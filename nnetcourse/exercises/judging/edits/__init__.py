@@ -1,0 +1,1 @@
+"""Small edits of a function's text: the slips that people make, undone."""

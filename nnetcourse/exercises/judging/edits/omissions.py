@@ -1,0 +1,82 @@
+"""Edits that add what a value lacks: a sign, a transposition, a factor, a function."""
+
+import ast
+from collections.abc import Iterator
+
+from nnetcourse.exercises.judging.code import Code
+from nnetcourse.exercises.judging.edits import kinds as k
+from nnetcourse.exercises.judging.edits.expressions import counts, sizes
+from nnetcourse.exercises.judging.edits.kinds import LIKELY, POSSIBLE, REMOTE, Edit, wrap
+
+_STEPS = ("np.sum$", "np.mean$", "np.sqrt$", "$ ** 2", "np.abs$", "np.log$", "np.exp$", "np.linalg.norm$")
+_SHAPES = ("np.ravel$", "np.reshape($, (-1, 1))")
+
+
+def edits(code: Code, node: ast.expr) -> Iterator[Edit]:
+    parent, span = code.parents[node], code.span(node)
+    if not _is_value(code, node):
+        return
+    if counts(code, node):
+        if not isinstance(node, ast.Constant) and not isinstance(parent, ast.BinOp | ast.UnaryOp):
+            yield from (wrap(k.INDEX, LIKELY, span, form) for form in ("$ + 1", "$ - 1"))
+        return
+    if isinstance(node, ast.Constant):
+        if isinstance(parent, ast.Call) and type(node.value) in (int, float):
+            yield wrap(k.SIGN, LIKELY, span, "-$")
+        return
+    if isinstance(parent, ast.If | ast.While | ast.IfExp) and parent.test is node:
+        yield wrap(k.COMPARISON, LIKELY, span, "not $")
+        return
+    if isinstance(parent, ast.For | ast.comprehension):
+        yield from (wrap(k.STEP, LIKELY, span, form) for form in ("range$", "range(len$)", "np.unique$"))
+        return
+    is_whole = (
+        isinstance(parent, ast.stmt | ast.Lambda)
+        or isinstance(code.parents.get(parent), ast.Return)
+        and isinstance(parent, ast.Tuple)
+    )
+    is_term = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Add | ast.Sub)
+    is_operand = isinstance(parent, ast.BinOp) and not is_term
+    rank = POSSIBLE if is_whole else REMOTE
+    in_product = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.MatMult)
+
+    if not is_operand and not is_term:
+        yield wrap(k.SIGN, LIKELY if is_whole else POSSIBLE, span, "-$")
+        yield from (wrap(k.FACTOR, POSSIBLE, span, form) for form in ("$ + 1", "$ - 1"))
+    yield wrap(k.SHAPE, LIKELY if in_product else POSSIBLE, span, "$.T")
+    if is_whole and isinstance(node, ast.Name | ast.Subscript):
+        yield wrap(k.COPY, LIKELY, span, "$.copy()")
+    yield wrap(k.TYPE, rank, span, "np.array($, dtype=float)")
+    yield wrap(k.TYPE, REMOTE, span, "int$")
+    yield from (wrap(k.SHAPE, rank, span, form) for form in _SHAPES)
+    yield from (wrap(k.STEP, rank, span, form) for form in _STEPS)
+    yield from (wrap(k.STEP, rank, span, f"{tool}$") for tool in code.tools)
+    if isinstance(node, ast.Call):
+        yield from (wrap(k.SELECTION, rank, span, form) for form in ("$[0]", "$[1]"))
+    if is_operand and not isinstance(parent, ast.BinOp) or is_operand and not isinstance(parent.op, ast.Div):
+        return
+    if not is_operand:
+        yield from (wrap(k.FACTOR, rank, span, form) for form in ("$ * 2", "$ / 2", "1 - $"))
+        yield from (
+            wrap(k.FACTOR, rank, span, f"$ {op} {size}")
+            for size in sizes(code)
+            for op in "/*"
+            if "len" in size
+        )
+    for name, read in code.variables(node).items():
+        if not read or is_whole or (is_term and not isinstance(node, ast.Name)):
+            for form in "$ * {}", "$ / {}", "$ + {}", "$ - {}", "$ * (1 - {})", "$ * {0} * (1 - {0})":
+                yield wrap(k.FACTOR, REMOTE if read or "(" in form else POSSIBLE, span, form.format(name))
+
+
+def _is_value(code: Code, node: ast.expr) -> bool:
+    """Whether it is a number or an array that is used whole."""
+    parent = code.parents[node]
+    if isinstance(node, ast.Slice | ast.Starred | ast.Tuple | ast.Lambda | ast.GeneratorExp):
+        return False
+    if isinstance(parent, ast.Attribute | ast.Expr) or isinstance(getattr(node, "ctx", None), ast.Store):
+        return False
+    return not (
+        (isinstance(parent, ast.Call) and parent.func is node)
+        or (isinstance(parent, ast.Subscript) and parent.value is node)
+    )

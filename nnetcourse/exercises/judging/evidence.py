@@ -1,0 +1,101 @@
+"""Puts what is known of a failure in order, the surest first, and says no more than it shows.
+
+1. A cell that did not compile: the function that was checked is not the one that the student sees.
+2. A slip that is certain from the code. It displaces a declared mistake, whose numbers may merely coincide.
+3. A declared mistake, with the place if an edit mends it.
+4. The place where an edit mends it.
+5. Facts about the code that may explain it.
+
+The exception, the difference between the results and the failing case follow any of the last four.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nnetcourse.exercises.declaration import Exercise
+from nnetcourse.exercises.judging import errors, reading, search, trials
+from nnetcourse.exercises.judging.code import Code
+from nnetcourse.exercises.judging.conclusions import conclude
+from nnetcourse.exercises.judging.edits.kinds import GLOBAL
+from nnetcourse.exercises.judging.explanations import paragraphs
+from nnetcourse.exercises.judging.reading import Finding
+from nnetcourse.exercises.judging.search import Ask, Repair
+from nnetcourse.exercises.judging.trials import Probe
+from nnetcourse.exercises.protocol import reply
+from nnetcourse.exercises.protocol.reply import Outcome, Reply
+from nnetcourse.exercises.running import student
+from nnetcourse.exercises.verdict import Verdict
+
+_MAX_FINDINGS = 3
+
+
+def explain(
+    exercise: Exercise, ask: Ask, probes: list[Probe], got: Reply, verdict: Verdict, replaced: Sequence[str]
+) -> Verdict:
+    """The ``verdict`` that the reply earned, with what the code adds to it."""
+    listing = reply.read_listing(ask(student.request(exercise, []) | {"task": "list"}))
+    if listing.syntax.error and not verdict.score:
+        text = errors.uncompiled(exercise.name, listing.syntax)
+        return Verdict("raised", explanation=text, mistake="error de sintaxis")
+    if not listing.source or verdict.kind == "not_attempted" or got.stop not in ("", "timeout"):
+        return verdict
+    code, tried = search.parsed(exercise, listing), trials.tried(exercise, probes, got.outcomes)
+    raised = [trial for trial in tried if trial.outcome.error]
+    found = reading.findings(code, trials.smallest(raised).outcome if raised else Outcome())
+    declared = next(
+        (
+            m.explanation
+            for m in exercise.mistakes
+            if m.name == verdict.mistake and verdict.explanation.startswith(m.explanation)
+        ),
+        "",
+    )
+
+    sure = [finding for finding in found if finding.certain]
+    repairs: list[Repair] = []
+    # Another run of a model takes too long, and one that never ended, or ate the memory, might do it again.
+    if listing.safe and not (sure or exercise.bands or got.stop) and len(tried) == len(probes):
+        work = search.WORK // 4 if declared else search.WORK
+        repairs = search.Search(exercise, ask, code, tried, replaced, work).repairs(pairs=not declared)
+    borrowed = [finding for finding in found if finding.name == GLOBAL.name]
+    unused = [finding for finding in found if finding.name == reading.UNUSED]
+    if borrowed and (any(edit.kind is GLOBAL for edit in repairs[0]) if repairs else unused):
+        sure += borrowed + unused if not repairs else [Finding(*edit.kind, edit.marks) for edit in repairs[0]]
+
+    if sure:
+        if not verdict.score:
+            verdict = conclude(replace(exercise, mistakes=()), probes, got)
+        rest = verdict.explanation
+        for finding in sure:  # the exception's meaning may say the same
+            rest = rest.replace(f"\n\n{finding.text}", "")
+        return replace(verdict, explanation=paragraphs(_said(code, sure), rest), mistake=sure[0].name)
+    if declared:
+        place = _located(code, repairs, brief=True) if repairs else _said(code, borrowed)
+        return replace(
+            verdict,
+            explanation=paragraphs(declared, place, verdict.explanation.removeprefix(declared).strip()),
+        )
+    if repairs:
+        text = paragraphs(_located(code, repairs), _said(code, unused), verdict.explanation)
+        return replace(verdict, explanation=text, mistake=repairs[0][0].kind.name)
+    name = verdict.mistake or (found[0].name if found and verdict.kind in ("wrong", "wrong_shape") else "")
+    return replace(verdict, explanation=paragraphs(_said(code, found), verdict.explanation), mistake=name)
+
+
+def _said(code: Code, findings: list[Finding]) -> str:
+    return paragraphs(*(f"{f.text}\n{code.show(f.spans)}".rstrip() for f in findings[:_MAX_FINDINGS]))
+
+
+def _located(code: Code, repairs: list[Repair], *, brief: bool = False) -> str:
+    """Where the likeliest repair is. A slip can at times be made up for on another line, so that is shown too."""
+
+    def lines(repair: Repair) -> set[int]:
+        return {code.line_of(start) for edit in repair for start, _ in edit.marks}
+
+    best = repairs[0]
+    parts = [code.show(edit.marks) + ("" if brief else f"\n{edit.kind.text}") for edit in best]
+    opening = "Con un cambio en lo señalado" if len(best) == 1 else "Con dos cambios"
+    text = f"{opening}, tu función supera todos los casos:\n" + "\n".join(parts)
+    if other := next((repair for repair in repairs if not lines(repair) & lines(best)), None):
+        text += f"\nTambién se arregla cambiando, en su lugar, esto otro:\n{code.show(mark for edit in other for mark in edit.marks)}"
+    return text

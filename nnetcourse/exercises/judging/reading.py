@@ -1,0 +1,110 @@
+"""Slips that show in the code of a function that fails: R's habits, the notebook's variables, and the like."""
+
+import ast
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nnetcourse.exercises.judging.code import Code, Span
+from nnetcourse.exercises.judging.edits.kinds import GLOBAL, R_INDEX
+from nnetcourse.exercises.judging.errors import ARROW, POWER, R_NAMES
+from nnetcourse.exercises.judging.explanations import names
+from nnetcourse.exercises.protocol.reply import Outcome
+
+_IN_PLACE = {"append", "extend", "insert", "sort", "reverse", "shuffle", "fill"}
+_R_HABIT = "costumbre de R"
+
+
+class Finding(NamedTuple):
+    #: A few words, for the class report.
+    name: str
+    text: str
+    spans: tuple[Span, ...] = ()
+    #: Whether it is a fault whatever else is. If not, it is only a fact that may explain the failure.
+    certain: bool = False
+
+
+def findings(code: Code, failure: Outcome) -> list[Finding]:
+    """One of each sort, with all its places."""
+    merged: dict[str, Finding] = {}
+    for each in (*(found for node in code.nodes for found in _in(code, node, failure)), *_unused(code)):
+        before = merged.get(each.text)
+        merged[each.text] = each._replace(spans=before.spans + each.spans) if before else each
+    return list(merged.values())
+
+
+def _in(code: Code, node: ast.AST, failure: Outcome) -> Iterator[Finding]:
+    here = (code.span(node),)
+    match node:
+        case ast.Compare(left, [ast.Lt(), *_], [right, *_]) if _is_discarded(code, node):
+            start, end = code.between(left, right)
+            if code.text[start : end + 1] == "<-":
+                yield Finding(f"{_R_HABIT}: `<-`", ARROW, ((start, end + 1),), True)
+        case ast.BinOp(left, ast.BitXor(), right):
+            if "xor" in failure.message or "^" in failure.message or _is_number(left) or _is_number(right):
+                yield Finding(f"{_R_HABIT}: `^`", POWER, (code.between(left, right),), True)
+        case ast.Name(name, ast.Load()) if name in R_NAMES and _stopped_at(code, node, failure):
+            text = f"`{name}` es de R. En Python se usa {R_NAMES[name]}."
+            yield Finding(f"{_R_HABIT}: un nombre que Python no tiene", text, here, True)
+        case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), "getoutput")):
+            text = (
+                "En un cuaderno, `!` ejecuta una orden del sistema. La negación es `not`, o `~` en un array."
+            )
+            yield Finding(f"{_R_HABIT}: `!`", text, (), True)
+        case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(ast.Name(owner), method))) if (
+            method in _IN_PLACE and owner == name
+        ):
+            text = f"`{method}` cambia `{name}` y devuelve `None`: al asignar su resultado, pierdes `{name}`."
+            yield Finding("asigna el resultado de un método que no devuelve nada", text, here, True)
+        case ast.Subscript(
+            _, ast.UnaryOp(ast.USub(), index) | ast.Tuple([ast.UnaryOp(ast.USub(), index), *_])
+        ):
+            if not _is_number(index):
+                yield Finding(*R_INDEX, here)
+        case ast.Name(name, ast.Load()) if name in code.data and not code.owner(node):
+            # A constant of the student's own is no fault; one that takes an argument's place is.
+            text = f"`{name}` no es un argumento ni se calcula en tu función: es una variable de otra celda."
+            yield Finding(GLOBAL.name, text, here)
+        case ast.Compare(_, [ast.Eq() | ast.NotEq()], [ast.Attribute(_, "nan")]):
+            text = "`nan` no es igual a nada, ni a sí mismo: se reconoce con `np.isnan`."
+            yield Finding("compara con `nan`", text, here)
+        case ast.For(body=[*_, ast.Return() as last]) if not any(
+            isinstance(n, ast.Continue) for n in ast.walk(node)
+        ):
+            text = "Este `return` está dentro del bucle, que por eso no pasa de la primera vuelta."
+            yield Finding("return dentro del bucle", text, (code.span(last),))
+        case ast.Expr(ast.BinOp() | ast.Compare() | ast.Call(ast.Attribute(ast.Name("np"), "append"))):
+            if "<-" not in code.source(node):
+                yield Finding("resultado sin guardar", "Esta línea calcula un valor y no lo guarda.", here)
+
+
+def _unused(code: Code) -> Iterator[Finding]:
+    if unread := [name for name, read in code.parameters().items() if not read]:
+        yield Finding(UNUSED, f"Tu función no usa {names(unread, 'ni')}.")
+
+
+UNUSED = "argumento sin usar"
+
+
+def _is_discarded(code: Code, node: ast.AST) -> bool:
+    return isinstance(
+        next(n for n in code.above(node) if not isinstance(n, ast.Tuple | ast.IfExp | ast.BoolOp)), ast.Expr
+    )
+
+
+def _is_number(node: ast.AST) -> bool:
+    match node:
+        case ast.Constant(value):
+            return type(value) in (int, float)
+        case ast.UnaryOp(_, operand):
+            return _is_number(operand)
+    return False
+
+
+def _stopped_at(code: Code, name: ast.Name, failure: Outcome) -> bool:
+    """Whether the function failed because it calls, or reads, this name as R would."""
+    parent = code.parents[name]
+    called = isinstance(parent, ast.Call) and parent.func is name
+    if failure.error == "NameError":
+        return f"'{name.id}'" in failure.message and (called or name.id[0].isupper())
+    failed = failure.line[slice(*failure.columns)] if failure.columns else ""
+    return called and name.id == "t" and "not callable" in failure.message and failed == code.source(parent)

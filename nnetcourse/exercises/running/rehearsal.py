@@ -1,0 +1,155 @@
+"""Where edited versions of the student's function run: a copy of what it uses, and a count of its work."""
+
+import ast
+import copy
+import dis
+import functools
+import random
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any, TypeGuard
+
+import numpy as np
+
+from nnetcourse.exercises.running import delegation
+
+#: Whether a dotted name only computes. Code that uses anything else might draw or write, and is not rerun.
+_COMPUTES = dict.fromkeys(
+    "builtins cmath collections copy functools itertools math _operator operator random statistics numpy "
+    "pandas scipy warnings nnetcourse".split(),
+    True,
+) | dict.fromkeys(["nnetcourse.plots", "nnetcourse.widgets", "nnetcourse.exercises"], False)
+_EFFECTS = frozenset(
+    "open exec eval globals vars getattr setattr __import__ get_ipython breakpoint display plots widgets plot "
+    "save savez savetxt tofile dump to_csv to_excel to_json to_pickle set_printoptions".split()
+)
+#: A larger array of the notebook's is not worth copying for every edit.
+_MAX_COPIED = 100_000
+
+
+class Unsafe(Exception):
+    """Running the code again might leave a trace."""
+
+
+class Spent(BaseException):
+    """Raised inside code that has made too many calls."""
+
+
+def is_own(value: Any, namespace: dict[str, Any]) -> TypeGuard[FunctionType]:
+    return isinstance(value, FunctionType) and value.__globals__ is namespace
+
+
+@functools.lru_cache(maxsize=256)
+def _instructions(code: CodeType) -> tuple[tuple[str, Any], ...]:
+    inner = [each for each in code.co_consts if isinstance(each, CodeType)]
+    own = [(op.opname, op.argval) for op in dis.get_instructions(code) if op.opcode in dis.hasname]
+    return (*own, *(op for each in inner for op in _instructions(each)))
+
+
+def names_in(code: CodeType) -> set[str]:
+    """The global names that a function and those inside it use."""
+    return {name for op, name in _instructions(code) if op.endswith("_GLOBAL")}
+
+
+def apart(
+    namespace: dict[str, Any], names: Iterable[str], new: dict[str, Any], given: dict[str, Any]
+) -> None:
+    """Fill ``new`` with what is ``given``, and copies of these names and all they use. Raises ``Unsafe``."""
+    new.update(given, __name__="__main__")
+
+    def bring(name: str) -> None:
+        if name in namespace and name not in new:
+            new[name] = None
+            new[name] = copied(namespace[name])
+
+    def copied(value: Any) -> Any:
+        if is_own(value, namespace):
+            if value.__closure__ or any(_has_effect(*op) for op in _instructions(value.__code__)):
+                raise Unsafe
+            for name in names_in(value.__code__):
+                bring(name)
+            function = FunctionType(value.__code__, new, value.__name__, copied(value.__defaults__))
+            function.__kwdefaults__ = copied(value.__kwdefaults__)
+            return function
+        if type(value) in (list, tuple, set, dict) and len(value) <= _MAX_COPIED:
+            return type(value)(map(copied, value.items() if type(value) is dict else value))
+        if isinstance(value, ModuleType):
+            home = value.__name__
+        else:
+            home = getattr(value, "__module__", None) or type(value).__module__
+        wraps = isinstance(value, functools.partial | np.vectorize)
+        if wraps or not _computes(home) or (isinstance(value, np.ndarray) and value.size > _MAX_COPIED):
+            raise Unsafe
+        if isinstance(value, ModuleType):
+            return value
+        return copy.deepcopy(value)
+
+    try:
+        for name in names:
+            bring(name)
+    except Exception as error:  # also what cannot be copied, and a list that holds itself
+        raise Unsafe from error
+
+
+def is_safe(namespace: dict[str, Any], names: Iterable[str]) -> bool:
+    try:
+        apart(namespace, names, {}, {})
+    except Unsafe:
+        return False
+    return True
+
+
+def _computes(module: str) -> bool:
+    return delegation.is_forbidden(module, _COMPUTES)  # the most specific entry decides
+
+
+def _has_effect(op: str, name: str) -> bool:
+    return name in _EFFECTS or op == "STORE_ATTR" or (op == "IMPORT_NAME" and not _computes(name))
+
+
+def compiled(source: str) -> CodeType:
+    """With a call in each turn of a ``while``, so that ``Meter`` sees every loop."""
+    if "while" not in source:
+        return compile(source, "<edit>", "exec", dont_inherit=True)
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.While):
+            call = ast.parse("[].clear()", mode="eval").body
+            node.test = ast.copy_location(ast.BoolOp(ast.Or(), [call, node.test]), node.test)
+    return compile(tree, "<edit>", "exec", dont_inherit=True)
+
+
+class Meter:
+    """Counts calls, which unlike seconds are the same on every run."""
+
+    def __init__(self) -> None:
+        self.calls = self._limit = 0
+
+    @contextmanager
+    def limited(self, most: int) -> Iterator[None]:
+        self._limit, previous = self.calls + most, sys.getprofile()
+        sys.setprofile(self._count)
+        try:
+            yield
+        finally:
+            sys.setprofile(previous)
+
+    def _count(self, frame: FrameType, event: str, arg: object) -> None:
+        if event in ("call", "c_call"):
+            self.calls += 1
+            # Not inside the guards, which must get to undo what they have set.
+            if self.calls > self._limit and frame.f_globals.get("__name__") == "__main__":
+                raise Spent
+
+
+@contextmanager
+def generators_kept() -> Iterator[None]:
+    """Leave the global random generators where they were."""
+    python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)  # noqa: NPY002
