@@ -8,6 +8,7 @@ from functools import partial
 
 from nnetcourse.exercises import answer
 from nnetcourse.exercises.judging import search, trials
+from nnetcourse.exercises.judging.code import Code
 from nnetcourse.exercises.judging.edits import kinds
 from nnetcourse.exercises.protocol import reply
 from nnetcourse.exercises.running import student
@@ -17,7 +18,7 @@ from tests.exercises.helpers import EXERCISES, label, run, solution
 def mutants(exercise, namespace, rank=kinds.REMOTE):
     """The function's code, and each edited text with its edit."""
     listing = reply.read_listing(answer(namespace, student.request(exercise, []) | {"task": "list"}))
-    code = search.parsed(exercise, listing)
+    code = Code(listing, exercise.example)
     edits = [edit for edit in search.edits_of(code, trials.probes(exercise, 0)) if edit.rank <= rank]
     return code, {text: edit for edit in edits if (text := kinds.applied(code.text, [edit]))}
 

@@ -1,11 +1,12 @@
 """The student's code as the judge reads it: parsed, never run."""
 
 import ast
-import builtins
 import re
 import warnings
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+
+import numpy as np
 
 from nnetcourse.exercises.judging.explanations import marked
 from nnetcourse.exercises.protocol.reply import MAX_TEXT, Listing
@@ -19,8 +20,8 @@ _MAX_LINES_SHOWN = 4
 class Code:
     """A function, followed by its helpers. Raises ``SyntaxError`` if the text is not that."""
 
-    def __init__(self, listing: Listing, arrays: Collection[int] = ()) -> None:
-        """``arrays`` are the positions of the arguments that are arrays."""
+    def __init__(self, listing: Listing, example: Sequence[object]) -> None:
+        """The ``example`` of its arguments tells which are arrays, and which are counts."""
         self.text, self.data, self.tools = listing.source, listing.data, listing.tools
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(self.text)
@@ -35,21 +36,21 @@ class Code:
         self._bound: dict[ast.AST, dict[str, int]] = {}
         for node in self.nodes:
             if name := _binds(node):
-                self._bound.setdefault(next(self.scopes(node), tree), {}).setdefault(name, self.span(node)[0])
+                statement = next((n for n in self.above(node) if isinstance(n, ast.stmt)), node)
+                is_target = isinstance(statement, ast.Assign) and self.span(node) < self.span(statement.value)
+                position = self.span(statement)[1] if is_target else self.span(node)[0]
+                if any(isinstance(each, ast.comprehension) for each in self.above(node)):
+                    position = self.span(statement)[0]  # it is used before it is written
+                self._bound.setdefault(next(self.scopes(node), tree), {}).setdefault(name, position)
         self._read = {
             (self.owner(node), node.id)
             for node in self.nodes
             if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store)
         }
-        self.arrays = [name for position, name in enumerate(self.parameters()) if position in arrays]
-        #: The functions that it calls by a plain name, and the indices that it works out.
-        self.called = _distinct(
-            node.func.id
-            for node in self.nodes
-            if isinstance(node, ast.Call)
-            and isinstance(node.func, ast.Name)
-            and not hasattr(builtins, node.func.id)
-        )
+        given = dict(zip(self.parameters(), example, strict=False))
+        self.arrays = [name for name, value in given.items() if isinstance(value, np.ndarray | list)]
+        self.integers = [name for name, value in given.items() if type(value) is int]
+        #: The indices that it works out.
         self.indices = _distinct(
             self.source(node.slice)
             for node in self.nodes

@@ -74,7 +74,9 @@ def _wrong(exercise: Exercise, tried: list[Trial]) -> Verdict:
     case = failure(exercise, trial)
     if not constant and (mistake := diagnosis.by_symptom(exercise, failures)):
         return _known(mistake, case)
-    if constant:
+    if trial.outcome.value is None:
+        clue = "Así ocurre cuando la función llega al final sin pasar por un `return` con un valor."
+    elif constant:
         clue = "Tu función devuelve siempre lo mismo, sean cuales sean sus argumentos."
     elif exercise.bands and not trial.wrong_shape:
         clue = "El resultado tiene valores que no son números finitos (`nan` o `inf`)."

@@ -67,18 +67,23 @@ def which_cases(exercise: Exercise, tried: Sequence[Trial]) -> str:
 def closeness(trial: Trial) -> float:
     """How near a failure is to passing, from 0 to 1. It guides the search, and is never shown."""
     if trial.outcome.error:
-        return 0.0
+        return min(trial.outcome.number / 1000, 0.05)  # a later line is further on
     got, expected = (
         np.fromiter(compare.flat(each), float) for each in (trial.outcome.value, trial.probe.expected)
     )
     with np.errstate(all="ignore"):
         if not got.size or got.size != expected.size:
             adds_up = got.size > expected.size and _close(np.abs(got.sum()), np.abs(expected.sum()))
-            return 0.6 if adds_up else 0.1
+            return (
+                0.6
+                if adds_up
+                else 0.06 + 0.13 * min(got.size, expected.size) / max(got.size, expected.size, 1)
+            )
         equal = np.mean(np.abs(got - expected) <= 1e-9 + 1e-5 * np.abs(expected))
         alike = _close(np.sort(np.abs(got)), np.sort(np.abs(expected)))
         related = 0.8 if alike else 0.7 * bool(_factor((got, expected), 2))
-        return float(max(0.2 + 0.1 * (not trial.wrong_shape) + 0.6 * equal, related))
+        near = np.nan_to_num(1 / (1 + np.linalg.norm(got - expected) / np.linalg.norm(expected)))
+        return float(max(0.2 + 0.1 * (not trial.wrong_shape) + 0.5 * equal, related) + 0.1 * near)
 
 
 def _array(value: Any) -> Floats:
@@ -90,13 +95,18 @@ def _close(a: Any, b: Any) -> bool:
     return np.shape(a) == np.shape(b) and bool((np.abs(a - b) <= 1e-12 + 1e-5 * np.abs(b)).all())
 
 
+def _begins(a: Floats, b: Floats) -> bool:
+    """Whether one is the beginning of the other."""
+    return _close(a[: len(b)], b[: len(a)])
+
+
 def _factor(pair: Pair, least: int = 1) -> float:
     """The number that the expected values, ``least`` of them not 0, are all multiplied by; or 0."""
     got, expected = pair
     if np.count_nonzero(expected) < least:
         return 0.0
     factor = float(np.vdot(got, expected) / np.vdot(expected, expected))
-    return factor if _close(got, factor * expected) else 0.0
+    return factor if abs(factor) > 1e-8 and _close(got / factor, expected) else 0.0
 
 
 def _quantities(exercise: Exercise, trial: Trial) -> dict[str, float]:
@@ -122,11 +132,12 @@ def _relations(exercise: Exercise, failures: list[Trial], pairs: list[Pair]) -> 
             yield "valores correctos con otra forma", "tiene los valores correctos: solo falla su forma"
         return
     if not always(lambda a, b: a.shape == b.shape):
-        for part, where in (np.s_[1:], "primer"), (np.s_[:-1], "último"):
-            if always(lambda a, b, part=part: b.ndim == 1 and _close(a, b[part])):  # type: ignore[misc]
-                yield "falta un elemento", f"es el esperado sin su {where} elemento"
-            if always(lambda a, b, part=part: a.ndim == 1 and _close(a[part], b)):  # type: ignore[misc]
-                yield "sobra un elemento", f"sería el esperado sin su {where} elemento"
+        for step, where in (1, "final"), (-1, "principio"):
+            if all(a.ndim and b.ndim and _begins(a[::step], b[::step]) for a, b in pairs):
+                if always(lambda a, b: len(a) < len(b)):
+                    yield "faltan elementos", f"tiene valores correctos, pero le falta algo al {where}"
+                if always(lambda a, b: len(a) > len(b)):
+                    yield "sobran elementos", f"tiene los valores correctos, pero le sobra algo al {where}"
         return
     if always(lambda a, b: (np.isfinite(b) & ~np.isfinite(a)).any()):
         yield (
@@ -143,10 +154,13 @@ def _relations(exercise: Exercise, failures: list[Trial], pairs: list[Pair]) -> 
             yield "resultado desplazado", f"es el esperado {'más' if shift > 0 else 'menos'} {abs(shift):.4g}"
         if always(lambda a, b: a.size > 1 and _close(np.sort(a, axis=None), np.sort(b, axis=None))):
             yield "valores en otro orden", "tiene los valores correctos, pero en otro orden"
-        if always(
-            lambda a, b: a.any() and any(_close(a, c) for c in (np.trunc(b), *map(b.round, range(7))))
-        ):
+        if always(lambda a, b: any(c.any() and _close(a, c) for c in (np.trunc(b), *map(b.round, range(7))))):
             yield "resultado redondeado", "es el esperado, pero ha perdido decimales"
+        if always(lambda a, b: np.allclose(a, b, 2e-3, 0)):
+            yield (
+                "resultado poco preciso",
+                "se acerca mucho al esperado: busca un redondeo o una constante aproximada",
+            )
     got, expected = pairs[0]
     wrong = ~np.isclose(got, expected, exercise.rtol, exercise.atol)
     if got.ndim == 1 and wrong.any() and always(lambda a, b: np.isclose(a, b).any()) and wrong.sum() <= 12:

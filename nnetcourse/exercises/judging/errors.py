@@ -51,10 +51,12 @@ _MEANINGS = {
     "propios paréntesis o corchetes.",
     r"stack\(\) takes \d|array\(\) takes from|arrays to stack must": "Esa función recibe todos los arrays o "
     "valores juntos en un solo argumento: una lista, entre corchetes.",
+    r"arrays used as indices": "Un array que sirve de índice debe ser de enteros, o de valores lógicos.",
+    r"'function' object has no attribute": "Eso es una función: se usa llamándola, sin nada tras un punto.",
     r"only integer scalar arrays": "Hay un array donde va un solo entero, o donde va un índice de una lista. "
     "Con `np.concatenate`, pasa si los arrays no van juntos en una lista.",
     r"float\d*' object cannot be interpreted as an integer|slice indices must be|indices must be integers"
-    r"|only integers, slices|indices must be of integer": "Un tamaño, un índice o el límite de un `range` "
+    r"|only integers, slices": "Un tamaño, un índice o el límite de un `range` "
     "tienen que ser enteros. `/` da siempre un decimal, aunque la división sea exacta; `//` da un entero. "
     "Una lista, a diferencia de un array, solo admite un índice.",
     r"cannot be interpreted as an integer": "Ahí hace falta un solo número entero, como una longitud.",
@@ -88,13 +90,13 @@ _MEANINGS = {
     "valores llegan.",
     r"NoneType": "Algo vale `None`. Es lo que devuelve una función sin `return`, y también `append`.",
     r"\^|bitwise_xor": POWER,
-    r"'(builtin_function_or_method|function|method)'": "Usas una función como si fuera un valor: para "
+    r"'(builtin_function_or_method|function|method|numpy.ufunc|numpy._Array\w+)'": "Usas una función como si fuera un valor: para "
     "obtener su resultado hay que llamarla, con sus argumentos entre paréntesis.",
     r"is not callable": "Hay paréntesis tras un valor que no es una función. Para multiplicar hace falta `*`, "
     "los índices van entre corchetes, y una variable tapa a la función que se llame igual.",
     r"is not iterable|iteration over a 0-d": "Recorres algo que es un solo valor. Para repetir n veces, se "
     "recorre un `range`.",
-    r"is not subscriptable|has no len|unsized object": "Tratas como un array algo que es un solo valor.",
+    r"is not subscriptable|'(int|float|bool|numpy.\w+)' object does not support item|has no len|unsized object": "Tratas como un array algo que es un solo valor.",
     r"multiply sequence|'(list|range)' and|and '(list|range)'|: 'list'|concatenate list|'list' object has no": "Una "
     "lista o un `range` no son arrays: para hacer cuentas con ellos, pásalos antes por `np.array`.",
     r"'tuple'|concatenate tuple": "Usas una tupla entera, como un `.shape` o los varios resultados de una "
@@ -160,7 +162,8 @@ def exception(outcome: Outcome, *, explained: bool = False) -> str:
         shapes = f"Formas en ese momento: {'; '.join(outcome.shapes)}."
     return paragraphs(
         f"Python se detiene {place(outcome)}{_carets(outcome)}\n{textwrap.indent(raised, '    ')}",
-        " ".join(filter(None, ["" if explained else _meaning(outcome), shapes])),
+        "" if explained else meaning(outcome),
+        shapes,
     )
 
 
@@ -184,14 +187,16 @@ def _carets(outcome: Outcome) -> str:
     return carets and f"\n{carets}"
 
 
-def _meaning(outcome: Outcome) -> str:
+def meaning(outcome: Outcome) -> str:
     raised = _raised(outcome)
     if not outcome.inside:
         return _first(_MEANINGS, raised)
     if "is not callable" in raised:
         return _VALUE_FOR_FUNCTION
     return (
-        _first(_MEANINGS, raised) if re.search(r"argument|^(EOF|Memory|Keyboard|System)", raised) else _INSIDE
+        _first(_MEANINGS, raised)
+        if re.search(r"argument|'function'|^(EOF|Memory|Keyboard|System)", raised)
+        else _INSIDE
     )
 
 

@@ -39,9 +39,10 @@ def explain(
         return Verdict("raised", explanation=text, mistake="error de sintaxis")
     if not listing.source or verdict.kind == "not_attempted" or got.stop not in ("", "timeout"):
         return verdict
-    code, tried = search.parsed(exercise, listing), trials.tried(exercise, probes, got.outcomes)
+    code, tried = Code(listing, exercise.example), trials.tried(exercise, probes, got.outcomes)
     raised = [trial for trial in tried if trial.outcome.error]
-    found = reading.findings(code, trials.smallest(raised).outcome if raised else Outcome())
+    stopped = trials.smallest(raised).outcome if raised else Outcome()
+    found = reading.findings(code, stopped)
     declared = next(
         (
             m.explanation
@@ -56,18 +57,17 @@ def explain(
     # Another run of a model takes too long, and one that never ended, or ate the memory, might do it again.
     if listing.safe and not (sure or exercise.bands or got.stop) and len(tried) == len(probes):
         work = search.WORK // 4 if declared else search.WORK
-        repairs = search.Search(exercise, ask, code, tried, replaced, work).repairs(pairs=not declared)
+        repairs = search.Search(exercise, ask, code, tried, replaced, work).repairs(several=not declared)
     borrowed = [finding for finding in found if finding.name == GLOBAL.name]
     unused = [finding for finding in found if finding.name == reading.UNUSED]
     if borrowed and (any(edit.kind is GLOBAL for edit in repairs[0]) if repairs else unused):
-        sure += borrowed + unused if not repairs else [Finding(*edit.kind, edit.marks) for edit in repairs[0]]
+        sure += borrowed + unused if not repairs else _by_kind(repairs[0])
 
     if sure:
         if not verdict.score:
             verdict = conclude(replace(exercise, mistakes=()), probes, got)
-        rest = verdict.explanation
-        for finding in sure:  # the exception's meaning may say the same
-            rest = rest.replace(f"\n\n{finding.text}", "")
+        # A guess at what the exception means could only repeat it, or mislead.
+        rest = verdict.explanation.replace(f"\n\n{errors.meaning(stopped)}\n\n", "\n\n")
         return replace(verdict, explanation=paragraphs(_said(code, sure), rest), mistake=sure[0].name)
     if declared:
         place = _located(code, repairs, brief=True) if repairs else _said(code, borrowed)
@@ -86,6 +86,13 @@ def _said(code: Code, findings: list[Finding]) -> str:
     return paragraphs(*(f"{f.text}\n{code.show(f.spans)}".rstrip() for f in findings[:_MAX_FINDINGS]))
 
 
+def _by_kind(repair: Repair) -> list[Finding]:
+    return [
+        Finding(*kind, tuple(mark for edit in repair if edit.kind is kind for mark in edit.marks))
+        for kind in dict.fromkeys(edit.kind for edit in repair)
+    ]
+
+
 def _located(code: Code, repairs: list[Repair], *, brief: bool = False) -> str:
     """Where the likeliest repair is. A slip can at times be made up for on another line, so that is shown too."""
 
@@ -93,9 +100,8 @@ def _located(code: Code, repairs: list[Repair], *, brief: bool = False) -> str:
         return {code.line_of(start) for edit in repair for start, _ in edit.marks}
 
     best = repairs[0]
-    parts = [code.show(edit.marks) + ("" if brief else f"\n{edit.kind.text}") for edit in best]
-    opening = "Con un cambio en lo señalado" if len(best) == 1 else "Con dos cambios"
-    text = f"{opening}, tu función supera todos los casos:\n" + "\n".join(parts)
+    parts = [code.show(each.spans) + ("" if brief else f"\n{each.text}") for each in _by_kind(best)]
+    text = "Cambiando solo lo señalado, tu función supera todos los casos:\n" + "\n".join(parts)
     if other := next((repair for repair in repairs if not lines(repair) & lines(best)), None):
         text += f"\nTambién se arregla cambiando, en su lugar, esto otro:\n{code.show(mark for edit in other for mark in edit.marks)}"
     return text

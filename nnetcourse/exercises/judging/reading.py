@@ -11,6 +11,19 @@ from nnetcourse.exercises.judging.explanations import names
 from nnetcourse.exercises.protocol.reply import Outcome
 
 _IN_PLACE = {"append", "extend", "insert", "sort", "reverse", "shuffle", "fill"}
+_PURE = {
+    "reshape",
+    "ravel",
+    "flatten",
+    "astype",
+    "sample",
+    "hstack",
+    "vstack",
+    "concatenate",
+    "where",
+    "delete",
+}
+UNUSED = "argumento sin usar"
 _R_HABIT = "costumbre de R"
 
 
@@ -56,7 +69,7 @@ def _in(code: Code, node: ast.AST, failure: Outcome) -> Iterator[Finding]:
             text = f"`{method}` cambia `{name}` y devuelve `None`: al asignar su resultado, pierdes `{name}`."
             yield Finding("asigna el resultado de un método que no devuelve nada", text, here, True)
         case ast.Subscript(
-            _, ast.UnaryOp(ast.USub(), index) | ast.Tuple([ast.UnaryOp(ast.USub(), index), *_])
+            ast.Name(), ast.UnaryOp(ast.USub(), index) | ast.Tuple([ast.UnaryOp(ast.USub(), index), *_])
         ):
             if not _is_number(index):
                 yield Finding(*R_INDEX, here)
@@ -67,22 +80,37 @@ def _in(code: Code, node: ast.AST, failure: Outcome) -> Iterator[Finding]:
         case ast.Compare(_, [ast.Eq() | ast.NotEq()], [ast.Attribute(_, "nan")]):
             text = "`nan` no es igual a nada, ni a sí mismo: se reconoce con `np.isnan`."
             yield Finding("compara con `nan`", text, here)
-        case ast.For(body=[*_, ast.Return() as last]) if not any(
-            isinstance(n, ast.Continue) for n in ast.walk(node)
-        ):
-            text = "Este `return` está dentro del bucle, que por eso no pasa de la primera vuelta."
-            yield Finding("return dentro del bucle", text, (code.span(last),))
-        case ast.Expr(ast.BinOp() | ast.Compare() | ast.Call(ast.Attribute(ast.Name("np"), "append"))):
-            if "<-" not in code.source(node):
-                yield Finding("resultado sin guardar", "Esta línea calcula un valor y no lo guarda.", here)
+        case ast.BoolOp(ast.Or(), [ast.Compare(), ast.Constant(str()) as other, *_]):
+            text = "Tras `or` va otra comparación entera: un texto, solo, cuenta siempre como verdadero."
+            yield Finding("`or` con un texto suelto", text, (code.span(other),), True)
+        case ast.For() if not any(isinstance(each, ast.Continue) for each in ast.walk(node)):
+            if returns := _always_returns(node.body):
+                text = "El bucle no pasa de su primera vuelta, porque siempre llega a un `return`: mira su sangría."
+                yield Finding("return dentro del bucle", text, (code.span(returns),), True)
+        case ast.Expr(value) if _is_pure(code, value) and "<-" not in code.source(node):
+            yield Finding("resultado sin guardar", "Esta línea calcula un valor y no lo guarda.", here)
+
+
+def _always_returns(block: list[ast.stmt]) -> ast.Return | None:
+    """The last ``return`` of a block that cannot end without one."""
+    match block:
+        case [*_, ast.Return() as last]:
+            return last
+        case [*_, ast.If(_, body, other)] if _always_returns(body):
+            return _always_returns(other)
+    return None
+
+
+def _is_pure(code: Code, value: ast.expr) -> bool:
+    match value:
+        case ast.Call(ast.Attribute(owner, name)):
+            return name in _PURE or (name in ("append", "insert") and code.source(owner) == "np")
+    return isinstance(value, ast.BinOp | ast.Compare)
 
 
 def _unused(code: Code) -> Iterator[Finding]:
     if unread := [name for name, read in code.parameters().items() if not read]:
         yield Finding(UNUSED, f"Tu función no usa {names(unread, 'ni')}.")
-
-
-UNUSED = "argumento sin usar"
 
 
 def _is_discarded(code: Code, node: ast.AST) -> bool:

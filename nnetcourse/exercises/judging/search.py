@@ -1,4 +1,4 @@
-"""Looks for the one or two small edits after which a failing function passes.
+"""Looks for the small edits after which a failing function passes.
 
 The edits are made here and run in the student's process, which is told no result. Most are dropped on one
 visible case. The search is bounded by a count of calls, so it ends at the same point on any machine.
@@ -6,9 +6,8 @@ visible case. The search is bounded by a count of calls, so it ends at the same 
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
-
-import numpy as np
+from functools import partial
+from typing import Any, NamedTuple
 
 from nnetcourse.exercises.declaration import Exercise
 from nnetcourse.exercises.judging import trials
@@ -19,7 +18,6 @@ from nnetcourse.exercises.judging.edits.catalogue import catalogue
 from nnetcourse.exercises.judging.edits.kinds import Edit
 from nnetcourse.exercises.judging.trials import Probe, Trial
 from nnetcourse.exercises.protocol import reply
-from nnetcourse.exercises.protocol.reply import Listing
 from nnetcourse.exercises.running import student
 
 Ask = Callable[[dict[str, Any]], Any]
@@ -27,17 +25,22 @@ Ask = Callable[[dict[str, Any]], Any]
 Repair = tuple[Edit, ...]
 
 #: The calls that a whole search may make, and one case of one edit.
-WORK = 600_000
+WORK = 900_000
 _CALLS = 15_000
 _BATCH = 120
-#: How many edits that come nearer are tried with a second one.
-_LEADS = 6
+#: How many edits that come nearer to passing are tried with another, and the most that a repair may have.
+_LEADS = 4
+_MAX_EDITS = 4
+_MAX_PAIRED = 400
 
 
-def parsed(exercise: Exercise, listing: Listing) -> Code:
-    return Code(
-        listing, [i for i, value in enumerate(exercise.example) if isinstance(value, np.ndarray | list)]
-    )
+class _Lead(NamedTuple):
+    """Edits that do not mend the function, and the case on which they stop."""
+
+    repair: Repair
+    #: The cases passed before that one, plus how close it came.
+    nearness: float
+    probe: Probe
 
 
 def edits_of(code: Code, probes: Iterable[Probe]) -> list[Edit]:
@@ -55,109 +58,126 @@ class Search:
     def __init__(
         self, exercise: Exercise, ask: Ask, code: Code, tried: list[Trial], replaced: Sequence[str], work: int
     ) -> None:
-        self._exercise, self._ask, self._code, self._replaced, self._work = (
-            exercise,
-            ask,
-            code,
-            replaced,
-            work,
+        self._exercise, self._code, self._work = exercise, code, work
+        self._rehearse = partial(rehearse, exercise, ask, code, replaced=replaced)
+        self._failure = trials.smallest(trial for trial in tried if not passes(trial))
+        self._passed = {trial.probe for trial in tried if passes(trial)}
+        # Cases that it passed come early: they are where an edit that only suits the first one breaks.
+        others = sorted(
+            (t.probe for t in tried if t is not self._failure), key=lambda p: p not in self._passed
         )
-        self._tried = tried
-        self._seen = {code.text}
-        #: How near each single edit came to passing.
-        self._nearness: dict[Edit, float] = {}
+        self._probes = [self._failure.probe, *others]
+        self._seen: set[str] = set()
+        self._leads: list[_Lead] = []
 
-    def repairs(self, *, pairs: bool) -> list[Repair]:
-        """The likeliest ways to pass every case, if there are any."""
-        failures = [trial for trial in self._tried if not passes(trial)]
-        # The example's round numbers let many wrong edits through.
-        first = min(failures, key=lambda t: (not t.probe.visible, t.is_edge, t.probe.is_example))
-        edits = self._nearest_first(edits_of(self._code, (t.probe for t in self._tried)), first)
+    def repairs(self, *, several: bool) -> list[Repair]:
+        """The likeliest ways to pass every case: with one edit, or else, if allowed, with ``several``."""
+        first = self._probes[0]
+        if self._among([()], first) or not self._leads:
+            return []  # it passes untouched, so its failure came of chance or of the notebook's state
+        start = self._leads.pop()
+        edits = self._nearest_first(edits_of(self._code, self._probes))
         likely, possible, remote = ([(edit,) for edit in edits if edit.rank == rank] for rank in range(3))
-        reserve = self._work // 4 if pairs else 0
-        for group in likely, possible:
-            if found := self._among(group, first.probe, reserve):
-                return found
-        if not pairs:
-            return []
-        passed = sum(map(passes, self._tried)) / len(self._tried)
-        leads = [
-            edit
-            for edit, near in self._nearness.items()
-            if near > closeness(first) + 0.01 and (near < 1 or near > 1 + passed)
-        ]
-        leads = sorted(leads, key=lambda edit: -self._nearness[edit])[:_LEADS]
-        stages: list[tuple[Iterable[Repair], float]] = [
-            (((lead, *other) for lead in leads for other in likely), 0.6),
-            (remote, 0.35),
-            (((lead, *other) for lead in leads[:2] for other in possible), 0.3),
-            ((a + b for a, b in itertools.combinations(likely, 2)), 0),
-        ]
-        for candidates, kept in stages:
-            if found := self._among(candidates, first.probe, int(kept * self._work)):
-                return found
-        return []
-
-    def _nearest_first(self, edits: list[Edit], failure: Trial) -> list[Edit]:
-        """Where there is an exception, the edits of its line come first."""
-        lines = [line.strip() for line in self._code.lines]
-        if not failure.outcome.line or failure.outcome.line not in lines:
-            return edits
-        line = lines.index(failure.outcome.line)
-        return sorted(
-            edits, key=lambda edit: all(self._code.line_of(start) != line for start, _ in edit.marks)
+        if (found := self._among(likely, first, 0.5 * several)) or not several:
+            return found or self._among(possible, first)
+        pairs = itertools.combinations(likely[:_MAX_PAIRED], 2)
+        alike = sorted(
+            (a + b for a, b in pairs if a[0].kind is b[0].kind),
+            key=lambda two: abs(two[0].marks[0][0] - two[1].marks[0][0]),
+        )
+        return (
+            self._among(possible, first, 0.45)
+            or self._follow(start.nearness + 0.03, likely, possible, 0.5)
+            or self._among(alike, first, 0.75)
+            or self._among([*possible, *remote], first, 0.4)
+            or self._follow(start.nearness + 1e-6, likely, possible, 0.4)
+            or self._among((a + b for a, b in itertools.combinations(likely, 2)), first)
         )
 
-    def _among(self, candidates: Iterable[Repair], probe: Probe, reserve: int) -> list[Repair]:
-        """Those of the first batch that has any that pass. It stops with ``reserve`` of the work left."""
-        fresh = self._unseen(candidates)
+    def _follow(
+        self, least: float, likely: list[Repair], possible: list[Repair], kept: float
+    ) -> list[Repair]:
+        """Add an edit to those that came nearest. Past two, only more of a kind that is already there."""
+        reserve = kept * self._work
+        for turn in range(_LEADS):
+            leads = [lead for lead in self._leads if lead.nearness > least]
+            if not leads or self._work <= reserve:
+                break
+            lead = max(leads, key=lambda lead: lead.nearness - 0.03 * sum(edit.rank for edit in lead.repair))
+            self._leads.remove(lead)
+            known, made = len(self._leads), {edit.kind for edit in lead.repair}
+            more = [other for other in likely + possible if other[0].kind in made]
+            if len(lead.repair) == 1:
+                more += likely + possible * (turn == 0)
+            share = max(reserve / self._work, 0.5)
+            if found := self._among((lead.repair + other for other in more), lead.probe, share):
+                return found
+            self._leads[known:] = [
+                each
+                for each in self._leads[known:]
+                if each.nearness > lead.nearness + 0.05 and len(each.repair) < _MAX_EDITS
+            ]
+        return []
+
+    def _nearest_first(self, edits: list[Edit]) -> list[Edit]:
+        """Where there is an exception, the edits of its line come first."""
+        lines, failed = [line.strip() for line in self._code.lines], self._failure.outcome.line
+        if not failed or failed not in lines:
+            return edits
+        line = lines.index(failed)
+        return sorted(edits, key=lambda edit: all(self._code.line_of(at) != line for at, _ in edit.marks))
+
+    def _among(self, candidates: Iterable[Repair], probe: Probe, kept: float = 0) -> list[Repair]:
+        """Those of the first batch that has any that pass. It stops with the share ``kept`` of the work left."""
+        reserve, fresh = kept * self._work, self._unseen(candidates)
         while self._work > reserve and (batch := dict(itertools.islice(fresh, _BATCH))):
-            hopeful = {}
-            for source, tried in self._run(batch, [probe], self._work - reserve):
-                if len(batch[source]) == 1:
-                    self._nearness[batch[source][0]] = closeness(tried[0])
-                if passes(tried[0]):
-                    hopeful[source] = batch[source]
-            if found := self._confirmed(hopeful):
+            runs, found = self._run(list(batch), [probe], self._work - reserve), []
+            self._seen.update(source for source, _ in runs)
+            for source, (trial,) in runs:
+                if not passes(trial):
+                    self._note(batch[source], trial)
+                elif len(found) < 3 and self._confirms(source, batch[source]):
+                    found.append(batch[source])
+            if found:
                 return found
         return []
 
-    def _confirmed(self, hopeful: dict[str, Repair]) -> list[Repair]:
-        """Those that pass every case of the check, and then as many that it did not have."""
-        probes, found = [trial.probe for trial in self._tried], []
-        for source, repair in hopeful.items():
-            if len(found) == 3 or self._work <= 0:
-                break
-            done = 0
-            for cases in probes[:3], probes[3:], self._further():
-                tried = [trial for _, run in self._run([source], cases, self._work) for trial in run]
-                done += sum(map(passes, tried))
-                if len(tried) < len(cases) or not all(map(passes, tried)):
-                    if len(repair) == 1 and cases is not probes[:3]:
-                        self._nearness[repair[0]] = 1 + done / len(probes)
-                    break
-            else:
-                found.append(repair)
-        return found
+    def _confirms(self, source: str, repair: Repair) -> bool:
+        """Whether it passes every case of the check, and then some that the check did not have."""
+        for probes in self._stages():
+            if self._work <= -WORK // 10:  # what is left over may finish a repair, but not many
+                return False
+            ((_, tried),) = self._run([source], probes, 1)
+            if failed := next((trial for trial in tried if not passes(trial)), None):
+                self._note(repair, failed)
+                return False
+            if len(tried) < len(probes):
+                return False
+        return True
 
-    def _further(self) -> list[Probe]:
-        return [p for p in trials.probes(self._exercise, "repairs") if not p.visible and not p.case.note]
+    def _stages(self) -> Iterator[list[Probe]]:
+        for start, end in itertools.pairwise([0, 2, 4, 8, len(self._probes)]):
+            if self._probes[start:end]:
+                yield self._probes[start:end]
+        yield [p for p in trials.probes(self._exercise, "repairs") if not p.visible and not p.case.note]
+
+    def _note(self, repair: Repair, failed: Trial) -> None:
+        if failed.probe in self._probes and failed.probe not in self._passed:
+            self._leads.append(
+                _Lead(repair, self._probes.index(failed.probe) + closeness(failed), failed.probe)
+            )
 
     def _unseen(self, candidates: Iterable[Repair]) -> Iterator[tuple[str, Repair]]:
         for repair in candidates:
+            self._work -= 2
             source = kinds.applied(self._code.text, repair)
+            if self._work <= 0:
+                return
             if source and source not in self._seen:
-                self._seen.add(source)
                 yield source, repair
-            else:
-                self._work -= 1
-                if self._work <= 0:
-                    return
 
-    def _run(self, sources: Iterable[str], probes: list[Probe], work: int) -> list[tuple[str, list[Trial]]]:
-        runs, spent = rehearse(
-            self._exercise, self._ask, self._code, list(sources), probes, self._replaced, max(work, 1)
-        )
+    def _run(self, sources: list[str], probes: list[Probe], work: float) -> list[tuple[str, list[Trial]]]:
+        runs, spent = self._rehearse(sources, probes, work=max(int(work), 1))
         self._work -= spent
         return runs
 

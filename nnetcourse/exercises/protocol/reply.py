@@ -26,6 +26,8 @@ class Outcome:
     printed: str = ""
     #: The positions of the arguments that it changed.
     changed: tuple[int, ...] = ()
+    #: The number of that line in its cell.
+    number: int = 0
     #: Where in ``line`` the expression that failed starts and ends, and the arrays that it names.
     columns: tuple[int, ...] = ()
     shapes: tuple[str, ...] = ()
@@ -49,9 +51,9 @@ class Listing:
     """The student's function and its helpers, as text."""
 
     source: str
-    #: The notebook's variables that it uses, and its functions of one argument.
+    #: The notebook's variables that it uses, and the functions that it might, by their number of arguments.
     data: tuple[str, ...]
-    tools: tuple[str, ...]
+    tools: dict[str, int]
     #: Whether it can be run again and again without leaving a trace.
     safe: bool
     #: The error that kept its cell from compiling, if any.
@@ -64,14 +66,16 @@ def read_listing(data: Any) -> Listing:
     )
     if not isinstance(syntax := data.get("syntax", {}), dict):
         raise wire.Malformed("syntax")
-    source = _text(data, "source", MAX_SOURCE)
-    return Listing(source, variables, tools, data.get("safe") is True, _outcome(syntax))
+    source, counts = _text(data, "source", MAX_SOURCE), _items(data, "arguments", int, MAX_NAMES)
+    return Listing(
+        source, variables, dict(zip(tools, counts, strict=False)), data.get("safe") is True, _outcome(syntax)
+    )
 
 
 def read_runs(data: Any, sources: int, cases: int) -> tuple[list[list[Outcome]], int]:
     """The outcomes of the first few of so many edited ``sources``, and the work that they took."""
     runs, work = _items(data, "runs", dict, sources), _items(data, "work", int, 1)
-    if not runs or not work:
+    if not runs or not work or not all(run.get("outcomes") for run in runs):
         raise wire.Malformed("the rehearsal was cut short")
     return [list(map(_outcome, _items(run, "outcomes", dict, cases))) for run in runs], max(
         work[0], len(runs)
@@ -101,6 +105,7 @@ def _outcome(data: dict[str, Any]) -> Outcome:
     return Outcome(
         wire.decode_result(data.get("value")),
         changed=_items(data, "changed", int, 100),
+        number=min(abs(sum(_items(data, "number", int, 1))), MAX_SOURCE),
         columns=_items(data, "columns", int, 2),
         shapes=tuple(_cleaned(text[:80]) for text in _items(data, "shapes", str, MAX_SHAPES)),
         inside=data.get("inside") is True,

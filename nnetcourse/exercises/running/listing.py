@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import itertools
 import linecache
 import re
 import textwrap
@@ -14,7 +15,7 @@ from nnetcourse.exercises.protocol.reply import MAX_NAMES, MAX_SOURCE, MAX_TEXT
 from nnetcourse.exercises.running import rehearsal
 
 #: The most functions that an edit may bring in, besides those that the code already calls.
-_MAX_TOOLS = 12
+_MAX_TOOLS = 30
 
 
 def listing(namespace: dict[str, Any], name: str, exercises: Collection[str]) -> dict[str, Any]:
@@ -28,12 +29,12 @@ def listing(namespace: dict[str, Any], name: str, exercises: Collection[str]) ->
             names.update(found)
             pending += [each for each in found if each not in exercises]
     text = "\n".join(sources)
+    later = list(itertools.dropwhile(name.__ne__, exercises))
     tools = [
         key
         for key, value in list(namespace.items())
         if isinstance(value, FunctionType)
-        and key != name
-        and value.__code__.co_argcount == 1
+        and key not in later
         and (rehearsal.is_own(value, namespace) or value.__module__.startswith("nnetcourse.network"))
         and rehearsal.is_safe(namespace, [key])
     ]
@@ -41,6 +42,7 @@ def listing(namespace: dict[str, Any], name: str, exercises: Collection[str]) ->
         "source": text if len(text) <= MAX_SOURCE else "",
         "data": [key for key in sorted(names - {name}) if _is_data(namespace[key])][:MAX_NAMES],
         "tools": tools[:_MAX_TOOLS],
+        "arguments": [namespace[key].__code__.co_argcount for key in tools[:_MAX_TOOLS]],
         "safe": rehearsal.is_safe(namespace, [name]),
         **_uncompiled(namespace, name),
     }

@@ -17,16 +17,61 @@ from nnetcourse.exercises.running import delegation
 
 #: Whether a dotted name only computes. Code that uses anything else might draw or write, and is not rerun.
 _COMPUTES = dict.fromkeys(
-    "builtins cmath collections copy functools itertools math _operator operator random statistics numpy "
-    "pandas scipy warnings nnetcourse".split(),
+    [
+        "builtins",
+        "cmath",
+        "collections",
+        "copy",
+        "functools",
+        "itertools",
+        "math",
+        "_operator",
+        "operator",
+        "random",
+        "statistics",
+        "numpy",
+        "pandas",
+        "scipy",
+        "warnings",
+        "nnetcourse",
+    ],
     True,
 ) | dict.fromkeys(["nnetcourse.plots", "nnetcourse.widgets", "nnetcourse.exercises"], False)
 _EFFECTS = frozenset(
-    "open exec eval globals vars getattr setattr __import__ get_ipython breakpoint display plots widgets plot "
-    "save savez savetxt tofile dump to_csv to_excel to_json to_pickle set_printoptions".split()
+    [
+        "open",
+        "exec",
+        "eval",
+        "globals",
+        "vars",
+        "getattr",
+        "setattr",
+        "__import__",
+        "get_ipython",
+        "breakpoint",
+        "display",
+        "plots",
+        "widgets",
+        "plot",
+        "save",
+        "savez",
+        "savetxt",
+        "tofile",
+        "dump",
+        "to_csv",
+        "to_excel",
+        "to_json",
+        "to_pickle",
+        "set_printoptions",
+    ]
 )
 #: A larger array of the notebook's is not worth copying for every edit.
 _MAX_COPIED = 100_000
+_GRACE = 100_000
+
+
+#: Given ``nan`` or ``inf``, these write straight to the terminal, and may never return.
+_LAPACK = frozenset(["lstsq", "svd", "pinv", "eig", "eigh"])
 
 
 class Unsafe(Exception):
@@ -34,7 +79,7 @@ class Unsafe(Exception):
 
 
 class Spent(BaseException):
-    """Raised inside code that has made too many calls."""
+    """Raised inside code that has made too many calls, or is about to make one that may not end."""
 
 
 def is_own(value: Any, namespace: dict[str, Any]) -> TypeGuard[FunctionType]:
@@ -89,6 +134,7 @@ def apart(
     try:
         for name in names:
             bring(name)
+        new.setdefault("np", np)  # edits call it by this name
     except Exception as error:  # also what cannot be copied, and a list that holds itself
         raise Unsafe from error
 
@@ -121,6 +167,11 @@ def compiled(source: str) -> CodeType:
     return compile(tree, "<edit>", "exec", dont_inherit=True)
 
 
+def _has_infinity(frame: FrameType) -> bool:
+    arrays = [value for value in frame.f_locals.values() if isinstance(value, np.ndarray)]
+    return any(array.dtype.kind == "f" and not np.isfinite(array).all() for array in arrays)
+
+
 class Meter:
     """Counts calls, which unlike seconds are the same on every run."""
 
@@ -139,9 +190,13 @@ class Meter:
     def _count(self, frame: FrameType, event: str, arg: object) -> None:
         if event in ("call", "c_call"):
             self.calls += 1
-            # Not inside the guards, which must get to undo what they have set.
-            if self.calls > self._limit and frame.f_globals.get("__name__") == "__main__":
+            if event == "call" and frame.f_code.co_name in _LAPACK and _has_infinity(frame):
                 raise Spent
+            if self.calls > self._limit:
+                # A library gets time to finish an import, and the guards to undo what they have set.
+                module = str(frame.f_globals.get("__name__"))
+                if module == "__main__" or (self.calls > self._limit + _GRACE and module.startswith("numpy")):
+                    raise Spent
 
 
 @contextmanager

@@ -164,7 +164,7 @@ def _describe(error: BaseException, watch: Watch) -> dict[str, Any]:
 def _scene(step: TracebackType) -> dict[str, Any]:
     """The line, the expression in it that failed, and the shapes of the arrays that it names."""
     frame = step.tb_frame
-    scene: dict[str, Any] = dict(place(frame, step.tb_lineno))
+    scene: dict[str, Any] = {**place(frame, step.tb_lineno), "number": [step.tb_lineno or 0]}
     if not scene["line"]:
         return scene
     line = linecache.getline(frame.f_code.co_filename, step.tb_lineno).encode()

@@ -22,7 +22,7 @@ ARRAY_ONLY = Mistake(
     "solo sirve para arrays",
     "Tu función trata `z` como un array, pero también puede ser un solo número. `np.asarray` convierte un "
     "número en un array, y las operaciones de NumPy valen para los dos sin necesidad de bucles.",
-    raises=r"'(float|bool)' object (is not|has no)|of type 'float' has no len|iteration over a 0-d",
+    raises=r"'(float|bool)' object (is not|has no|does not)|of type 'float' has no len|iteration over a 0-d",
 )
 
 LOGISTIC_MISTAKES = (
@@ -61,27 +61,6 @@ def weighted_sums(rng: np.random.Generator) -> Iterator[Any]:
 def zeros_and_ones(rng: np.random.Generator, count: int) -> Floats:
     """Targets with both values."""
     return rng.permutation(np.arange(count) % 2).astype(float)
-
-
-def returns_early(*variants: Function) -> Mistake:
-    """The variants give what a loop has after its first turn."""
-    return Mistake(
-        "return dentro del bucle",
-        "Tu resultado es el de la primera vuelta del bucle. Mira la sangría del `return`: si queda dentro, "
-        "la función termina ahí.",
-        variant=variants,
-    )
-
-
-def first_only(function: Function) -> Mistake:
-    """``returns_early`` for a loop that appends its results, or fills an array of zeros with them."""
-
-    def padded(*case: Any) -> Any:
-        result = np.array(function(*case))
-        result[1:] = 0
-        return result
-
-    return returns_early(lambda *case: function(*case)[:1], padded)
 
 
 def mean_without_axis(variant: Function) -> Mistake:

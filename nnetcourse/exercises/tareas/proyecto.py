@@ -24,6 +24,10 @@ _DEPENDENT = Mistake(
     "él y del entrenamiento. Suele pasar al tipificar `X_nuevos` con sus propias medias y desviaciones: usa "
     "las de `X`.",
 )
+_TOO_SIMPLE = (
+    "Con los datos bien tipificados, un error así suele ser de un modelo demasiado simple: pocas neuronas, "
+    "mucho decaimiento o pocas iteraciones."
+)
 _LIBRARY = ("nnetcourse.models", "nnetcourse.network", "nnetcourse.optimize")
 
 
@@ -126,11 +130,11 @@ def _bands(results: list[Floats], cases: list[Case]) -> Score:
             "Comprueba tres cosas: que aprendes de los argumentos `X` y `t`, y no de `mi_X` y `mi_t`; que "
             "tipificas las entradas y la respuesta; y que tipificas `X_nuevos` con la `X` original, no con "
             "una ya tipificada."
-        )
+        ) + f" {_TOO_SIMPLE}" * (mean < 1.1)
     elif max(ratios) > min(ratios) + 0.2:
         advice = "Unas plantas van mucho peor que otras: puede que la red caiga en mínimos locales."
     else:
-        advice = ""
+        advice = _TOO_SIMPLE
     return Score(share, text, advice)
 
 
@@ -259,6 +263,19 @@ EXERCISES = [
                 "Tus predicciones son las del modelo lineal, que es la referencia que hay que mejorar. Hace "
                 "falta una capa oculta.",
                 when=lambda got, X, t, X_nuevos: recm(got, base_lineal(X, t, X_nuevos)) < 0.02 * t.std(),
+            ),
+            Mistake(
+                "predicciones fuera de escala",
+                "Tus predicciones están muy lejos de los valores de `t`. Revisa cómo deshaces la tipificación "
+                "de la respuesta: una sola vez, y con las operaciones en el orden inverso.",
+                when=lambda got, X, t, X_nuevos: abs(got.mean() - t.mean()) > 10 * t.std(),
+            ),
+            Mistake(
+                "predicciones casi constantes",
+                "Predices casi lo mismo para todos los patrones. Pasa si a la red le llegan datos sin "
+                "tipificar, al entrenar o al predecir; si el decaimiento es enorme; o si no devuelves a las "
+                "predicciones la desviación típica de `t`.",
+                when=lambda got, X, t, X_nuevos: got.std() < 0.11 * t.std(),
             ),
             _DEPENDENT,
         ),

@@ -12,7 +12,6 @@ from nnetcourse.exercises.tareas._shared import (
     LOGISTIC_MISTAKES,
     READY_MADE,
     mean_without_axis,
-    returns_early,
     weighted_sums,
     zeros_and_ones,
 )
@@ -242,7 +241,8 @@ EXERCISES = [
             ),
             Mistake(
                 "solo cuenta el último patrón",
-                "Cada gradiente sustituye al anterior en vez de sumarse a él.",
+                "Solo interviene el gradiente del último patrón: o cada uno sustituye al anterior en vez de "
+                "sumarse a él, o la suma queda fuera del bucle.",
                 variant=(
                     lambda w, b, X, T, eta: epoca(w, b, X[-1:], T[-1:], eta / len(X)),
                     lambda w, b, X, T, eta: epoca(w, b, X[-1:], T[-1:], eta),
@@ -252,10 +252,6 @@ EXERCISES = [
                 "falta la tasa de aprendizaje",
                 "Restas el gradiente medio entero, sin multiplicarlo por `eta`.",
                 variant=lambda w, b, X, T, eta: epoca(w, b, X, T, 1.0),
-            ),
-            returns_early(
-                lambda w, b, X, T, eta: epoca(w, b, X[:1], T[:1], eta / len(X)),
-                lambda w, b, X, T, eta: epoca(w, b, X[:1], T[:1], eta),
             ),
             mean_without_axis(lambda w, *rest: w + np.mean(epoca(w, *rest) - w)),
         ),

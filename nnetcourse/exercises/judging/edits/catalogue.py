@@ -11,12 +11,17 @@ from nnetcourse.exercises.judging.edits.kinds import Edit
 
 #: A function of thirty lines has about a quarter as many.
 _MAX_EDITS = 20_000
+#: There are many of these, and they are the likeliest to make up for a slip that is elsewhere.
+_ADDITIONS = (kinds.FACTOR, kinds.STEP, kinds.SHAPE, kinds.TYPE)
 
 
 def catalogue(code: Code, texts: Sequence[str] = ()) -> list[Edit]:
     """The likeliest first. ``texts`` are the strings among the cases' arguments."""
     single = list(islice(_single(code, texts), _MAX_EDITS))
-    return sorted([*single, *_repeated(code, single)], key=lambda edit: (edit.rank, len(edit.marks) > 2))
+    return sorted(
+        [*single, *_repeated(code, single)],
+        key=lambda edit: (edit.rank, edit.kind in _ADDITIONS, len(edit.marks) > 2),
+    )
 
 
 def _single(code: Code, texts: Sequence[str]) -> Iterator[Edit]:
@@ -36,8 +41,8 @@ def _repeated(code: Code, edits: list[Edit]) -> Iterator[Edit]:
             continue
         start, end = edit.marks[0]
         old, new = code.text[start:end], tuple(text for _, _, text in edit.splices)
-        keys: list[object] = [(old, new)]
-        if edit.kind in (kinds.AXIS, kinds.SELECTION, kinds.SHAPE, kinds.STEP):
+        keys: list[object] = [(old, new), (old, new, edit.rank)]
+        if edit.kind in (kinds.AXIS, kinds.SELECTION, kinds.SHAPE, kinds.STEP, kinds.OPERATOR, kinds.FACTOR):
             keys.append(tuple(text.replace(old, "$") if len(old) < 20 else text for text in new))
         if edit.kind is kinds.R_INDEX or (
             edit.kind is kinds.INDEX and old.isdigit() and new == (f"({int(old) - 1})",)

@@ -84,8 +84,7 @@ def edits(code: Code, node: ast.expr, texts: Sequence[str]) -> Iterator[Edit]:
             yield from _parentheses(code, node)
         case ast.Compare(left, _, [right, *_]) | ast.BoolOp(_, [left, right, *_]):
             yield from _operator(code, left, right)
-            if isinstance(node, ast.BoolOp):
-                yield from _either(code, node, left, right)
+            yield from _either(code, node, left, right)
         case ast.UnaryOp(op, operand):
             sign = span[0], span[0] + (3 if isinstance(op, ast.Not) else 1)
             yield put(k.SIGN if isinstance(op, ast.USub) else k.COMPARISON, LIKELY, sign, "", span)
@@ -107,7 +106,9 @@ def edits(code: Code, node: ast.expr, texts: Sequence[str]) -> Iterator[Edit]:
                 yield put(k.SHAPE, LIKELY, (word[0] - 1, word[1]), "", span)
             elif name in ("size", "shape"):
                 yield put(k.INDEX, POSSIBLE, word, "shape[0]")
-            if isinstance(value, ast.Name) and value.id == "math":
+            if code.source(value) != "np":
+                yield put(k.SURPLUS, POSSIBLE, (word[0] - 1, word[1]), "")
+            if code.source(value) == "math":
                 yield put(k.FUNCTION, LIKELY, code.span(value), "np", span)
         case ast.Subscript():
             yield from _subscript(code, node)
@@ -157,6 +158,10 @@ def _arithmetic(code: Code, node: ast.BinOp) -> Iterator[Edit]:
     yield from _either(code, node, left, right)
     if isinstance(node.op, ast.Sub | ast.Div | ast.MatMult | ast.Mod | ast.FloorDiv):
         yield swap(code, left, right, k.SIGN if isinstance(node.op, ast.Sub) else k.ORDER)
+    if isinstance(node.op, ast.Mult | ast.Div) and isinstance(left, ast.BinOp):  # (a + b) * c for a * c + b
+        inner, outer = (code.text[slice(*code.between(n.left, n.right))] for n in (left, node))
+        a, b, c = map(code.source, (left.left, left.right, right))
+        yield put(k.PARENTHESES, POSSIBLE, span, f"(({a}) {outer} ({c}) {inner} ({b}))")
     if isinstance(node.op, ast.Mult) and code.source(right) in ("2", "0.5"):
         yield put(k.OPERATOR, LIKELY, code.between(left, right), "**")
     if isinstance(node.op, ast.Mult | ast.MatMult):
@@ -255,6 +260,12 @@ def _constant(code: Code, node: ast.expr, value: object, texts: Sequence[str]) -
         kind = k.AXIS if is_axis else k.INDEX if counts(code, node) else k.NUMBER
         near = [value - 1, value + 1] if value % 1 == 0 else [value / 10, value * 10]
         yield from (put(kind, LIKELY, span, f"({new!r})") for new in near)
+        if isinstance(parent, ast.Assign | ast.Tuple):  # where a search for the lowest starts
+            yield put(kind, LIKELY, span, "np.inf")
+        if kind is k.NUMBER and value % 1:
+            yield from (
+                put(kind, POSSIBLE, span, new) for new in ("np.e", "1e-12", "(1 - 1e-12)", "1e-4", "1e-6")
+            )
         if kind is k.NUMBER:
             others = [
                 0,
@@ -283,10 +294,6 @@ def _name(code: Code, node: ast.Name, name: str) -> Iterator[Edit]:
             yield put(k.FUNCTION, LIKELY, span, f"np.{name}")
         if name in ("sum", "max", "min", "len"):
             yield from (put(k.FUNCTION, POSSIBLE, span, f"np.{new}") for new in _kin(name) or ["size", "max"])
-        elif name not in ("range", "zip", "enumerate"):
-            yield from (
-                put(k.FUNCTION, POSSIBLE, span, new) for new in (*code.tools, *code.called) if new != name
-            )
         return
     is_global = not code.owner(node)
     if is_global and name not in code.data and isinstance(parent, ast.Attribute):
@@ -298,14 +305,21 @@ def _name(code: Code, node: ast.Name, name: str) -> Iterator[Edit]:
     if not isinstance(parent, ast.Subscript) or parent.value is not node:
         yield from (put(k.SELECTION, POSSIBLE, span, f"{name}[{index}]") for index in code.indices)
         yield from (put(k.SELECTION, REMOTE, span, f"{name}[{index}]") for index in ("1:", ":, 1:", "0", "1"))
+    if any(isinstance(each, ast.For) and code.source(each.target) == name for each in code.above(node)):
+        yield from (put(k.POSITION, POSSIBLE, span, f"{array}[{name}]") for array in code.arrays)
     if is_global:
         yield from (put(k.GLOBAL, POSSIBLE, span, size) for size in sizes(code) if name in code.data)
 
 
 def _subscript(code: Code, node: ast.Subscript) -> Iterator[Edit]:
     span, index, array = code.span(node), code.span(node.slice), code.source(node.value)
-    yield put(k.SELECTION, POSSIBLE, span, f"({array})")
+    if not array.startswith("np."):  # np.c_ alone is an endless sequence
+        yield put(k.SELECTION, POSSIBLE, span, f"({array})")
     yield from (put(k.SELECTION, POSSIBLE, index, new) for new in code.indices)
+    yield put(k.POSITION, POSSIBLE, span, f"({code.source(node.slice)})")
+    if isinstance(node.ctx, ast.Load):
+        for name, read in code.variables(node).items():
+            yield put(k.VARIABLE, REMOTE if read and name in code.parameters() else POSSIBLE, span, name)
     parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
     if len(parts) == 1:
         yield put(k.SELECTION, POSSIBLE, (index[0], index[0]), ":, ", span)
@@ -316,6 +330,7 @@ def _subscript(code: Code, node: ast.Subscript) -> Iterator[Edit]:
                 yield put(k.R_INDEX, LIKELY, here, "1:")
             case ast.UnaryOp(ast.USub(), operand):
                 yield put(k.R_INDEX, LIKELY, span, f"np.delete({array}, {code.source(operand)}, {axis})")
+                yield put(k.R_INDEX, LIKELY, here, f"{code.source(operand)}:")
             case ast.Slice(lower, upper, None):
                 low, high = (code.source(bound) if bound else "" for bound in (lower, upper))
                 options = [f":{high}", f"{low}:", f"1:{high}", f"{high}:{low}", f"{low}:-1", "1:", low or ":"]
@@ -335,6 +350,13 @@ def _call(code: Code, node: ast.Call) -> Iterator[Edit]:
     span, args, function = code.span(node), node.args, node.func
     name = function.attr if isinstance(function, ast.Attribute) else code.source(function)
     yield from _swaps(code, args)
+    if name not in ("range", "zip", "enumerate", "len", "append"):
+        for new, read in code.variables(node).items():
+            if not read or (isinstance(function, ast.Name) and new in code.parameters()):
+                yield put(k.FUNCTION, POSSIBLE if read else LIKELY, code.span(function), new)
+        for new in ["range"] if name == "permutation" else code.tools:
+            if code.tools.get(new, 1) == len(args):
+                yield put(k.FUNCTION, POSSIBLE, code.span(function), new)
     if args:
         first, last = code.span(args[0]), code.span(args[-1])
         yield put(k.SURPLUS, POSSIBLE, span, f"({code.source(args[0])})", code.span(function))
@@ -368,7 +390,7 @@ def _call(code: Code, node: ast.Call) -> Iterator[Edit]:
         if len(args) == 1 and code.owner(function):
             inner = code.source(args[0])
             yield put(k.PARENTHESES, POSSIBLE, span, f"{name}[{inner}]")
-            yield put(k.OPERATOR, POSSIBLE, span, f"{name} * ({inner})")
+            yield put(k.OPERATOR, LIKELY, (first[0] - 1, first[0] - 1), " * ", span)
 
 
 def _range(code: Code, node: ast.Call) -> Iterator[Edit]:
@@ -377,7 +399,7 @@ def _range(code: Code, node: ast.Call) -> Iterator[Edit]:
     span = code.span(node.args[0])[0], code.span(node.args[-1])[1]
     for new in f"1, {high}", f"({low}) + 1, ({high}) + 1", f"({low}) - 1, ({high}) - 1":
         yield put(k.INDEX, LIKELY, span, new)
-    limits = [*sizes(code), *code.parameters()]
+    limits = [*sizes(code), *code.parameters(), *(f"np.max({name}) + 1" for name in code.arrays)]
     yield from (put(k.INDEX, POSSIBLE, code.span(node.args[-1]), new) for new in limits)
 
 

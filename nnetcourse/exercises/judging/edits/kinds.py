@@ -72,6 +72,14 @@ SEQUENCE = Kind(
     "Esa línea no se ejecuta en el momento debido: mira qué valen sus variables entonces.",
 )
 LINE = Kind("sobra una línea", "Esa línea estropea el resultado.")
+UPDATE = Kind(
+    "falta actualizar una variable", "En ese bloque falta una línea: hay una variable que no se actualiza."
+)
+ELEMENT = Kind(
+    "usa varios resultados como uno", "Esa llamada devuelve varias cosas, y ahí va solo una de ellas."
+)
+POSITION = Kind("posición en vez de valor", "Ahí se confunde una posición con el valor que hay en ella.")
+OFF_BY_ONE = Kind("uno de más o de menos", "A esa cuenta le sobra o le falta algo.")
 JUMP = Kind("salida del bucle", "Esa no es la forma de seguir o de salir que corresponde.")
 
 #: From the slips that are most often made, and least often mend a function by chance.

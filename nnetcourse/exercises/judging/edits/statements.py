@@ -17,6 +17,8 @@ def edits(code: Code, node: ast.stmt) -> Iterator[Edit]:
     if node not in code.parents:
         return
     span = code.span(node)
+    if isinstance(node, _BLOCKS):
+        yield from _updates(code, node)
     match node:
         case ast.AugAssign(target, _, value):
             place = code.between(target, value)
@@ -44,6 +46,28 @@ def edits(code: Code, node: ast.stmt) -> Iterator[Edit]:
     if not isinstance(node, ast.FunctionDef):
         yield put(k.LINE, POSSIBLE, span, "pass")
         yield from _moves(code, node)
+
+
+def _updates(code: Code, block: ast.For | ast.While | ast.If) -> Iterator[Edit]:
+    """One more line at the end of a block, for a variable that its loop never changes."""
+    loops = [each for each in (block, *code.above(block)) if isinstance(each, ast.For | ast.While)]
+    last = block.body[-1]
+    if not loops or last.lineno == block.lineno:
+        return
+    changed = dict.fromkeys(
+        node.id
+        for node in ast.walk(loops[0])
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    )
+    spot, start = _lines(code, last)[1], code.span(block)[0]
+    header = start, code.starts[block.lineno] - 1
+    for name in code.variables(loops[0]):
+        if name not in changed:
+            unread = [f"{name} * {other}" for other, read in code.parameters().items() if not read]
+            for value in *changed, *unread:
+                yield put(
+                    k.UPDATE, POSSIBLE, (spot, spot), f"{' ' * last.col_offset}{name} = {value}\n", header
+                )
 
 
 def _lines(code: Code, node: ast.stmt) -> Span:

@@ -14,7 +14,6 @@ from nnetcourse.exercises.tareas._shared import (
     LOGISTIC_MISTAKES,
     READY_MADE,
     SCALAR_ONLY,
-    first_only,
     weighted_sums,
 )
 
@@ -209,7 +208,6 @@ EXERCISES = [
                 "columnas. Consérvalo como columna, de forma (P, 1), con `keepdims=True`.",
                 raises=r"broadcast together with shapes \((\d+),\d+\) \(\1,\)",
             ),
-            first_only(softmax),
         ),
         hints=(
             "Son tres pasos: restar a cada fila su máximo, tomar exponenciales y dividir cada fila entre su "

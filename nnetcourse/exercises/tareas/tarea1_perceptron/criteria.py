@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises.declaration import Exercise, Mistake, edge, numbers
-from nnetcourse.exercises.tareas._shared import READY_MADE, returns_early, zeros_and_ones
+from nnetcourse.exercises.tareas._shared import READY_MADE, zeros_and_ones
 from nnetcourse.network import ENTROPY, LINEAR_SQUARES, SOFTMAX, Criterion
 
 _LESSON = "02_clasificacion"
@@ -60,7 +60,6 @@ def _common(error: Callable[[Floats, Floats], float]) -> tuple[Mistake, ...]:
             "Calculas la media. El criterio de `nnet` suma los errores de todos los patrones, sin dividir.",
             variant=(lambda y, t: error(y, t) / len(t), lambda y, t: error(y, t) / t.size),
         ),
-        returns_early(lambda y, t: error(y[:1], t[:1]), lambda y, t: error(y.flat[:1], t.flat[:1])),
         Mistake(
             "falta sumar",
             "Los términos están bien, pero los devuelves por separado. El error es un solo número: súmalos "

@@ -95,13 +95,6 @@ EXERCISES = [
                 "de uno por patrón. El producto de una matriz por un vector se escribe `@`.",
                 variant=(lambda w, X: logistic(w[0] + X * w[1:]), lambda w, X: logistic(with_bias(X) * w)),
             ),
-            Mistake(
-                "el sesgo no tiene columna",
-                "Las formas del producto no encajan. `X` es P × I, pero `w` tiene 1 + I elementos, porque "
-                "empieza por el sesgo: sepáralo, o añade a `X` una columna de unos. Mira también el orden "
-                "de los factores.",
-                raises=r"matmul|not aligned",
-            ),
         ),
         hints=(
             "`w[0]` es el sesgo, y `w[1:]` son los pesos de las entradas.",
@@ -148,12 +141,6 @@ EXERCISES = [
                 "Tu matriz está traspuesta. Debe tener una fila por patrón y una columna por clase, ya "
                 "antes de aplicar softmax.",
                 when=lambda got, w, X: got.shape == probabilidades(w, X).T.shape,
-            ),
-            Mistake(
-                "tamaños fijos",
-                "Los pesos no caben en la forma que les das. El número de entradas y el de clases cambian "
-                "de un caso a otro: dedúcelos de `X.shape` y de `len(w)`.",
-                raises=r"cannot reshape",
             ),
         ),
         hints=(

@@ -7,7 +7,7 @@ import numpy as np
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises.declaration import Exercise, Mistake, numbers
-from nnetcourse.exercises.tareas._shared import returns_early, zeros_and_ones
+from nnetcourse.exercises.tareas._shared import zeros_and_ones
 from nnetcourse.exercises.tareas.tarea1_perceptron.prediction import (
     EXAMPLE_W,
     EXAMPLE_X,
@@ -206,7 +206,6 @@ EXERCISES = [
                 "suma empieza de cero en cada época.",
                 when=lambda got, *case: case[4] > 1 and np.allclose(got[0], _accumulating(*case)),
             ),
-            returns_early(lambda w, X, t, eta, epocas: entrenar(w, X, t, eta, 1)),
         ),
         hints=(
             "Ya tienes las piezas: `gradiente` para el paso, y `predecir` y `entropia` para el error.",

@@ -147,9 +147,9 @@ EXERCISES = [
                 ),
             ),
             Mistake(
-                "nombre del criterio con tilde",
-                "Tu función no reconoce uno de los criterios. Sus nombres se escriben sin tilde: "
-                '`"logistica"` y `"entropia"`.',
+                "criterio sin reconocer",
+                "Tu función no reconoce uno de los criterios. Cada uno necesita su caso, y sus nombres se "
+                'escriben sin tilde: `"logistica"` y `"entropia"`.',
                 variant=(
                     _delta_as(logistica="entropia"),
                     _unaware("logistica"),

@@ -8,7 +8,6 @@ import numpy as np
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises.declaration import Exercise, Given, Mistake, numbers
-from nnetcourse.exercises.tareas._shared import first_only
 from nnetcourse.exercises.tareas.tarea2_multicapa.nets import EXAMPLE, NetProblem, matrices
 from nnetcourse.network import (
     Units,
@@ -124,11 +123,11 @@ EXERCISES = [
                 "Usas un paso fijo y muy pequeño, en lugar del argumento `h`.",
                 variant=lambda f, w, h: numerical_gradient(f, w, 1e-5),
             ),
-            first_only(gradiente_numerico),
             Mistake(
-                "dos nombres para el mismo array",
-                "Todo sale 0, porque evalúas `f` dos veces en el mismo punto. `a = w` no copia el array: "
-                "le da otro nombre, y lo que sumas con uno lo restas con el otro. Usa `w.copy()`.",
+                "todas las derivadas salen 0",
+                "Todo sale 0, como si evaluaras `f` dos veces en el mismo punto. Pasa si el paso se pierde en "
+                "un array de enteros, o con `a = w`, que no copia el array: le da otro nombre, y lo que "
+                "sumas con uno lo restas con el otro.",
                 variant=lambda f, w, h: 0 * w,
             ),
         ),

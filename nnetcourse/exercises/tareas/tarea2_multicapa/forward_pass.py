@@ -75,20 +75,6 @@ _BIAS_LAST = (
     "La constante 1 está detrás de las demás entradas, así que cada peso multiplica a la que no le toca. En "
     "cada fila de pesos, el sesgo va el primero."
 )
-_ELEMENTWISE = Mistake(
-    "producto elemento a elemento",
-    "Operas elemento a elemento con arrays de formas distintas. Una suma ponderada para cada patrón y cada "
-    "neurona es un producto de matrices, y `*` no lo es. Si lo que falla es sumar los sesgos, mira su forma: "
-    "hay uno por neurona, y no por patrón.",
-    raises=r"operands could not be broadcast",
-)
-_MISALIGNED = Mistake(
-    "matrices que no encajan",
-    "En un producto de matrices, las columnas de la primera deben ser tantas como las filas de la segunda. "
-    "Los pesos tienen una fila por neurona, y una columna por cada cosa que le llega, incluida la constante "
-    "1.",
-    raises=r"matmul: Input operand|not aligned",
-)
 
 EXERCISES = [
     Exercise(
@@ -177,12 +163,6 @@ EXERCISES = [
                 "salida le corresponden todos los pesos que quedan.",
                 variant=lambda w, i, j, k: desempaquetar(w[: numero_de_pesos(i, j, k, False)], i, j, k),
             ),
-            Mistake(
-                "el trozo no tiene el tamaño de la matriz",
-                "El trozo de `w` no tiene tantos números como la matriz. Cada fila lleva también un sesgo, y "
-                "las de `V` pueden llevar además los pesos de las conexiones directas.",
-                raises=r"cannot reshape",
-            ),
         ),
         hints=(
             "Calcula cuántos pesos son de la capa oculta: por ahí se corta `w` en dos trozos.",
@@ -224,8 +204,6 @@ EXERCISES = [
                 "Sobra la columna de unos: `H` solo lleva las activaciones de las neuronas ocultas.",
                 variant=lambda W, X: with_bias(capa_oculta(W, X)),
             ),
-            _ELEMENTWISE,
-            _MISALIGNED,
         ),
         hints=(
             "`con_unos(X)` tiene una columna por cada columna de `W`.",
@@ -281,8 +259,6 @@ EXERCISES = [
                 "criterios; sus nombres se escriben sin tilde.",
                 variant=[_activated_with(criterion) for criterion in CRITERIA],
             ),
-            _ELEMENTWISE,
-            _MISALIGNED,
         ),
         hints=(
             "Es otra capa como la oculta. Reúne primero, en una matriz, todo lo que llega a las salidas.",

@@ -18,6 +18,8 @@ _SHAPES = (
     (3, 1, 3, 2, True, "lineal"),
     (5, 2, 4, 3, False, "logistica"),
     (4, 2, 5, 2, True, "entropia"),
+    (2, 1, 1, 1, False, "logistica"),  # small enough to redo by hand
+    (2, 1, 1, 1, True, "entropia"),
 )
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises.declaration import Exercise, Mistake, edge
-from nnetcourse.exercises.tareas._shared import returns_early
 from nnetcourse.exercises.tareas.tarea3_optimizacion.surfaces import (
     Error,
     Slope,
@@ -106,7 +105,6 @@ def _loop_mistakes(direction: type[Gradient]) -> tuple[Mistake, ...]:
                 for extra in (1, -1)
             ],
         ),
-        returns_early(lambda E, gradient, w, steps, tol: run(E, gradient, w, min(steps, 1), tol)),
         Mistake(
             "no para con la tolerancia",
             "Sigues dando pasos con un gradiente que ya es pequeño. Su norma se mira antes de cada paso, "
@@ -171,8 +169,8 @@ QUASI_NEWTON = Exercise(
         Mistake(
             "la matriz no aprende",
             "Tu recorrido es el del descenso por gradiente: la matriz sigue siendo la identidad. Puede "
-            "que no guardes la nueva, que la reinicies dentro del bucle, o que el cambio del gradiente "
-            "te salga nulo.",
+            "que no guardes la nueva, que la reinicies dentro del bucle, o que el desplazamiento o el "
+            "cambio del gradiente te salgan nulos.",
             variant=descenso_con_armijo,
         ),
         Mistake(

@@ -141,12 +141,6 @@ EXERCISES = [
                 variant=_variant(lambda fit: fit.run(fit.start, descenso_con_armijo)),
             ),
             Mistake(
-                "número de pesos equivocado",
-                "El vector de pesos no tiene la longitud de esta red. Las formas de `X` y `T` dan las "
-                "entradas y las salidas; cada neurona tiene un sesgo, y no hay conexiones directas.",
-                raises=r"cannot reshape|matmul: Input operand",
-            ),
-            Mistake(
                 "otra tolerancia",
                 "Paras antes o después de lo debido. La tolerancia es 10⁻⁶, que se escribe `1e-6`; `10e-6` "
                 "es diez veces más.",

@@ -59,7 +59,7 @@ _EXAMPLE = (_LINE, np.zeros(2), np.array([[1.0], [2.0]]), np.array([[1.0], [3.0]
 
 
 def _cases(rng: np.random.Generator) -> Iterator[Any]:
-    for patterns, inputs, epochs in ((2, 1, 2), (3, 2, 3), (2, 1, 4), (4, 3, 2)):
+    for patterns, inputs, epochs in ((2, 2, 2), (3, 1, 3), (2, 1, 4), (5, 3, 2)):
         data = numbers(rng, 1 + inputs), numbers(rng, patterns, inputs), numbers(rng, patterns, 1)
         yield _LINE, *data, float(numbers(rng, low=0.02, high=0.09)), epochs
     yield edge("ninguna época", _LINE, *data, 0.1, 0)
@@ -139,7 +139,8 @@ EXERCISES = [
             ),
             Mistake(
                 "solo cuenta el último patrón",
-                "Cada gradiente sustituye al anterior en vez de sumarse a él.",
+                "Solo interviene el gradiente del último patrón: o cada uno sustituye al anterior en vez de "
+                "sumarse a él, o la suma queda fuera del bucle.",
                 variant=lambda g, w, X, T, eta, n: descenso_por_lotes(g, w, X[-1:], T[-1:], eta / len(X), n),
             ),
             mean_without_axis(_one_mean),

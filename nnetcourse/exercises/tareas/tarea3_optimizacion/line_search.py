@@ -9,7 +9,6 @@ import numpy as np
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises.declaration import Exercise, Given, Mistake, edge, numbers
-from nnetcourse.exercises.tareas._shared import returns_early
 from nnetcourse.exercises.tareas.tarea3_optimizacion.surfaces import (
     Error,
     bowl_gradient,
@@ -78,6 +77,10 @@ def fenced(limit: float) -> Error:
     return lambda w: float(w @ w) if np.abs(w).max() <= limit else math.nan
 
 
+def off_centre() -> Error:
+    return lambda w: float((w[0] - 2) ** 2)
+
+
 def _lines(rng: np.random.Generator) -> Iterator[Any]:
     """The first trial is ``reach`` times the best step: at times a near miss, at times far off."""
     for size, reach, rho, c in (
@@ -101,6 +104,10 @@ def _lines(rng: np.random.Generator) -> Iterator[Any]:
     yield edge("se agotan los intentos", square, *line, 1)
     undefined = Given(fenced, 3.0, label="lambda w: w[0]**2 if abs(w[0]) <= 3 else np.nan")
     yield edge("el error de las primeras pruebas es nan", undefined, *line, 20)
+    # The first trial, at 1 + 1.5 α, is accepted if α ≤ 2/3.
+    tilted = Given(off_centre, label="lambda w: (w[0] - 2)**2"), np.ones(1), np.array([-2.0]), np.array([1.5])
+    yield edge("la primera prueba cumple por poco", *tilted, 0.66, 0.5, 0.5, 20)
+    yield edge("la primera prueba falla por poco", *tilted, 0.67, 0.5, 0.5, 20)
     waves = given_bowl(np.array([0.01]), 1.0)[0], np.ones(1), np.array([-0.82]), np.array([5.0])
     yield edge("una función con varios valles", *waves, 1.0, 0.5, 0.1, 20)
 
@@ -300,7 +307,6 @@ EXERCISES = [
                     _called(lambda line: line._replace(rho=0.5)),
                 ),
             ),
-            returns_early(_called(lambda line: line._replace(tries=1))),
         ),
         hints=(
             "El error en `w` no cambia durante la búsqueda: calcúlalo una vez, antes del bucle.",

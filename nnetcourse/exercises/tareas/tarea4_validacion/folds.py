@@ -8,7 +8,6 @@ import numpy as np
 
 from nnetcourse.arrays import Floats, Integers
 from nnetcourse.exercises.declaration import Exercise, Given, Mistake, edge
-from nnetcourse.exercises.tareas._shared import first_only
 from nnetcourse.exercises.tareas.tarea4_validacion.protocol import (
     PLAIN,
     SCALED,
@@ -138,7 +137,7 @@ EXERCISES = [
                 "partes sin barajar",
                 "Las etiquetas siguen en orden. Si la tabla viene ordenada, como `iris`, las partes no serán "
                 "muestras al azar. `sample` devuelve un array nuevo: no cambia el que recibe.",
-                when=lambda got, n, parts, rng: len(got) == n and _is_regular(got, parts),
+                when=lambda got, n, parts, rng: len(got) == n and np.ptp(got) > 0 and _is_regular(got, parts),
             ),
             Mistake(
                 "pierde las filas que sobran",
@@ -211,7 +210,6 @@ EXERCISES = [
                 variant=lambda *case: validacion_cruzada(*case)[:-1],
             ),
             only_the_mean(validacion_cruzada),
-            first_only(validacion_cruzada),
             FROM_ZERO,
         ),
         hints=(
@@ -276,7 +274,6 @@ EXERCISES = [
                 variant=replace(SCALED, measure=with_n),
             ),
             only_the_mean(validacion_tipificada),
-            first_only(validacion_tipificada),
             FROM_ZERO,
         ),
         hints=(

@@ -11,7 +11,7 @@ import numpy as np
 
 from nnetcourse.arrays import Floats, Integers
 from nnetcourse.exercises.declaration import Exercise, Given, Mistake, edge, numbers
-from nnetcourse.exercises.tareas._shared import finite_start, first_only
+from nnetcourse.exercises.tareas._shared import finite_start
 from nnetcourse.exercises.tareas.tarea4_validacion.folds import FROM_ZERO, only_the_mean, stream
 from nnetcourse.exercises.tareas.tarea4_validacion.protocol import PLAIN, SCALED, Protocol, datasets, held_out
 from nnetcourse.models.rrandom import RRandom
@@ -272,7 +272,6 @@ EXERCISES = [
                 variant=partial(_validated, replace(SCALED, judged_on="train")),
             ),
             only_the_mean(validar_red),
-            first_only(validar_red),
             FROM_ZERO,
         ),
         hints=(

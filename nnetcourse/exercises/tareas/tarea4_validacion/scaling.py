@@ -46,6 +46,7 @@ def _table(rng: np.random.Generator, rows: int, columns: int) -> Floats:
 
 def _tables(rng: np.random.Generator) -> Iterator[Any]:
     yield from ((_table(rng, *shape),) for shape in ((4, 1), (3, 2), (5, 3), (3, 4)))
+    yield edge("una columna que varía poco", _TABLE / [100, 1])
     yield edge("una columna constante", _CONSTANT)
     yield edge("una columna constante, con redondeo en su media", _CONSTANT / [1, 50])
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from nnetcourse.arrays import Floats, Integers
 from nnetcourse.exercises.declaration import Exercise, Given, Mistake, edge, numbers
-from nnetcourse.exercises.tareas._shared import finite_start, first_only
+from nnetcourse.exercises.tareas._shared import finite_start
 from nnetcourse.exercises.tareas.tarea4_validacion.folds import repartir, stream
 from nnetcourse.exercises.tareas.tarea4_validacion.protocol import held_out
 from nnetcourse.models.comparison import Candidate, CrossValidation
@@ -20,13 +20,12 @@ Validate = Callable[[int, float, Integers], Floats]
 
 
 def made_up_errors(effect: float) -> Validate:
-    """Errors that depend on the candidate and, through ``effect``, on which rows each fold has."""
+    """Errors that depend on the candidate and, through ``effect``, on which rows each label has."""
 
     def validate(hidden: int, decay: float, parts: Integers) -> Floats:
         rows = held_out(np.asarray(parts))
-        return (
-            hidden + 10 * decay + effect * np.sqrt(rows @ np.arange(len(parts)) ** 2) + np.arange(len(rows))
-        )
+        luck = np.sqrt(rows @ np.arange(len(parts)) ** 2) + np.unique(parts)
+        return hidden + 10 * decay + effect * luck + np.arange(len(rows))
 
     return validate
 
@@ -196,7 +195,6 @@ EXERCISES = [
                 "A `validar` le pasas el decaimiento en el lugar del tamaño.",
                 variant=lambda validate, *rest: rejilla(lambda j, d, parts: validate(d, j, parts), *rest),
             ),
-            first_only(rejilla),
         ),
         hints=(
             "Decide qué va antes de los dos bucles y qué va dentro.",

@@ -24,6 +24,8 @@ EDITS = {
         ],
         "predice el entrenamiento": ("(X_nuevos - m)", "(X - m)"),
         "predicciones tipificadas": [(" * t.std() + t.mean()", ""), (" + t.mean()", "")],
+        "predicciones fuera de escala": (" * t.std() + t.mean()", " * t.std() + t.mean() * t.std()"),
+        "predicciones casi constantes": (" * t.std() + t.mean()", " + t.mean()"),
         "solo el modelo lineal": [("size=10", "size=0, skip=True"), "modelo = base_lineal"],
     },
 }

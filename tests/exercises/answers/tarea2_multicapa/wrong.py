@@ -54,7 +54,7 @@ EDITS = {
         "matrices que no encajan": ("1 : J + 1", "1:"),
     },
     "delta_de_salida": {
-        "nombre del criterio con tilde": [
+        "criterio sin reconocer": [
             ("logistica", "logística"),
             ("entropia", "entropía"),
             ("logistica", "logística", "[criterio]", ".get(criterio, 1)"),
@@ -109,7 +109,7 @@ EDITS = {
         "error medio en vez de suma": ("(residuos**2).sum()", "(residuos**2).mean()"),
     },
     "gradiente_numerico": {
-        "dos nombres para el mismo array": (
+        "todas las derivadas salen 0": (
             "u[i] += h",
             "a = w; b = w; a[i] += h; b[i] -= h",
             "arriba = f(u)",
