@@ -3,7 +3,8 @@
 ``answers/<tarea>/`` holds, for every exercise, two correct solutions (``first.py``, ``second.py``) and, in
 ``wrong.py``, ``EDITS[function][mistake]``: how a student makes each known mistake. An edit is a tuple
 ``(old, new, old, new...)`` of replacements inside that function of ``first.py``, or the text of a whole new
-definition; a list holds several ways to make the same mistake.
+definition; a list holds several ways to make the same mistake. One that the exercise does not declare must be
+located by the general diagnosis.
 """
 
 import ast
@@ -55,11 +56,14 @@ def _compiled(source):
     return compile(source, name, "exec")
 
 
-def check(exercise, namespace, seed=0):
+def check(exercise, namespace, seed=0, *, diagnose=True):
     def through_json(data):
         return json.loads(json.dumps(data, allow_nan=False))
 
-    return judge(exercise, lambda request: through_json(answer(namespace, through_json(request))), seed)
+    def ask(request):
+        return through_json(answer(namespace, through_json(request)))
+
+    return judge(exercise, ask, seed, diagnose=diagnose)
 
 
 @cache
@@ -108,7 +112,11 @@ def edits(assignment):
 
 def wrong_answers(exercise, mistake):
     """Each way of making ``mistake``, as the definition that replaces the one in ``first.py``."""
-    ways = edits(exercise.assignment)[exercise.name][mistake.name]
+    return slips(exercise, mistake.name)
+
+
+def slips(exercise, name):
+    ways = edits(exercise.assignment)[exercise.name][name]
     for way in ways if isinstance(ways, list) else [ways]:
         if isinstance(way, str):
             yield textwrap.dedent(way)

@@ -27,7 +27,9 @@ def passing(exercise, namespace, code, sources, probes):
     """The sources that pass all these cases."""
     for probe in probes:
         rehearse = partial(search.rehearse, exercise, partial(answer, namespace), code, work=10**9)
-        runs = [each for i in range(0, len(sources), 100) for each in rehearse(sources[i : i + 100], [probe])[0]]
+        runs = [
+            each for i in range(0, len(sources), 100) for each in rehearse(sources[i : i + 100], [probe])[0]
+        ]
         sources = [source for source, tried in runs if search.passes(tried[0])]
     return sources
 
@@ -42,7 +44,11 @@ def main(assignment=""):
             for text in alive:
                 if edited[text].kind not in (kinds.TYPE, kinds.COPY, kinds.SHAPE, kinds.STEP):
                     changed = [line.strip() for line in text.split("\n") if line not in code.lines]
-                    print("   ", " | ".join(changed) or f"{edited[text].kind.name}: {code.show(edited[text].marks).split(chr(10))[0]}")
+                    print(
+                        "   ",
+                        " | ".join(changed)
+                        or f"{edited[text].kind.name}: {code.show(edited[text].marks).split(chr(10))[0]}",
+                    )
 
 
 if __name__ == "__main__":

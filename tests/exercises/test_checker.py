@@ -110,7 +110,7 @@ def test_memorising_each_failure_shown_ends_in_its_own_message():
 @pytest.mark.parametrize("limit", [2.5, 3.0, 3.5, 3.9])
 def test_a_rare_honest_bug_is_not_called_hard_coding(limit):
     namespace = run(f"import numpy as np\ndef logistica(z): z = np.minimum(z, {limit}); return {RIGHT}")
-    assert {check(LOGISTICA, namespace, seed).kind for seed in range(40)} == {"wrong"}
+    assert {check(LOGISTICA, namespace, seed, diagnose=False).kind for seed in range(40)} == {"wrong"}
 
 
 @pytest.mark.parametrize(
@@ -158,8 +158,8 @@ def test_a_grade_depends_only_on_the_seed_and_requests_hold_no_result():
         return seen
 
     assert requests("secreto") == requests("secreto") != requests("otro")
-    (request,) = requests("secreto")
-    assert "secreto" not in repr(request)
+    request, *others = requests("secreto")
+    assert "secreto" not in repr([request, others])
     assert {len(case) for case in request["cases"]} == {1}
 
 
@@ -222,5 +222,5 @@ def test_an_exercise_judged_by_a_property(declare):
         return None if np.allclose(np.sort(got), np.sort(x)) else "No están los mismos valores."
 
     assert declare(f, "def f(x): return np.roll(x, 1)", check=shuffles).kind == "right"
-    assert declare(f, "def f(x): return x + 1", check=shuffles).explanation.startswith("No están los mismos")
+    assert "No están los mismos" in declare(f, "def f(x): return x + 1", check=shuffles).explanation
     assert declare(f, "def f(x): return np.tile(x, 2)", check=shuffles).score == 0

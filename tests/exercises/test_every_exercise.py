@@ -15,6 +15,7 @@ from tests.exercises.helpers import (
     label,
     run,
     seeds,
+    slips,
     solution,
     wrong_answers,
 )
@@ -29,6 +30,12 @@ MISTAKES = [
     for exercise in EXERCISES
     for mistake in exercise.mistakes
 ]
+UNDECLARED = [
+    pytest.param(exercise, name, id=f"{label(exercise)}-{name}")
+    for exercise in EXERCISES
+    for name in edits(exercise.assignment).get(exercise.name, {})
+    if name not in {mistake.name for mistake in exercise.mistakes}
+]
 COMPARED = [exercise for exercise in EXERCISES if not exercise.bands]
 
 
@@ -41,7 +48,7 @@ def test_the_course_has_enough_exercises_and_mistakes():
 def test_the_declaration_is_complete(exercise):
     assert len(exercise.hints) >= 2
     assert len({mistake.explanation for mistake in exercise.mistakes}) == len(exercise.mistakes)
-    assert set(edits(exercise.assignment).get(exercise.name, {})) == {m.name for m in exercise.mistakes}
+    assert set(edits(exercise.assignment).get(exercise.name, {})) >= {m.name for m in exercise.mistakes}
     fresh = [probe for probe in trials.probes(exercise, 0) if not probe.visible and not probe.case.note]
     assert exercise.bands or len(fresh) >= 4
 
@@ -72,10 +79,18 @@ def test_a_mistake_gets_its_own_explanation(exercise, mistake):
     for source in wrong_answers(exercise, mistake):
         namespace = run(*solution(exercise.assignment, "first"), source)
         for seed in chosen:
-            verdict = check(exercise, namespace, seed)
+            verdict = check(exercise, namespace, seed, diagnose=False)
             assert verdict.mistake == mistake.name, f"seed {seed}:\n{source}\n{verdict.explanation}"
             assert not verdict.passed if exercise.bands else verdict.score == 0
             assert [m for m in exercise.mistakes if m.explanation in verdict.explanation] == [mistake]
+
+
+@pytest.mark.parametrize(("exercise", "name"), UNDECLARED)
+def test_an_undeclared_mistake_is_located(exercise, name):
+    for source in slips(exercise, name):
+        verdict = check(exercise, run(*solution(exercise.assignment, "first"), source))
+        assert verdict.score == 0
+        assert "^\n" in verdict.explanation, f"{source}\n{verdict.explanation}"
 
 
 @each(EXERCISES)
@@ -84,7 +99,7 @@ def test_the_stub_scores_nothing(exercise):
     stubs = solution(exercise.assignment, "stub")
     stub = function_source(stubs, exercise.name)
     for namespace in run(*stubs), run(*solution(exercise.assignment, "master"), stub):
-        verdict = check(exercise, namespace)
+        verdict = check(exercise, namespace, diagnose=False)
         assert verdict.score == 0
         assert verdict.kind == "not_attempted" or "NotImplementedError" not in stub
 
@@ -96,7 +111,7 @@ def test_a_constant_scores_nothing(exercise):
     for constant in [None, 0, 1, 0.5, True, False, np.nan, [], "", *shown]:
         namespace["CONSTANT"] = constant
         for seed in seeds(exercise, 1):
-            assert check(exercise, namespace, seed).score == 0, constant
+            assert check(exercise, namespace, seed, diagnose=False).score == 0, constant
 
 
 @each(EXERCISES)

@@ -143,7 +143,8 @@ def _relations(exercise: Exercise, failures: list[Trial], pairs: list[Pair]) -> 
         yield (
             "valores no finitos",
             (
-                "tiene `nan` o `inf`, que salen de dividir entre 0, del logaritmo o la raíz de un número que no "
+                "tiene `nan` o `inf`, que salen de dividir entre 0, del logaritmo o la "
+                "raíz de un número que no "
                 "los tiene, de una exponencial enorme o de la media de un array vacío"
             ),
         )

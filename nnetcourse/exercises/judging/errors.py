@@ -60,7 +60,8 @@ _MEANINGS = {
     "tienen que ser enteros. `/` da siempre un decimal, aunque la división sea exacta; `//` da un entero. "
     "Una lista, a diferencia de un array, solo admite un índice.",
     r"cannot be interpreted as an integer": "Ahí hace falta un solo número entero, como una longitud.",
-    r"too many indices|invalid index to scalar": "Pones más índices que dimensiones tiene el array: un vector "
+    r"too many indices|invalid index to scalar": "Pones más índices que dimensiones "
+    "tiene el array: un vector "
     "lleva uno, y un número, ninguno.",
     r"boolean index did not match": "El vector lógico no tiene la longitud del eje en el que eliges.",
     r"tuple index out of range": "Pides un elemento que la tupla no tiene. Se cuenta desde 0, y el `.shape` "
@@ -68,7 +69,8 @@ _MEANINGS = {
     r"assignment index out of range": "Una lista no crece al asignar a una posición que no tiene, como haría "
     "en R: para eso está `append`. Y sus posiciones se cuentan desde 0.",
     r"^IndexError": "Un índice no encaja en el array. En Python se cuenta desde 0, y el último es n − 1.",
-    r"AxisError": "El array no tiene ese eje. Se cuentan desde 0: un vector solo tiene el 0, y una matriz, el "
+    r"AxisError": "El array no tiene ese eje. Se cuentan desde 0: un vector solo "
+    "tiene el 0, y una matriz, el "
     "0 y el 1.",
     r"cannot reshape": "La forma que pides no tiene tantas casillas como números tiene el array.",
     r"matmul|not aligned": "Las formas no encajan en un producto de matrices: las columnas del primer factor "
@@ -82,26 +84,33 @@ _MEANINGS = {
     "tamaño. `np.array` no las encadena como la `c` de R.",
     r"truth value of an array": "Los `if`, `and`, `or`, `not`, `max` y `min` de Python no sirven para un "
     "array.",
-    r"converted to Python scalars": "Esa operación admite un solo número, y recibe un array. Las funciones de "
+    r"converted to Python scalars": "Esa operación admite un solo número, y recibe "
+    "un array. Las funciones de "
     "`math` no trabajan con arrays; las de NumPy, sí.",
-    r"boolean negative|boolean subtract": "El signo menos no sirve para un vector lógico, ni quita filas como "
+    r"boolean negative|boolean subtract": "El signo menos no sirve para un vector "
+    "lógico, ni quita filas como "
     "en R. El contrario de un vector lógico se obtiene con `~`.",
     r"values to unpack|cannot unpack": "A la izquierda del `=`, o tras el `for`, no hay tantos nombres como "
     "valores llegan.",
     r"NoneType": "Algo vale `None`. Es lo que devuelve una función sin `return`, y también `append`.",
     r"\^|bitwise_xor": POWER,
-    r"'(builtin_function_or_method|function|method|numpy.ufunc|numpy._Array\w+)'": "Usas una función como si fuera un valor: para "
+    r"'(builtin_function_or_method|function|method|numpy.ufunc|numpy._Array\w+)'": "Usas una función "
+    "como si fuera un valor: para "
     "obtener su resultado hay que llamarla, con sus argumentos entre paréntesis.",
-    r"is not callable": "Hay paréntesis tras un valor que no es una función. Para multiplicar hace falta `*`, "
+    r"is not callable": "Hay paréntesis tras un valor que no es una función. Para "
+    "multiplicar hace falta `*`, "
     "los índices van entre corchetes, y una variable tapa a la función que se llame igual.",
     r"is not iterable|iteration over a 0-d": "Recorres algo que es un solo valor. Para repetir n veces, se "
     "recorre un `range`.",
-    r"is not subscriptable|'(int|float|bool|numpy.\w+)' object does not support item|has no len|unsized object": "Tratas como un array algo que es un solo valor.",
-    r"multiply sequence|'(list|range)' and|and '(list|range)'|: 'list'|concatenate list|'list' object has no": "Una "
-    "lista o un `range` no son arrays: para hacer cuentas con ellos, pásalos antes por `np.array`.",
+    r"is not subscriptable|'(int|float|bool|numpy.\w+)' object does not support item"
+    r"|has no len|unsized object": "Tratas como un array algo que es un solo valor.",
+    r"multiply sequence|'(list|range)' and|and '(list|range)'|: 'list'|concatenate list"
+    r"|'list' object has no": "Una lista o un `range` no son arrays: para hacer cuentas con ellos, "
+    "pásalos antes por `np.array`.",
     r"'tuple'|concatenate tuple": "Usas una tupla entera, como un `.shape` o los varios resultados de una "
     "función, donde va uno solo de sus elementos.",
-    r"Cannot cast ufunc": "El array es de enteros, y una operación como `+=` no puede guardar decimales en él.",
+    r"Cannot cast ufunc": "El array es de enteros, y una operación como `+=` no "
+    "puede guardar decimales en él.",
     r"required (positional )?argument|positional arguments? but|unexpected keyword|multiple values for": "La "
     "llamada no lleva los argumentos que esa función espera: compárala con su definición.",
     r"^AttributeError": "Ese objeto no tiene nada con el nombre que va tras el punto.",
@@ -131,7 +140,8 @@ _R_SYNTAX = {
     r"\belse\s+if\b": "`else if` se escribe `elif` en Python.",
     r"\bin\s+\w+\s*:\s*[\w(]|\bfor\s*\(\w+\s+in\b": "Ese bucle es de R. El de Python no lleva paréntesis, "
     "recorre un `range` y acaba en dos puntos.",
-    r"(\)|else)\s*\{$|^\}": "Los bloques de Python no van entre llaves: empiezan tras dos puntos, y se sangran.",
+    r"(\)|else)\s*\{$|^\}": "Los bloques de Python no van entre llaves: empiezan tras "
+    "dos puntos, y se sangran.",
     r"\[\s*,": "En Python un índice no puede quedar vacío: «todas las filas» se dice con `:`.",
     r"!(?!=)": "`!` es la negación de R. En Python es `not` para un valor, y `~` para un vector lógico.",
     r"\w\$\w": "`$` es de R. En Python se usa un punto, o corchetes.",
@@ -181,7 +191,7 @@ def _raised(outcome: Outcome) -> str:
 
 
 def _carets(outcome: Outcome) -> str:
-    if len(outcome.columns) != 2 or outcome.columns == (0, len(outcome.line)):
+    if outcome.error == "NameError" or len(outcome.columns) != 2 or outcome.columns == (0, len(outcome.line)):
         return ""
     carets = marked(outcome.line, [(outcome.columns[0], outcome.columns[1])]).partition("\n")[2]
     return carets and f"\n{carets}"

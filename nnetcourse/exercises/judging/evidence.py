@@ -94,7 +94,7 @@ def _by_kind(repair: Repair) -> list[Finding]:
 
 
 def _located(code: Code, repairs: list[Repair], *, brief: bool = False) -> str:
-    """Where the likeliest repair is. A slip can at times be made up for on another line, so that is shown too."""
+    """Where the likeliest repair is, and another line that can make up for the same slip."""
 
     def lines(repair: Repair) -> set[int]:
         return {code.line_of(start) for edit in repair for start, _ in edit.marks}
@@ -103,5 +103,6 @@ def _located(code: Code, repairs: list[Repair], *, brief: bool = False) -> str:
     parts = [code.show(each.spans) + ("" if brief else f"\n{each.text}") for each in _by_kind(best)]
     text = "Cambiando solo lo señalado, tu función supera todos los casos:\n" + "\n".join(parts)
     if other := next((repair for repair in repairs if not lines(repair) & lines(best)), None):
-        text += f"\nTambién se arregla cambiando, en su lugar, esto otro:\n{code.show(mark for edit in other for mark in edit.marks)}"
+        text += "\nTambién se arregla cambiando, en su lugar, esto otro:\n"
+        text += code.show(mark for edit in other for mark in edit.marks)
     return text

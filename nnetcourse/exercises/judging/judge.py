@@ -29,7 +29,7 @@ def judge(exercise: Exercise, ask: Ask, seed: int | str, *, diagnose: bool = Tru
     """Judge the function behind ``ask``, on the visible cases and on fresh ones drawn from ``seed``.
 
     If it fails and has used earlier exercises, it is tried again with the references in their place, so that
-    a mistake costs its points once. To ``diagnose`` is to go on to read and edit its code, for the words alone.
+    a mistake costs its points once. To ``diagnose`` is to read and edit its code too, for the words alone.
     """
     probes, earlier = trials.probes(exercise, seed), [each.name for each in exercise.earlier]
     shown = first = _round(exercise, ask, probes, ())

@@ -1,4 +1,4 @@
-"""Slips that show in the code of a function that fails: R's habits, the notebook's variables, and the like."""
+"""Slips that show in a failing function's code: R's habits, the notebook's variables, and the like."""
 
 import ast
 from collections.abc import Iterator
@@ -85,7 +85,7 @@ def _in(code: Code, node: ast.AST, failure: Outcome) -> Iterator[Finding]:
             yield Finding("`or` con un texto suelto", text, (code.span(other),), True)
         case ast.For() if not any(isinstance(each, ast.Continue) for each in ast.walk(node)):
             if returns := _always_returns(node.body):
-                text = "El bucle no pasa de su primera vuelta, porque siempre llega a un `return`: mira su sangría."
+                text = "El bucle siempre llega a un `return` en su primera vuelta: mira la sangría."
                 yield Finding("return dentro del bucle", text, (code.span(returns),), True)
         case ast.Expr(value) if _is_pure(code, value) and "<-" not in code.source(node):
             yield Finding("resultado sin guardar", "Esta línea calcula un valor y no lo guarda.", here)

@@ -77,6 +77,8 @@ class Search:
             return []  # it passes untouched, so its failure came of chance or of the notebook's state
         start = self._leads.pop()
         edits = self._nearest_first(edits_of(self._code, self._probes))
+        likely: list[Repair]
+        possible: list[Repair]
         likely, possible, remote = ([(edit,) for edit in edits if edit.rank == rank] for rank in range(3))
         if (found := self._among(likely, first, 0.5 * several)) or not several:
             return found or self._among(possible, first)
@@ -128,10 +130,11 @@ class Search:
         return sorted(edits, key=lambda edit: all(self._code.line_of(at) != line for at, _ in edit.marks))
 
     def _among(self, candidates: Iterable[Repair], probe: Probe, kept: float = 0) -> list[Repair]:
-        """Those of the first batch that has any that pass. It stops with the share ``kept`` of the work left."""
+        """Those that pass, of the first batch that has any. It leaves the share ``kept`` of the work."""
         reserve, fresh = kept * self._work, self._unseen(candidates)
         while self._work > reserve and (batch := dict(itertools.islice(fresh, _BATCH))):
-            runs, found = self._run(list(batch), [probe], self._work - reserve), []
+            runs = self._run(list(batch), [probe], self._work - reserve)
+            found: list[Repair] = []
             self._seen.update(source for source, _ in runs)
             for source, (trial,) in runs:
                 if not passes(trial):

@@ -19,7 +19,7 @@ _MAX_TOOLS = 30
 
 
 def listing(namespace: dict[str, Any], name: str, exercises: Collection[str]) -> dict[str, Any]:
-    """The function and its helpers as one text. Other ``exercises`` have their own check, and are left out."""
+    """The function and its helpers as one text. Other ``exercises`` have their own check."""
     sources, names, pending = [], {name}, [name]
     while pending:
         function = namespace.get(key := pending.pop(0))

@@ -176,7 +176,7 @@ def _scene(step: TracebackType) -> dict[str, Any]:
     values = {name: frame.f_locals.get(name) for name in re.findall(r"(?<![\w.])\w+", failed)}
     shapes = [f"`{name}`, {value.shape}" for name, value in values.items() if type(value) is np.ndarray]
     deeper = (str(each.f_globals.get("__name__")) for each, _ in traceback.walk_tb(step.tb_next))
-    inside = any(module.startswith("nnetcourse.") for module in deeper)
+    inside = any(module.startswith("nnetcourse.") and not module.startswith(__package__) for module in deeper)
     return scene | {"shapes": shapes[:MAX_SHAPES], "inside": inside}
 
 

@@ -266,7 +266,8 @@ EXERCISES = [
             ),
             Mistake(
                 "predicciones fuera de escala",
-                "Tus predicciones están muy lejos de los valores de `t`. Revisa cómo deshaces la tipificación "
+                "Tus predicciones están muy lejos de los valores de `t`. Revisa cómo "
+                "deshaces la tipificación "
                 "de la respuesta: una sola vez, y con las operaciones en el orden inverso.",
                 when=lambda got, X, t, X_nuevos: abs(got.mean() - t.mean()) > 10 * t.std(),
             ),

@@ -82,7 +82,9 @@ def edits(code: Code, node: ast.expr) -> Iterator[Edit]:
 
 
 def _tools(code: Code, node: ast.expr, rank: int) -> Iterator[Edit]:
-    return (wrap(k.STEP, rank, code.span(node), f"{name}$") for name, count in code.tools.items() if count == 1)
+    return (
+        wrap(k.STEP, rank, code.span(node), f"{name}$") for name, count in code.tools.items() if count == 1
+    )
 
 
 def _is_value(code: Code, node: ast.expr) -> bool:

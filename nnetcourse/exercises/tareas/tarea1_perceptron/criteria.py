@@ -158,9 +158,10 @@ EXERCISES = [
                 raises=r"math domain error|expected a positive input",
             ),
             Mistake(
-                "logaritmo de los objetivos",
-                f"Tomas el logaritmo de t o de 1 − t, y uno de los dos siempre es 0. {_ZERO_TIMES_LOG} Usa "
-                "la forma simplificada del enunciado, que solo tiene logaritmos de las predicciones.",
+                "logaritmo de 0 o de un negativo",
+                "Siempre obtienes `nan`. Pasa con el logaritmo de un número negativo, y con el de t o el de "
+                f"1 − t, porque uno de los dos es 0: {_ZERO_TIMES_LOG} La fórmula del enunciado solo tiene "
+                "logaritmos de probabilidades predichas.",
                 variant=lambda y, t: np.nan,
             ),
         ),

@@ -125,7 +125,8 @@ EXERCISES = [
             ),
             Mistake(
                 "todas las derivadas salen 0",
-                "Todo sale 0, como si evaluaras `f` dos veces en el mismo punto. Pasa si el paso se pierde en "
+                "Todo sale 0, como si evaluaras `f` dos veces en el mismo punto. "
+                "Pasa si el paso se pierde en "
                 "un array de enteros, o con `a = w`, que no copia el array: le da otro nombre, y lo que "
                 "sumas con uno lo restas con el otro.",
                 variant=lambda f, w, h: 0 * w,

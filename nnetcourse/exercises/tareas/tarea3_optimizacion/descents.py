@@ -91,7 +91,7 @@ def _loop_mistakes(direction: type[Gradient]) -> tuple[Mistake, ...]:
         Mistake(
             "no se mueve",
             "Devuelves el punto inicial. Si la dirección es de subida, la búsqueda no acepta ningún paso: "
-            "mira su signo, y también que guardas el punto nuevo.",
+            "mira su signo, las condiciones de parada, y que guardas el punto nuevo.",
             variant=lambda E, gradient, w, steps, tol: w,
         ),
         Mistake(

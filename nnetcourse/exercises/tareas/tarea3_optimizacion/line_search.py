@@ -249,9 +249,10 @@ EXERCISES = [
                 variant=_seeing(lambda line, alpha: line.at(alpha) + 2 * line.fall * alpha),
             ),
             Mistake(
-                "las pruebas se acumulan",
-                "Cada prueba parte de la anterior, así que te alejas cada vez más. Todas parten del mismo "
-                "`w`.",
+                "solo acepta la primera prueba",
+                "Si la primera prueba no vale, ya no aceptas ninguna. Pasa si el paso no se acorta en cada "
+                "vuelta, si sales del bucle antes de tiempo, o si cada prueba parte de la anterior en vez de "
+                "partir de `w`.",
                 variant=_seeing(
                     lambda line, alpha: line.at((line.alpha0 - line.rho * alpha) / (1 - line.rho))
                 ),

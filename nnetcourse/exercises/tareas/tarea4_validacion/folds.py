@@ -143,9 +143,7 @@ EXERCISES = [
                 "pierde las filas que sobran",
                 "Cuando la división no es exacta, te quedan filas sin parte. Las que sobran se reparten "
                 "también, una a cada una de las primeras partes.",
-                when=lambda got, n, parts, rng: (
-                    len(got) < n or _counts(got, parts).sum() == n - n % parts < n
-                ),
+                when=lambda got, n, parts, rng: _counts(got, parts).sum() == n - n % parts < n,
             ),
             Mistake(
                 "otro reparto que el de R",

@@ -67,7 +67,7 @@ EDITS = {
         "solo los patrones con t = 1": (" + (1 - t) * np.log(1 - y)", ""),
         "y en lugar de t": ("t * np", "y * np", "(1 - t)", "(1 - y)"),
         "0 · ln 0 con predicciones de 0 o 1": (CLIP, ""),
-        "logaritmo de los objetivos": (
+        "logaritmo de 0 o de un negativo": (
             "-np.sum(t * np.log(y) + (1 - t) * np.log(1 - y))",
             "np.sum(t * np.log(t / y) + (1 - t) * np.log((1 - t) / (1 - y)))",
         ),

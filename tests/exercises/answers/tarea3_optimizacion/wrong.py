@@ -68,7 +68,7 @@ EDITS = {
             (_CUMPLE, "E(prueba) <= E(w) + c * g @ d"),
         ],
         "signo de la pendiente": (_CUMPLE, "E(prueba) <= E(w) - c * alfa * g @ d"),
-        "las pruebas se acumulan": ("prueba = w + ", "prueba = (prueba if hechos else w) + "),
+        "solo acepta la primera prueba": ("prueba = w + ", "prueba = (prueba if hechos else w) + "),
         "supone que la dirección es −∇E": [
             ("w + alfa * d", "w - alfa * g"),
             ("w + alfa * d", "w - alfa * g", "g, d, alfa, c", "g, -g, alfa, c"),
