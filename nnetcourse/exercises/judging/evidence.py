@@ -57,7 +57,9 @@ def explain(
     # Another run of a model takes too long, and one that never ended, or ate the memory, might do it again.
     if listing.safe and not (sure or exercise.bands or got.stop) and len(tried) == len(probes):
         work = search.WORK // 4 if declared else search.WORK
-        repairs = search.Search(exercise, ask, code, tried, replaced, work).repairs(several=not declared)
+        repairs = search.RepairSearch(exercise, ask, code, tried, replaced, work).repairs(
+            several=not declared
+        )
     borrowed = [finding for finding in found if finding.name == GLOBAL.name]
     unused = [finding for finding in found if finding.name == reading.UNUSED]
     if borrowed and (any(edit.kind is GLOBAL for edit in repairs[0]) if repairs else unused):

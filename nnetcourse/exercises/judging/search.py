@@ -52,7 +52,7 @@ def passes(trial: Trial) -> bool:
     return trial.passed and not trial.outcome.changed
 
 
-class Search:
+class RepairSearch:
     """References stand in for the ``replaced`` functions, as they did when the function was ``tried``."""
 
     def __init__(
@@ -77,9 +77,8 @@ class Search:
             return []  # it passes untouched, so its failure came of chance or of the notebook's state
         start = self._leads.pop()
         edits = self._nearest_first(edits_of(self._code, self._probes))
-        likely: list[Repair]
-        possible: list[Repair]
-        likely, possible, remote = ([(edit,) for edit in edits if edit.rank == rank] for rank in range(3))
+        ranked: list[list[Repair]] = [[(edit,) for edit in edits if edit.rank == rank] for rank in range(3)]
+        likely, possible, remote = ranked
         if (found := self._among(likely, first, 0.5 * several)) or not several:
             return found or self._among(possible, first)
         pairs = itertools.combinations(likely[:_MAX_PAIRED], 2)
