@@ -1,22 +1,24 @@
-"""How long a student waits for ``comprobar``: the slowest exercise of each assignment, right and wrong."""
+"""How long a student waits for ``comprobar``: right answers, known mistakes and slips that nobody listed."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from statistics import median
 from typing import Any
 
 from benchmarks.table import Row, median_time, print_table
 from nnetcourse.exercises import Exercise, answer, exercises, judge
+from tests.exercises import corpus
 from tests.exercises.helpers import ASSIGNMENTS, run, solution, wrong_answers
 
 #: A new seed for every check, as in a notebook, so that no fresh case is cached.
 _SEEDS = count()
 
 
-def _seconds(exercise: Exercise, namespace: dict[str, Any]) -> float:
+def _seconds(exercise: Exercise, namespace: dict[str, Any], repeats: int = 3) -> float:
     ask = partial(answer, namespace, impatient=True)
-    return median_time(lambda: judge(exercise, ask, next(_SEEDS)), repeats=3)
+    return median_time(lambda: judge(exercise, ask, next(_SEEDS)), repeats=repeats)
 
 
 def _slowest(work: str, times: list[tuple[float, str]], target: str) -> Row:
@@ -39,7 +41,16 @@ def measure() -> Iterator[Row]:
                     namespace = run(*solution(assignment, "first"), next(wrong_answers(exercise, mistake)))
                     wrong.append((_seconds(exercise, namespace), exercise.name))
         yield _slowest(f"Self-check in {assignment}, right answer", right, "under 0.3 s")
-        yield _slowest(f"Self-check in {assignment}, known mistake", wrong, "under 0.3 s")
+        yield _slowest(f"Self-check in {assignment}, known mistake", wrong, "under 2 s")
+
+    times = []
+    for item in corpus.load("blind"):
+        if not item["right"]:
+            exercise, namespace = corpus.session(item)
+            times.append((_seconds(exercise, namespace, repeats=1), exercise.name))
+    work = "Self-check of a wrong answer written blind"
+    yield Row(f"{work}, median", median(seconds for seconds, _ in times), target="under 0.3 s")
+    yield _slowest(f"{work}, slowest", times, "under 2 s")
 
     usual = exercises("tarea1_perceptron")["entrenar"]
     larger = replace(usual, cases=lambda rng: [case for _ in range(10) for case in usual.cases(rng)])

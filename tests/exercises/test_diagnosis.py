@@ -40,6 +40,29 @@ def test_a_slip_that_nobody_declared_is_explained(item):
     assert [text for text in item["says"] if text not in verdict.explanation] == [], verdict.explanation
 
 
+def test_no_wrong_answer_of_the_blind_set_passes_and_no_right_one_is_refused():
+    items = corpus.load("blind")
+    passed = [check(*corpus.session(item), diagnose=False).passed for item in items]
+    assert [item["cause"] for item, ok in zip(items, passed, strict=True) if ok != item["right"]] == []
+    assert (passed.count(True), passed.count(False)) == (84, 206)
+
+
+@pytest.mark.parametrize(
+    ("cause", "name"),
+    [
+        ("Uses R's ifelse, which does not exist in NumPy", "costumbre de R: un nombre que Python no tiene"),
+        ("Breaks out of the loop at a sure hit", "salida del bucle"),
+        ("Fixes the width of V", "dimensión equivocada"),
+        ("Z = X does not copy", "falta una copia"),
+        ("The decay is added again", "sobra una operación"),
+        ("Divides by X.size", "cuenta otra cosa"),
+    ],
+)
+def test_the_slip_is_preferred_to_an_edit_that_only_makes_up_for_it(cause, name):
+    (item,) = (item for item in corpus.load("blind") if item["cause"].startswith(cause))
+    assert check(*corpus.session(item)).mistake == name
+
+
 def test_the_place_is_marked_and_named_but_not_mended():
     verdict = check(PREDECIR, student(SLIP))
     assert "    return logistica(w[0] - X @ w[1:])\n                          ^\n" in verdict.explanation

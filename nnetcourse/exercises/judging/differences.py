@@ -22,6 +22,8 @@ def describe(exercise: Exercise, tried: Sequence[Trial]) -> tuple[str, str]:
     if exercise.check or exercise.bands:
         return _NOTHING
     shown = smallest(failures)
+    if isinstance(shown.probe.expected, bool):
+        return _NOTHING
     failures.sort(key=lambda trial: trial is not shown)
     got, expected = ([t.outcome.value for t in failures], [t.probe.expected for t in failures])
     subject, right = "Tu resultado", ""

@@ -69,6 +69,7 @@ _MEANINGS = {
     r"assignment index out of range": "Una lista no crece al asignar a una posición que no tiene, como haría "
     "en R: para eso está `append`. Y sus posiciones se cuentan desde 0.",
     r"^IndexError": "Un índice no encaja en el array. En Python se cuenta desde 0, y el último es n − 1.",
+    r"Input must be 1- or 2-d": "`np.diag` quiere un array. La matriz identidad se crea con `np.eye`.",
     r"AxisError": "El array no tiene ese eje. Se cuentan desde 0: un vector solo "
     "tiene el 0, y una matriz, el "
     "0 y el 1.",
@@ -132,7 +133,7 @@ _VALUE_FOR_FUNCTION = (
     "llamarla, y se crea con `def` o con `lambda`."
 )
 #: For a line that does not compile, by its code or else by Python's message.
-_R_SYNTAX = {
+_BY_CODE = {
     r"%\*%": "`%*%` es de R. En Python, el producto de matrices es `@`.",
     r"%(%|/%|in%|o%)": "Los operadores entre signos `%` son de R. En Python están `%`, `//` e `in`.",
     r"\bfunction\s*\(": "`function` es de R. En Python, una función se define con `def` o con `lambda`.",
@@ -148,8 +149,9 @@ _R_SYNTAX = {
     r"\(\s*\w+\s*:\s*\w+\s*\)|=\s*\w+:\w+": "`a:b` solo vale entre corchetes. Una secuencia se crea con "
     "`np.arange`.",
     r"<-": ARROW,
+    r"\blambda\s*([-=*+,)]|$)": "`lambda` es una palabra reservada de Python: no sirve como nombre.",
 }
-_SYNTAX = {
+_BY_MESSAGE = {
     r"expected ':'": "Faltan los dos puntos al final de la línea.",
     r"never closed|unmatched|does not match": "Hay un paréntesis o un corchete sin su pareja.",
     r"indent": "La sangría no cuadra: las líneas de un bloque empiezan en la misma columna, más adentro que "
@@ -182,7 +184,7 @@ def uncompiled(name: str, outcome: Outcome) -> str:
     return paragraphs(
         f"La celda de `{name}` no ha llegado a ejecutarse, porque Python no entiende esta línea:\n"
         f"    {outcome.line}{_carets(outcome)}\n    {_raised(outcome)}",
-        _first(_R_SYNTAX, code) or _first(_SYNTAX, outcome.message),
+        _first(_BY_CODE, code) or _first(_BY_MESSAGE, outcome.message),
     )
 
 

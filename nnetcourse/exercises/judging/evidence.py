@@ -14,9 +14,9 @@ from dataclasses import replace
 
 from nnetcourse.exercises.declaration import Exercise
 from nnetcourse.exercises.judging import errors, reading, search, trials
-from nnetcourse.exercises.judging.code import Code
+from nnetcourse.exercises.judging.code import Code, Span
 from nnetcourse.exercises.judging.conclusions import conclude
-from nnetcourse.exercises.judging.edits.kinds import GLOBAL
+from nnetcourse.exercises.judging.edits.kinds import FACTOR, GLOBAL
 from nnetcourse.exercises.judging.explanations import paragraphs
 from nnetcourse.exercises.judging.reading import Finding
 from nnetcourse.exercises.judging.search import Ask, Repair
@@ -27,6 +27,7 @@ from nnetcourse.exercises.running import student
 from nnetcourse.exercises.verdict import Verdict
 
 _MAX_FINDINGS = 3
+_MENDS = "Cambiando solo lo señalado, tu función supera todos los casos"
 
 
 def explain(
@@ -72,7 +73,7 @@ def explain(
         rest = verdict.explanation.replace(f"\n\n{errors.meaning(stopped)}\n\n", "\n\n")
         return replace(verdict, explanation=paragraphs(_said(code, sure), rest), mistake=sure[0].name)
     if declared:
-        place = _located(code, repairs, brief=True) if repairs else _said(code, borrowed)
+        place = _located(code, repairs, brief=True) if repairs else _said(code, [f for f in found if f.spans])
         return replace(
             verdict,
             explanation=paragraphs(declared, place, verdict.explanation.removeprefix(declared).strip()),
@@ -88,6 +89,10 @@ def _said(code: Code, findings: list[Finding]) -> str:
     return paragraphs(*(f"{f.text}\n{code.show(f.spans)}".rstrip() for f in findings[:_MAX_FINDINGS]))
 
 
+def _marks(repair: Repair) -> list[Span]:
+    return [mark for edit in repair for mark in edit.marks]
+
+
 def _by_kind(repair: Repair) -> list[Finding]:
     return [
         Finding(*kind, tuple(mark for edit in repair if edit.kind is kind for mark in edit.marks))
@@ -99,12 +104,19 @@ def _located(code: Code, repairs: list[Repair], *, brief: bool = False) -> str:
     """Where the likeliest repair is, and another line that can make up for the same slip."""
 
     def lines(repair: Repair) -> set[int]:
-        return {code.line_of(start) for edit in repair for start, _ in edit.marks}
+        return {code.line_of(start) for start, _ in _marks(repair)}
 
     best = repairs[0]
+    others = (repair for repair in repairs if not lines(repair) & lines(best))
+    if other := next((repair for repair in others if len(_marks(repair)) <= len(_marks(best)) + 1), None):
+        # Either may be the slip, so neither is called wrong.
+        first, second = (code.show(_marks(repair)) for repair in (best, other))
+        text = f"{_MENDS}:\n{first}\nTambién los supera cambiando, en su lugar, esto otro:\n{second}"
+        shared = {edit.kind.name for edit in best + other}
+        return text + f"\nEl cambio es del mismo tipo en los dos sitios: {min(shared)}." * (
+            len(shared) == 1 and not brief
+        )
+    # Several added factors are more often another way to write the formula than the slips that were made.
+    brief = brief or sum(edit.kind is FACTOR for edit in best) > 1
     parts = [code.show(each.spans) + ("" if brief else f"\n{each.text}") for each in _by_kind(best)]
-    text = "Cambiando solo lo señalado, tu función supera todos los casos:\n" + "\n".join(parts)
-    if other := next((repair for repair in repairs if not lines(repair) & lines(best)), None):
-        text += "\nTambién se arregla cambiando, en su lugar, esto otro:\n"
-        text += code.show(mark for edit in other for mark in edit.marks)
-    return text
+    return "\n".join([f"{_MENDS}:", *parts])

@@ -56,8 +56,11 @@ def _in(code: Code, node: ast.AST, failure: Outcome) -> Iterator[Finding]:
             if "xor" in failure.message or "^" in failure.message or _is_number(left) or _is_number(right):
                 yield Finding(f"{_R_HABIT}: `^`", POWER, (code.between(left, right),), True)
         case ast.Name(name, ast.Load()) if name in R_NAMES and _stopped_at(code, node, failure):
-            text = f"`{name}` es de R. En Python se usa {R_NAMES[name]}."
-            yield Finding(f"{_R_HABIT}: un nombre que Python no tiene", text, here, True)
+            yield _r_name(name, here)
+        case ast.Attribute(ast.Name("np"), name) if (
+            name in R_NAMES and f"attribute '{name}'" in failure.message
+        ):
+            yield _r_name(name, here)
         case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), "getoutput")):
             text = (
                 "En un cuaderno, `!` ejecuta una orden del sistema. La negación es `not`, o `~` en un array."
@@ -91,6 +94,11 @@ def _in(code: Code, node: ast.AST, failure: Outcome) -> Iterator[Finding]:
             yield Finding("resultado sin guardar", "Esta línea calcula un valor y no lo guarda.", here)
 
 
+def _r_name(name: str, spans: tuple[Span, ...]) -> Finding:
+    text = f"`{name}` es de R. En Python se usa {R_NAMES[name]}."
+    return Finding(f"{_R_HABIT}: un nombre que Python no tiene", text, spans, True)
+
+
 def _always_returns(block: list[ast.stmt]) -> ast.Return | None:
     """The last ``return`` of a block that cannot end without one."""
     match block:
@@ -105,7 +113,7 @@ def _is_pure(code: Code, value: ast.expr) -> bool:
     match value:
         case ast.Call(ast.Attribute(owner, name)):
             return name in _PURE or (name in ("append", "insert") and code.source(owner) == "np")
-    return isinstance(value, ast.BinOp | ast.Compare)
+    return isinstance(value, ast.BinOp | ast.Compare | ast.UnaryOp)
 
 
 def _unused(code: Code) -> Iterator[Finding]:

@@ -31,6 +31,7 @@ _BATCH = 120
 #: How many edits that come nearer to passing are tried with another, and the most that a repair may have.
 _LEADS = 4
 _MAX_EDITS = 4
+_MAX_FOUND = 4
 _MAX_PAIRED = 400
 
 
@@ -77,6 +78,8 @@ class RepairSearch:
             return []  # it passes untouched, so its failure came of chance or of the notebook's state
         start = self._leads.pop()
         edits = self._nearest_first(edits_of(self._code, self._probes))
+        if self._failure.passed:  # its results are right, and it only changes its arguments
+            edits = [edit for edit in edits if edit.kind is kinds.COPY]
         ranked: list[list[Repair]] = [[(edit,) for edit in edits if edit.rank == rank] for rank in range(3)]
         likely, possible, remote = ranked
         if (found := self._among(likely, first, 0.5 * several)) or not several:
@@ -138,7 +141,7 @@ class RepairSearch:
             for source, (trial,) in runs:
                 if not passes(trial):
                     self._note(batch[source], trial)
-                elif len(found) < 3 and self._confirms(source, batch[source]):
+                elif len(found) < _MAX_FOUND and self._confirms(source, batch[source]):
                     found.append(batch[source])
             if found:
                 return found

@@ -67,6 +67,8 @@ _EFFECTS = frozenset(
 )
 #: A larger array of the notebook's is not worth copying for every edit.
 _MAX_COPIED = 100_000
+#: An edit may ask for a huge array, so those count too.
+_ELEMENTS_A_CALL = 50
 _GRACE = 100_000
 
 
@@ -188,7 +190,9 @@ class Meter:
             sys.setprofile(previous)
 
     def _count(self, frame: FrameType, event: str, arg: object) -> None:
-        if event in ("call", "c_call"):
+        if event == "return" and type(arg) is np.ndarray:
+            self.calls += arg.size // _ELEMENTS_A_CALL
+        elif event in ("call", "c_call"):
             self.calls += 1
             if event == "call" and frame.f_code.co_name in _LAPACK and _has_infinity(frame):
                 raise Spent

@@ -1,6 +1,7 @@
 """Answers as students write them, each run in its assignment's notebook.
 
-``hard.json`` has slips that no declared mistake explains, with what the message must say.
+``hard.json`` has slips that no declared mistake explains, with what the message must say. ``blind.json``
+has wrong answers and unusual right ones that a model wrote and labelled from the statements alone.
 """
 
 import ast
@@ -37,6 +38,7 @@ def session(item):
     assignment, name = item["assignment"], item["exercise"]
     namespace = run(*solution(assignment, "master"), function_source(solution(assignment, "stub"), name))
     namespace.update(copy.deepcopy(_variables(assignment)), In=["", item["code"]])
-    with suppress(Exception), redirect_stdout(None):
-        exec(_compiled(item["code"]), namespace)
+    for cell in item.get("before", ""), item["code"]:
+        with suppress(Exception), redirect_stdout(None):
+            exec(_compiled(cell), namespace)
     return exercises(assignment)[name], namespace

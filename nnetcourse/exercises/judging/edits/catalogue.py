@@ -12,7 +12,7 @@ from nnetcourse.exercises.judging.edits.kinds import Edit
 #: A function of thirty lines has about a quarter as many.
 _MAX_EDITS = 20_000
 #: There are many of these, and they are the likeliest to make up for a slip that is elsewhere.
-_ADDITIONS = (kinds.FACTOR, kinds.STEP, kinds.SHAPE, kinds.TYPE)
+_ADDITIONS = (kinds.FACTOR, kinds.STEP, kinds.SHAPE, kinds.TYPE, kinds.NO_SIGN, kinds.UPDATE)
 
 
 def catalogue(code: Code, texts: Sequence[str] = ()) -> list[Edit]:
@@ -42,8 +42,10 @@ def _repeated(code: Code, edits: list[Edit]) -> Iterator[Edit]:
         start, end = edit.marks[0]
         old, new = code.text[start:end], tuple(text for _, _, text in edit.splices)
         keys: list[object] = [(old, new), (old, new, edit.rank)]
-        if edit.kind in (kinds.AXIS, kinds.SELECTION, kinds.SHAPE, kinds.STEP, kinds.OPERATOR, kinds.FACTOR):
+        if edit.kind in (kinds.AXIS, kinds.SELECTION, kinds.SHAPE, kinds.STEP, kinds.OPERATOR):
             keys.append(tuple(text.replace(old, "$") if len(old) < 20 else text for text in new))
+        if edit.kind is kinds.VARIABLE and old[-1:] == new[0][-1:]:
+            keys.append((old[:-1], new[0][:-1], "stems"))  # z1 and z2 for h1 and h2
         if edit.kind is kinds.R_INDEX or (
             edit.kind is kinds.INDEX and old.isdigit() and new == (f"({int(old) - 1})",)
         ):

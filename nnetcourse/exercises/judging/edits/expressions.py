@@ -29,7 +29,7 @@ _OPERATORS |= {old: [(k.COMPARISON, new) for new in _COMPARISONS if new != old] 
 _FAMILIES = [
     family.split()
     for family in (
-        "sum mean prod",
+        "sum mean",
         "max min mean",
         "max maximum",
         "min minimum",
@@ -40,6 +40,7 @@ _FAMILIES = [
         "log log10 log2 exp",
         "sqrt square abs",
         "zeros ones eye",
+        "diag eye",
         "empty zeros",
         "zeros_like ones_like",
         "hstack vstack column_stack concatenate",
@@ -92,6 +93,7 @@ def edits(code: Code, node: ast.expr, texts: Sequence[str]) -> Iterator[Edit]:
                 yield put(k.OPERATOR, LIKELY, sign, "~")
         case ast.IfExp(_, body, other):
             yield swap(code, body, other)
+            yield from _conditional(code, node)
         case ast.Constant(value):
             yield from _constant(code, node, value, texts)
         case ast.Name(name, ast.Load()):
@@ -105,7 +107,7 @@ def edits(code: Code, node: ast.expr, texts: Sequence[str]) -> Iterator[Edit]:
             if name == "T":
                 yield put(k.SHAPE, LIKELY, (word[0] - 1, word[1]), "", span)
             elif name in ("size", "shape"):
-                yield put(k.INDEX, POSSIBLE, word, "shape[0]")
+                yield put(k.COUNT, POSSIBLE, word, "shape[0]")
             if code.source(value) != "np":
                 yield put(k.SURPLUS, POSSIBLE, (word[0] - 1, word[1]), "")
             if code.source(value) == "math":
@@ -156,6 +158,14 @@ def _either(code: Code, node: ast.expr, left: ast.expr, right: ast.expr) -> Iter
 def _arithmetic(code: Code, node: ast.BinOp) -> Iterator[Edit]:
     left, right, span = node.left, node.right, code.span(node)
     yield from _either(code, node, left, right)
+    if isinstance(left, ast.BinOp) and isinstance(left.left, ast.BinOp):  # one operand of a longer chain
+        for kept in left.right, left.left.left, left.left.right:
+            yield put(k.SURPLUS, POSSIBLE, span, f"({code.source(kept)})")
+    if isinstance(node.op, ast.Sub) and code.source(left) == "1":
+        yield put(k.NEGATION, POSSIBLE, span, f"(~({code.source(right)}))")
+    if isinstance(node.op, ast.Add) and ast.List in (type(left), type(right)):
+        joined = f"np.append({code.source(left)}, {code.source(right)})"
+        yield put(k.JOIN, LIKELY, span, joined, code.between(left, right))
     if isinstance(node.op, ast.Sub | ast.Div | ast.MatMult | ast.Mod | ast.FloorDiv):
         yield swap(code, left, right, k.SIGN if isinstance(node.op, ast.Sub) else k.ORDER)
     if isinstance(node.op, ast.Mult | ast.Div) and isinstance(left, ast.BinOp):  # (a + b) * c for a * c + b
@@ -181,6 +191,18 @@ def _arithmetic(code: Code, node: ast.BinOp) -> Iterator[Edit]:
                 span,
                 f"({form.format(a, b)})",
             )
+
+
+def _conditional(code: Code, node: ast.IfExp) -> Iterator[Edit]:
+    """``a if c else b`` takes in a whole sum, but only one element of a tuple."""
+    span, parent = code.span(node), code.parents[node]
+    if isinstance(node.body, ast.BinOp):
+        yield wrap(k.PARENTHESES, LIKELY, (code.between(node.body.left, node.body.right)[1], span[1]), "$")
+    if isinstance(parent, ast.Tuple):
+        start, end = code.span(parent.elts[0])[0], code.span(parent.elts[-1])[1]
+        halves = (start, code.span(node.body)[1]), (code.span(node.orelse)[0], end)
+        first, second = (wrap(k.PARENTHESES, LIKELY, half, "$") for half in halves)
+        yield Edit(k.PARENTHESES, LIKELY, halves, first.splices + second.splices)
 
 
 def _is_bare(code: Code, child: ast.expr, parent: ast.BinOp) -> bool:
@@ -359,7 +381,8 @@ def _call(code: Code, node: ast.Call) -> Iterator[Edit]:
                 yield put(k.FUNCTION, POSSIBLE, code.span(function), new)
     if args:
         first, last = code.span(args[0]), code.span(args[-1])
-        yield put(k.SURPLUS, POSSIBLE, span, f"({code.source(args[0])})", code.span(function))
+        if len(args) == 1 or name in ("round", "clip", "maximum", "minimum"):
+            yield put(k.SURPLUS, POSSIBLE, span, f"({code.source(args[0])})", code.span(function))
         if name in _GROUPING and len(args) > 1:
             yield wrap(k.BRACKETS, LIKELY, (first[0], last[1]), "$")
         if name in ("range", "arange"):
@@ -397,7 +420,8 @@ def _range(code: Code, node: ast.Call) -> Iterator[Edit]:
     bounds = [code.source(arg) for arg in node.args]
     low, high = ["0", *bounds][-2:]
     span = code.span(node.args[0])[0], code.span(node.args[-1])[1]
-    for new in f"1, {high}", f"({low}) + 1, ({high}) + 1", f"({low}) - 1, ({high}) - 1":
+    # From -1, the same elements would only come in another order.
+    for new in f"1, {high}", f"({low}) + 1, ({high}) + 1", *[f"({low}) - 1, ({high}) - 1"] * (low != "0"):
         yield put(k.INDEX, LIKELY, span, new)
     limits = [*sizes(code), *code.parameters(), *(f"np.max({name}) + 1" for name in code.arrays)]
     yield from (put(k.INDEX, POSSIBLE, code.span(node.args[-1]), new) for new in limits)

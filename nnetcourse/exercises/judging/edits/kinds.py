@@ -80,6 +80,15 @@ ELEMENT = Kind(
 )
 POSITION = Kind("posición en vez de valor", "Ahí se confunde una posición con el valor que hay en ella.")
 OFF_BY_ONE = Kind("uno de más o de menos", "A esa cuenta le sobra o le falta algo.")
+COUNT = Kind("cuenta otra cosa", "Ese tamaño no es el que hace falta: no es lo mismo filas que elementos.")
+NEGATION = Kind("contrario de un vector lógico", "Esa resta da números, y no el vector lógico contrario.")
+JOIN = Kind("suma en vez de unir", "Con un array, `+` suma elemento a elemento: no une.")
+BRANCH = Kind(
+    "`if` independiente",
+    "Ese `if` empieza otra decisión, y su `else` vale también para los casos anteriores.",
+)
+DIMENSION = Kind("dimensión equivocada", "Esa dimensión no es la que hace falta en todos los casos.")
+NO_SIGN = Kind(SIGN.name, "Ese valor llega con el signo contrario al que hace falta.")
 JUMP = Kind("salida del bucle", "Esa no es la forma de seguir o de salir que corresponde.")
 
 #: From the slips that are most often made, and least often mend a function by chance.

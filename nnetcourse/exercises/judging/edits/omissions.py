@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from nnetcourse.exercises.judging.code import Code
 from nnetcourse.exercises.judging.edits import kinds as k
 from nnetcourse.exercises.judging.edits.expressions import counts, sizes
-from nnetcourse.exercises.judging.edits.kinds import LIKELY, POSSIBLE, REMOTE, Edit, wrap
+from nnetcourse.exercises.judging.edits.kinds import LIKELY, POSSIBLE, REMOTE, Edit, put, wrap
 
 _STEPS = ("np.sum$", "np.mean$", "np.sqrt$", "$ ** 2", "np.abs$", "np.log$", "np.exp$", "np.linalg.norm$")
 _SHAPES = ("np.ravel$", "np.reshape($, (-1, 1))")
@@ -27,7 +27,11 @@ def edits(code: Code, node: ast.expr) -> Iterator[Edit]:
         if kind is k.INDEX:
             return
     if isinstance(node, ast.Constant):
-        if isinstance(parent, ast.Call) and type(node.value) in (int, float):
+        if (
+            isinstance(parent, ast.Call)
+            and type(node.value) in (int, float)
+            and not _is_dimension(code, node)
+        ):
             yield wrap(k.SIGN, LIKELY, span, "-$")
         return
     if isinstance(parent, ast.If | ast.While | ast.IfExp) and parent.test is node:
@@ -40,6 +44,11 @@ def edits(code: Code, node: ast.expr) -> Iterator[Edit]:
             if isinstance(node, ast.Name)
         )
         return
+    if _is_dimension(code, node):  # any negative number would do there, so no sign is tried
+        yield put(k.DIMENSION, POSSIBLE, span, "-1")
+        yield from (wrap(k.DIMENSION, LIKELY, span, form) for form in ("$ + 1", "$ - 1"))
+        yield wrap(k.TYPE, POSSIBLE, span, "int$")
+        return
     is_whole = isinstance(parent, ast.stmt | ast.Lambda) or (
         isinstance(code.parents.get(parent), ast.Return) and isinstance(parent, ast.Tuple)
     )
@@ -51,7 +60,7 @@ def edits(code: Code, node: ast.expr) -> Iterator[Edit]:
     if is_operand and not in_product and isinstance(node, ast.Name | ast.Subscript | ast.Call):
         yield from (wrap(k.FACTOR, POSSIBLE, span, form) for form in ("$ + 1", "$ - 1", "1 - $"))
     if not is_operand and not is_term:
-        yield wrap(k.SIGN, LIKELY if is_whole else POSSIBLE, span, "-$")
+        yield wrap(k.NO_SIGN, LIKELY if is_whole or isinstance(node, ast.Name) else POSSIBLE, span, "-$")
         yield from (wrap(k.FACTOR, POSSIBLE, span, form) for form in ("$ + 1", "$ - 1"))
     yield wrap(k.SHAPE, LIKELY if in_product else POSSIBLE, span, "$.T")
     if is_whole and isinstance(node, ast.Name | ast.Subscript):
@@ -85,6 +94,13 @@ def _tools(code: Code, node: ast.expr, rank: int) -> Iterator[Edit]:
     return (
         wrap(k.STEP, rank, code.span(node), f"{name}$") for name, count in code.tools.items() if count == 1
     )
+
+
+def _is_dimension(code: Code, node: ast.expr) -> bool:
+    call = next(each for each in code.above(node) if not isinstance(each, ast.Tuple))
+    if not isinstance(call, ast.Call) or not (function := code.source(call.func)).endswith(".reshape"):
+        return False
+    return function != "np.reshape" or node not in call.args[:1]
 
 
 def _is_value(code: Code, node: ast.expr) -> bool:

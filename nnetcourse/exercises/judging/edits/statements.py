@@ -43,6 +43,8 @@ def edits(code: Code, node: ast.stmt) -> Iterator[Edit]:
             yield from (put(k.JUMP, LIKELY, span, new) for new in ("break", "continue"))
         case ast.If() if code.source(node).startswith("elif"):
             return
+        case ast.If(orelse=[_, *_]):
+            yield put(k.BRANCH, LIKELY, (span[0], span[0] + 2), "elif")
     if not isinstance(node, ast.FunctionDef):
         yield put(k.LINE, POSSIBLE, span, "pass")
         yield from _moves(code, node)
@@ -102,6 +104,8 @@ def _moves(code: Code, node: ast.stmt) -> Iterator[Edit]:
             if isinstance(other, _BLOCKS):
                 yield to(k.NESTING, LIKELY, other.body[-1], 1)
                 yield to(k.NESTING, LIKELY, other.body[0], 0)
+            if isinstance(node, ast.Return) or isinstance(other, ast.Return):
+                continue  # that would only cut lines out
             yield to(
                 k.SEQUENCE, LIKELY if abs(number - position) == 1 else POSSIBLE, other, int(number > position)
             )

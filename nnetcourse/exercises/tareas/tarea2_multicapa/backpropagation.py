@@ -104,9 +104,9 @@ EXERCISES = [
                 ),
             ),
             Mistake(
-                "falta el 2 del cuadrado",
+                "la mitad del delta",
                 "Con la suma de cuadrados obtienes la mitad. Aquí el error no lleva ½, así que el 2 que "
-                "baja al derivar no se cancela.",
+                "baja al derivar no se cancela. Si ya lo pones, mira qué rama se ejecuta con cada criterio.",
                 variant=(
                     _delta_times(lineal=0.5, logistica=0.5),
                     _delta_times(lineal=0.5),

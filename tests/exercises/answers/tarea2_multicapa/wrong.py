@@ -61,7 +61,7 @@ EDITS = {
             ("logistica", "logística", "return", "if criterio in factor: return"),
         ],
         "t − y en vez de y − t": ("Y - T", "T - Y"),
-        "falta el 2 del cuadrado": [(": 2", ": 1"), ("2 * Y", "Y")],
+        "la mitad del delta": [(": 2", ": 1"), ("2 * Y", "Y")],
         "y − t para todos los criterios": (" * factor[criterio]", ""),
         "salida logística sin su derivada": (" * Y * (1 - Y)", ""),
         "entropía con la derivada de la logística": (": 1}", ": Y * (1 - Y)}"),
