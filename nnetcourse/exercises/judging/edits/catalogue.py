@@ -44,8 +44,6 @@ def _repeated(code: Code, edits: list[Edit]) -> Iterator[Edit]:
         keys: list[object] = [(old, new), (old, new, edit.rank)]
         if edit.kind in (kinds.AXIS, kinds.SELECTION, kinds.SHAPE, kinds.STEP, kinds.OPERATOR):
             keys.append(tuple(text.replace(old, "$") if len(old) < 20 else text for text in new))
-        if edit.kind is kinds.VARIABLE and old[-1:] == new[0][-1:]:
-            keys.append((old[:-1], new[0][:-1], "stems"))  # z1 and z2 for h1 and h2
         if edit.kind is kinds.R_INDEX or (
             edit.kind is kinds.INDEX and old.isdigit() and new == (f"({int(old) - 1})",)
         ):

@@ -151,7 +151,8 @@ def _operator(code: Code, left: ast.expr, right: ast.expr) -> Iterator[Edit]:
 def _either(code: Code, node: ast.expr, left: ast.expr, right: ast.expr) -> Iterator[Edit]:
     """One operand without the other."""
     (start, end), (before, after) = code.span(node), code.between(left, right)
-    yield put(k.SURPLUS, POSSIBLE, (before, end), "")
+    is_sum = isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub)
+    yield put(k.SURPLUS, LIKELY if is_sum else POSSIBLE, (before, end), "")
     yield put(k.SURPLUS, POSSIBLE, (start, after), "")
 
 

@@ -8,7 +8,8 @@ from nnetcourse.exercises.judging.edits import kinds as k
 from nnetcourse.exercises.judging.edits.expressions import counts, sizes
 from nnetcourse.exercises.judging.edits.kinds import LIKELY, POSSIBLE, REMOTE, Edit, put, wrap
 
-_STEPS = ("np.sum$", "np.mean$", "np.sqrt$", "$ ** 2", "np.abs$", "np.log$", "np.exp$", "np.linalg.norm$")
+#: Not the exponential, which would turn a size into one that fills the memory.
+_STEPS = ("np.sum$", "np.mean$", "np.sqrt$", "$ ** 2", "np.abs$", "np.log$", "np.linalg.norm$")
 _SHAPES = ("np.ravel$", "np.reshape($, (-1, 1))")
 
 
