@@ -14,7 +14,7 @@ from dataclasses import replace
 
 from nnetcourse.exercises.declaration import Exercise
 from nnetcourse.exercises.judging import errors, reading, search, trials
-from nnetcourse.exercises.judging.code import Code, Span
+from nnetcourse.exercises.judging.code import Code
 from nnetcourse.exercises.judging.conclusions import conclude
 from nnetcourse.exercises.judging.edits.kinds import FACTOR, GLOBAL
 from nnetcourse.exercises.judging.explanations import paragraphs
@@ -57,13 +57,14 @@ def explain(
     repairs: list[Repair] = []
     # Another run of a model takes too long, and one that never ended, or ate the memory, might do it again.
     if listing.safe and not (sure or exercise.bands or got.stop) and len(tried) == len(probes):
-        work = search.WORK // 4 if declared else search.WORK
-        repairs = search.RepairSearch(exercise, ask, code, tried, replaced, work).repairs(
-            several=not declared
-        )
+        repairs = search.RepairSearch(exercise, ask, code, tried, replaced).repairs(several=not declared)
     borrowed = [finding for finding in found if finding.name == GLOBAL.name]
     unused = [finding for finding in found if finding.name == reading.UNUSED]
-    if borrowed and (any(edit.kind is GLOBAL for edit in repairs[0]) if repairs else unused):
+    if (
+        borrowed
+        and not borrowed[0].certain
+        and (any(edit.kind is GLOBAL for edit in repairs[0]) if repairs else unused)
+    ):
         sure += borrowed + unused if not repairs else _by_kind(repairs[0])
 
     if sure:
@@ -89,10 +90,6 @@ def _said(code: Code, findings: list[Finding]) -> str:
     return paragraphs(*(f"{f.text}\n{code.show(f.spans)}".rstrip() for f in findings[:_MAX_FINDINGS]))
 
 
-def _marks(repair: Repair) -> list[Span]:
-    return [mark for edit in repair for mark in edit.marks]
-
-
 def _by_kind(repair: Repair) -> list[Finding]:
     return [
         Finding(*kind, tuple(mark for edit in repair if edit.kind is kind for mark in edit.marks))
@@ -102,15 +99,10 @@ def _by_kind(repair: Repair) -> list[Finding]:
 
 def _located(code: Code, repairs: list[Repair], *, brief: bool = False) -> str:
     """Where the likeliest repair is, and another line that can make up for the same slip."""
-
-    def lines(repair: Repair) -> set[int]:
-        return {code.line_of(start) for start, _ in _marks(repair)}
-
-    best = repairs[0]
-    others = (repair for repair in repairs if not lines(repair) & lines(best))
-    if other := next((repair for repair in others if len(_marks(repair)) <= len(_marks(best)) + 1), None):
+    best, other = repairs[0], repairs[-1]
+    if other is not best:
         # Either may be the slip, so neither is called wrong.
-        first, second = (code.show(_marks(repair)) for repair in (best, other))
+        first, second = (code.show(search.marks(repair)) for repair in (best, other))
         text = f"{_MENDS}:\n{first}\nTambién los supera cambiando, en su lugar, esto otro:\n{second}"
         shared = {edit.kind.name for edit in best + other}
         return text + f"\nEl cambio es del mismo tipo en los dos sitios: {min(shared)}." * (

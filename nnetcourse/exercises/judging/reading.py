@@ -79,7 +79,7 @@ def _in(code: Code, node: ast.AST, failure: Outcome) -> Iterator[Finding]:
         case ast.Name(name, ast.Load()) if name in code.data and not code.owner(node):
             # A constant of the student's own is no fault; one that takes an argument's place is.
             text = f"`{name}` no es un argumento ni se calcula en tu función: es una variable de otra celda."
-            yield Finding(GLOBAL.name, text, here)
+            yield Finding(GLOBAL.name, text, here, _piles_up(code, name))
         case ast.Compare(_, [ast.Eq() | ast.NotEq()], [ast.Attribute(_, "nan")]):
             text = "`nan` no es igual a nada, ni a sí mismo: se reconoce con `np.isnan`."
             yield Finding("compara con `nan`", text, here)
@@ -92,6 +92,14 @@ def _in(code: Code, node: ast.AST, failure: Outcome) -> Iterator[Finding]:
                 yield Finding("return dentro del bucle", text, (code.span(returns),), True)
         case ast.Expr(value) if _is_pure(code, value) and "<-" not in code.source(node):
             yield Finding("resultado sin guardar", "Esta línea calcula un valor y no lo guarda.", here)
+
+
+def _piles_up(code: Code, name: str) -> bool:
+    """Whether the function returns a list of the notebook's that it appends to on every call."""
+    uses = [node for node in code.nodes if isinstance(node, ast.Name) and node.id == name]
+    return any(code.source(code.parents[use]) == f"{name}.append" for use in uses) and any(
+        isinstance(each, ast.Return) for use in uses for each in code.above(use)
+    )
 
 
 def _r_name(name: str, spans: tuple[Span, ...]) -> Finding:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from nnetcourse.exercises.declaration import Exercise
 from nnetcourse.exercises.judging import trials
-from nnetcourse.exercises.judging.code import Code
+from nnetcourse.exercises.judging.code import Code, Span
 from nnetcourse.exercises.judging.differences import closeness
 from nnetcourse.exercises.judging.edits import kinds
 from nnetcourse.exercises.judging.edits.catalogue import catalogue
@@ -26,12 +26,13 @@ Repair = tuple[Edit, ...]
 
 #: The calls that a whole search may make, and one case of one edit.
 WORK = 900_000
+#: A cheap function gets no more than it takes to run it so many times: a thorough search, or a quick one.
+_RUNS, _QUICK_RUNS = 2500, 200
 _CALLS = 15_000
 _BATCH = 120
 #: How many edits that come nearer to passing are tried with another, and the most that a repair may have.
 _LEADS = 4
 _MAX_EDITS = 4
-_MAX_FOUND = 4
 _MAX_PAIRED = 400
 
 
@@ -49,6 +50,10 @@ def edits_of(code: Code, probes: Iterable[Probe]) -> list[Edit]:
     return catalogue(code, sorted(texts)[:10])
 
 
+def marks(repair: Repair) -> list[Span]:
+    return [mark for edit in repair for mark in edit.marks]
+
+
 def passes(trial: Trial) -> bool:
     return trial.passed and not trial.outcome.changed
 
@@ -57,9 +62,9 @@ class RepairSearch:
     """References stand in for the ``replaced`` functions, as they did when the function was ``tried``."""
 
     def __init__(
-        self, exercise: Exercise, ask: Ask, code: Code, tried: list[Trial], replaced: Sequence[str], work: int
+        self, exercise: Exercise, ask: Ask, code: Code, tried: list[Trial], replaced: Sequence[str]
     ) -> None:
-        self._exercise, self._code, self._work = exercise, code, work
+        self._exercise, self._code, self._work = exercise, code, WORK
         self._rehearse = partial(rehearse, exercise, ask, code, replaced=replaced)
         self._failure = trials.smallest(trial for trial in tried if not passes(trial))
         self._passed = {trial.probe for trial in tried if passes(trial)}
@@ -72,11 +77,12 @@ class RepairSearch:
         self._leads: list[_Lead] = []
 
     def repairs(self, *, several: bool) -> list[Repair]:
-        """The likeliest ways to pass every case: with one edit, or else, if allowed, with ``several``."""
+        """The likeliest way to pass every case, and maybe another. Without ``several``, a quick look."""
         first = self._probes[0]
         if self._among([()], first) or not self._leads:
             return []  # it passes untouched, so its failure came of chance or of the notebook's state
-        start = self._leads.pop()
+        start, once = self._leads.pop(), WORK - self._work
+        self._work = min(_RUNS * once, WORK) if several else min(_QUICK_RUNS * once, WORK // 5)
         edits = self._nearest_first(edits_of(self._code, self._probes))
         if self._failure.passed:  # its results are right, and it only changes its arguments
             edits = [edit for edit in edits if edit.kind is kinds.COPY]
@@ -141,11 +147,18 @@ class RepairSearch:
             for source, (trial,) in runs:
                 if not passes(trial):
                     self._note(batch[source], trial)
-                elif len(found) < _MAX_FOUND and self._confirms(source, batch[source]):
+                elif self._is_news(batch[source], found) and self._confirms(source, batch[source]):
                     found.append(batch[source])
             if found:
                 return found
         return []
+
+    def _is_news(self, repair: Repair, found: list[Repair]) -> bool:
+        """Past the first repair, only one more matters: as small, and on other lines."""
+        if len(found) != 1:
+            return not found
+        ours, theirs = ([self._code.line_of(at) for at, _ in marks(each)] for each in (repair, found[0]))
+        return len(ours) <= len(theirs) + 1 and not {*ours} & {*theirs}
 
     def _confirms(self, source: str, repair: Repair) -> bool:
         """Whether it passes every case of the check, and then some that the check did not have."""
@@ -161,10 +174,9 @@ class RepairSearch:
         return True
 
     def _stages(self) -> Iterator[list[Probe]]:
-        for start, end in itertools.pairwise([0, 2, 4, 8, len(self._probes)]):
-            if self._probes[start:end]:
-                yield self._probes[start:end]
-        yield [p for p in trials.probes(self._exercise, "repairs") if not p.visible and not p.case.note]
+        yield self._probes[:3]
+        further = (p for p in trials.probes(self._exercise, "repairs") if not p.visible and not p.case.note)
+        yield [*self._probes[3:], *further]
 
     def _note(self, repair: Repair, failed: Trial) -> None:
         if failed.probe in self._probes and failed.probe not in self._passed:

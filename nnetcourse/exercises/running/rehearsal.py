@@ -113,7 +113,7 @@ def apart(
 
     def copied(value: Any) -> Any:
         if is_own(value, namespace):
-            if value.__closure__ or any(_has_effect(*op) for op in _instructions(value.__code__)):
+            if value.__closure__ or _has_effects(value.__code__):
                 raise Unsafe
             for name in names_in(value.__code__):
                 bring(name)
@@ -129,7 +129,7 @@ def apart(
         wraps = isinstance(value, functools.partial | np.vectorize)
         if wraps or not _computes(home) or (isinstance(value, np.ndarray) and value.size > _MAX_COPIED):
             raise Unsafe
-        if isinstance(value, ModuleType):
+        if isinstance(value, ModuleType | FunctionType):
             return value
         return copy.deepcopy(value)
 
@@ -153,8 +153,12 @@ def _computes(module: str) -> bool:
     return delegation.is_forbidden(module, _COMPUTES)  # the most specific entry decides
 
 
-def _has_effect(op: str, name: str) -> bool:
-    return name in _EFFECTS or op == "STORE_ATTR" or (op == "IMPORT_NAME" and not _computes(name))
+@functools.lru_cache(maxsize=256)
+def _has_effects(code: CodeType) -> bool:
+    return any(
+        name in _EFFECTS or op == "STORE_ATTR" or (op == "IMPORT_NAME" and not _computes(name))
+        for op, name in _instructions(code)
+    )
 
 
 def compiled(source: str) -> CodeType:

@@ -47,7 +47,7 @@ def _repeated(code: Code, edits: list[Edit]) -> Iterator[Edit]:
         if edit.kind is kinds.R_INDEX or (
             edit.kind is kinds.INDEX and old.isdigit() and new == (f"({int(old) - 1})",)
         ):
-            keys.append("counted as in R")
+            keys.append(("counted as in R", "np.delete" in new[0]))
         for key in keys:
             alike[edit.kind, key][edit.marks] = alike[edit.kind, key, code.line_of(start)][edit.marks] = edit
     for group in (list(each.values()) for each in alike.values() if len(each) > 1):
