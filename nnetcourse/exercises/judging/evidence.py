@@ -81,13 +81,20 @@ def explain(
         )
     if repairs:
         text = paragraphs(_located(code, repairs), _said(code, unused), verdict.explanation)
-        return replace(verdict, explanation=text, mistake=repairs[0][0].kind.name)
+        return replace(
+            verdict, explanation=text, mistake="" if _rewrites(repairs[0]) else repairs[0][0].kind.name
+        )
     name = verdict.mistake or (found[0].name if found and verdict.kind in ("wrong", "wrong_shape") else "")
     return replace(verdict, explanation=paragraphs(_said(code, found), verdict.explanation), mistake=name)
 
 
 def _said(code: Code, findings: list[Finding]) -> str:
     return paragraphs(*(f"{f.text}\n{code.show(f.spans)}".rstrip() for f in findings[:_MAX_FINDINGS]))
+
+
+def _rewrites(repair: Repair) -> bool:
+    """Several added factors are more often another way to write the formula than the slips that were made."""
+    return sum(edit.kind is FACTOR for edit in repair) > 1
 
 
 def _by_kind(repair: Repair) -> list[Finding]:
@@ -108,7 +115,6 @@ def _located(code: Code, repairs: list[Repair], *, brief: bool = False) -> str:
         return text + f"\nEl cambio es del mismo tipo en los dos sitios: {min(shared)}." * (
             len(shared) == 1 and not brief
         )
-    # Several added factors are more often another way to write the formula than the slips that were made.
-    brief = brief or sum(edit.kind is FACTOR for edit in best) > 1
+    brief = brief or _rewrites(best)
     parts = [code.show(each.spans) + ("" if brief else f"\n{each.text}") for each in _by_kind(best)]
     return "\n".join([f"{_MENDS}:", *parts])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from nnetcourse.exercises.judging.code import Code
-from nnetcourse.exercises.judging.edits import expressions, kinds, omissions, statements
+from nnetcourse.exercises.judging.edits import calls, expressions, kinds, omissions, operators, statements
 from nnetcourse.exercises.judging.edits.kinds import Edit
 
 #: A function of thirty lines has about a quarter as many.
@@ -29,6 +29,7 @@ def _single(code: Code, texts: Sequence[str]) -> Iterator[Edit]:
         if isinstance(node, ast.stmt):
             yield from statements.edits(code, node)
         elif isinstance(node, ast.expr):
+            yield from calls.edits(code, node) if isinstance(node, ast.Call) else operators.edits(code, node)
             yield from expressions.edits(code, node, texts)
             yield from omissions.edits(code, node)
 
