@@ -15,6 +15,7 @@ from nbclient import NotebookClient
 from nnetcourse.exercises import Interrupted, answer, exercises, judge
 from nnetcourse.exercises.judging import trials
 from nnetcourse.exercises.judging.edits import kinds
+from nnetcourse.exercises.running import student as running
 from nnetcourse.grading.sandbox.launcher import Launcher
 from nnetcourse.grading.sandbox.limits import Limits
 from nnetcourse.grading.sandbox.session import Session
@@ -141,6 +142,14 @@ def test_edits_that_never_end_or_feed_lapack_infinities_are_dropped(capfd):
     """
     assert LOCATED in check(PREDECIR, student(source)).explanation
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("store", ["v.append(v)", "v[i] = v", "v += [v]", "u = v.insert(0, [v])"])
+def test_an_edit_that_puts_a_list_inside_itself_is_stopped(store):
+    source = f"def predecir(w, X):\n    v = [0, 0, 0]\n    for i in range(3): {store}\n    return len(v)"
+    request = running.request(PREDECIR, [trials.probes(PREDECIR, 0)[0].encoded])
+    request |= {"task": "rehearse", "sources": [source], "tools": [], "work": 1, "calls": 1000}
+    assert answer(student(), request)["runs"][0]["outcomes"][0]["error"] == "Spent"
 
 
 @pytest.mark.parametrize("allowed", range(1, 6))

@@ -5,6 +5,7 @@ import copy
 import dis
 import functools
 import random
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -69,6 +70,8 @@ _EFFECTS = frozenset(
 _MAX_COPIED = 100_000
 #: An edit may ask for a huge array, so those count too.
 _ELEMENTS_A_CALL = 50
+_MAY_NOT_END = re.compile(r"while|append|insert|extend|\]\s*=|[+*]=")
+_GUARD, _MAX_DEPTH = "<guard>", 8
 _GRACE = 100_000
 
 
@@ -104,7 +107,7 @@ def apart(
     namespace: dict[str, Any], names: Iterable[str], new: dict[str, Any], given: dict[str, Any]
 ) -> None:
     """Fill ``new`` with what is ``given``, and copies of these names and all they use. Raises ``Unsafe``."""
-    new.update(given, __name__="__main__")
+    new.update(given, **{"__name__": "__main__", _GUARD: _refuse_cycles})
 
     def bring(name: str) -> None:
         if name in namespace and name not in new:
@@ -162,15 +165,49 @@ def _has_effects(code: CodeType) -> bool:
 
 
 def compiled(source: str) -> CodeType:
-    """With a call in each turn of a ``while``, so that ``Meter`` sees every loop."""
-    if "while" not in source:
-        return compile(source, "<edit>", "exec", dont_inherit=True)
-    tree = ast.parse(source)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.While):
-            call = ast.parse("[].clear()", mode="eval").body
-            node.test = ast.copy_location(ast.BoolOp(ast.Or(), [call, node.test]), node.test)
+    """With guards against the two ways in which an edit could run for ever without ``Meter`` seeing it."""
+    tree = _Guards().visit(ast.parse(source)) if _MAY_NOT_END.search(source) else source
     return compile(tree, "<edit>", "exec", dont_inherit=True)
+
+
+class _Guards(ast.NodeTransformer):
+    """Puts a call in each turn of a ``while``, and a look for cycles after each store into a container."""
+
+    def visit(self, node: ast.AST) -> Any:
+        match node:
+            case ast.expr():
+                return node
+            case ast.While(test):
+                node.test = _at(test, ast.BoolOp(ast.Or(), [_guard(test, ast.Constant(None)), test]))
+            case (
+                ast.Expr(ast.Call(ast.Attribute(holder, "append" | "insert" | "extend")))
+                | ast.Assign([ast.Subscript(holder), *_])
+                | ast.Assign(_, ast.Call(ast.Attribute(holder, "append" | "insert" | "extend")))
+                | ast.AugAssign(holder)
+            ):
+                while isinstance(holder, ast.Subscript):
+                    holder = holder.value
+                if isinstance(holder, ast.Name):
+                    return [node, _at(node, ast.Expr(_guard(node, ast.Name(holder.id, ast.Load()))))]
+        return self.generic_visit(node)
+
+
+def _at(place: ast.AST, node: Any) -> Any:
+    return ast.copy_location(node, place)
+
+
+def _guard(place: ast.AST, value: ast.expr) -> ast.expr:
+    return _at(place, ast.Call(_at(place, ast.Name(_GUARD, ast.Load())), [_at(place, value)], []))
+
+
+def _refuse_cycles(value: Any, depth: int = 0) -> None:
+    """NumPy never finishes converting a list that holds itself twice, and cannot be interrupted."""
+    if type(value) in (list, tuple):
+        if depth > _MAX_DEPTH:
+            raise Spent
+        for item in value:
+            if type(item) in (list, tuple):
+                _refuse_cycles(item, depth + 1)
 
 
 def _has_infinity(frame: FrameType) -> bool:

@@ -96,6 +96,7 @@ def _rehearse(
     """Run each of the edited ``sources`` up to its first exception, for as long as the ``work`` lasts."""
     name, meter, runs = request["function"], rehearsal.Meter(), []
     scope: dict[str, Any] = {}
+    limits = limits[0] | {rehearsal.__name__: False}, *limits[1:]  # calling its guards is not delegation
     watch = Watch(scope, *limits)
     for source in request["sources"]:
         if meter.calls >= request["work"]:
