@@ -240,7 +240,8 @@ class Meter:
             if self.calls > self._limit:
                 # A library gets time to finish an import, and the guards to undo what they have set.
                 module = str(frame.f_globals.get("__name__"))
-                if module == "__main__" or (self.calls > self._limit + _GRACE and module.startswith("numpy")):
+                ours = module == "__main__" or frame.f_code is _refuse_cycles.__code__
+                if ours or (self.calls > self._limit + _GRACE and module.startswith("numpy")):
                     raise Spent
 
 
