@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from nnetcourse import __version__
+from nnetcourse.console import say
 from nnetcourse.errors import CourseError
 
 Arguments = argparse.Namespace
@@ -144,12 +145,21 @@ def _parser() -> _Parser:
     add("--solutions", metavar="RUTA", type=_path, help="la carpeta solutions/ del repositorio")
     add("--course-id", metavar="NOMBRE", help="su nombre en nbgrader (por omisión, el del directorio)")
 
+    text = "guarda tu token de Moodle, y enlaza cada tarea con la suya"
+    add = command("moodle", _calls("moodle"), text, task=False)
+    add("url", metavar="DIRECCIÓN", help="la de tu curso en Moodle, o la del sitio")
+    add("--user", metavar="USUARIO", help="entra con este usuario; la contraseña se pide, y no se guarda")
+    add("--token", dest="paste", action="store_true", help="pide que pegues el token, para el acceso único")
+    text = "enlaza una tarea con la que tiene ese «id» en su dirección; puede repetirse"
+    add("--link", dest="links", metavar="TAREA=NÚMERO", action="append", default=[], help=text)
+
     add = command(
         "collect", _calls("collect"), "recoge las entregas de Moodle, de una carpeta o de JupyterHub"
     )
     text = "el zip de Moodle o una carpeta; si se omite, el buzón de nbgrader"
     add("source", metavar="ZIP|CARPETA", nargs="?", type=_path, help=text)
     add("--worksheet", **sheet)
+    add("--moodle", action="store_true", help="las trae de Moodle, sin archivos; antes, «nnetcourse moodle»")
     text = "cuenta lo que traes ahora, aunque antes recogieras algo más reciente o con la misma hora"
     add("--replace", dest="overrule", action="store_true", help=text)
 
@@ -164,6 +174,9 @@ def _parser() -> _Parser:
     )
     add("assignment", metavar="TAREA", nargs="?", help="si se omite, un .xlsx con todas y la nota final")
     add("--worksheet", **sheet)
+    add("--moodle", action="store_true", help="envía a Moodle las notas y los comentarios, sin archivos")
+    add("--yes", action="store_true", help="con --moodle, no pide confirmación")
+    add("--overwrite", action="store_true", help="sustituye también las notas cambiadas en Moodle")
 
     add = command("due", _calls("due"), "muestra o fija el plazo de una tarea, o da una prórroga")
     add("when", metavar="FECHA", nargs="?", help="como «2026-10-05 23:59», en la zona horaria del curso")
@@ -226,11 +239,6 @@ def _parse(argv: list[str]) -> Arguments:
     return args
 
 
-def _say(text: object, stream: Any) -> None:
-    """Print without control characters: names from students must not drive the terminal."""
-    print(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", str(text)), file=stream, flush=True)
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     for stream in (sys.stdout, sys.stderr):
@@ -247,7 +255,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             args.course = Course.open(args.course)
         result = args.run(args)
         if result is not None and not isinstance(result, int):
-            _say(result, sys.stdout)
+            say(result, sys.stdout)
     except BrokenPipeError:  # as after ``| head``; Python would try to flush again on leaving
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
@@ -256,10 +264,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(error, OSError) and error.errno in _SYSTEM_IN_SPANISH:
             name = error.filename2 or error.filename
             message = (f"«{name}»: " if name else "") + f"{_SYSTEM_IN_SPANISH[error.errno]}."
-        _say(f"Error: {message}", sys.stderr)
+        say(f"Error: {message}", sys.stderr)
         return 1
     except KeyboardInterrupt:
-        _say("Interrumpido. Repite la orden para continuar.", sys.stderr)
+        say("Interrumpido. Repite la orden para continuar.", sys.stderr)
         return 130
     return result if isinstance(result, int) else 0
 

@@ -209,10 +209,10 @@ def test_files_that_moodle_has_and_the_zip_lacks_are_no_zero(course, bring):
     assert grades_of(course) == {ANA: 10, LUIS: 10, EVA: None}
 
 
-def test_an_extension_in_moodle_is_pointed_out(course, tmp_path):
+def test_an_extension_with_no_date_is_pointed_out(course, tmp_path):
     archive, sheet = moodle(tmp_path)
     written(sheet, sheet_text(CLASS).replace("calificar", "calificar - Prórroga concedida", 1))
-    assert "--student»: Ana Muñoz Ejemplo." in str(collect(course, XOR, archive, sheet))
+    assert "el plazo de: Ana Muñoz Ejemplo." in str(collect(course, XOR, archive, sheet))
 
 
 def test_another_assignments_worksheet_is_refused(course, bring):

@@ -9,6 +9,7 @@ import pytest
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.collect import collect
 from nnetcourse.grading.commands.due import due
+from nnetcourse.grading.commands.export import export
 from nnetcourse.grading.commands.late import late
 from nnetcourse.grading.course import policy
 from nnetcourse.grading.course.gradebook import stock
@@ -52,16 +53,11 @@ def test_only_final_grades_go_in_the_worksheet(course, tmp_path):
     sheet = graded_class(course, tmp_path, {ANA: 0.75, LUIS: (1,), EVA: "Solo hay un PDF."})
     written(sheet, sheet_text(CLASS, "100,00").replace('calificar,,"100', 'calificar,"5,00","100'))
     before = sheet.read_bytes()
-    said = str(exported(course, XOR, sheet))
+    said = str(export(course, XOR, sheet, overwrite=True))
     assert uploaded(course) == {ANA: "75,00", LUIS: "", EVA: ""}
     assert LUIS in said
     assert EVA in said
     assert sheet.read_bytes() == before
-    others = [
-        [row | {"Calificación": ""} for row in rows_of(path)]
-        for path in (sheet, course.root / "grades" / f"{XOR}_moodle.csv")
-    ]
-    assert others[0] == others[1]
 
 
 def test_a_mark_entered_in_formgrader_reaches_every_output(course, tmp_path):

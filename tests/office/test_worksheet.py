@@ -52,8 +52,8 @@ def test_however_it_was_saved(read, content):
     sheet = read(content)
     assert [(row.participant, row.name, row.email) for row in sheet.rows] == CLASS
     assert sheet.times(MADRID)[102] == datetime(2026, 10, 5, 8, tzinfo=UTC)
-    header, _, second, _ = csv.reader(io.StringIO(sheet.filled({102: 7.25}).lstrip("\ufeff")))
-    assert (header, second[4]) == (HEADER.split(","), "7,25")
+    header, _, second, _ = csv.reader(io.StringIO(sheet.filled({102: 7.25}, MADRID).lstrip("\ufeff")))
+    assert (header, second[4]) == (HEADER.split(",")[:-1], "7,25")
 
 
 @pytest.mark.parametrize(
@@ -100,6 +100,8 @@ WRONG = {
     .replace(f'"{MONDAY}"', "-")
     .replace("Luis", '"Luis'),
     "línea 3.*«»": CLEAN.replace("Participante102", ""),
+    "idioma": CLEAN.replace("Calificación", "Cualificación"),
+    "que Moodle exige": CLEAN.replace("(calificación)", "(otra)"),
     "escala": CLEAN.replace("Calificación máxima", "Escala"),
     "«1.000»": sheet_text(CLASS, "1.000"),
 }
@@ -109,15 +111,18 @@ WRONG = {
 def test_what_is_unclear_is_refused_with_its_cause(read, cause):
     with pytest.raises(CourseError, match=cause):
         sheet = read(WRONG[cause])
-        sheet.times(MADRID)
-        sheet.filled({101: 5})
+        sheet.listing(MADRID, grades=True)
+        sheet.filled({101: 5}, MADRID)
 
 
 @pytest.mark.parametrize(
-    ("maximum", "expected"), [("10,00", "7,25"), ("100.00", "72.50"), ("2,5", "1,81"), ("20", "14.50")]
+    ("maximum", "expected"),
+    [("10,00", "7,25"), ("100.00", "72.50"), ("2,5", "1,81"), ("20", "14.50"), ("10,000", "7,25")],
 )
 def test_grades_are_scaled_in_the_sheets_own_style(read, maximum, expected):
-    rows = csv.DictReader(io.StringIO(read(sheet_text(CLASS, maximum)).filled({101: 7.25})))
+    sheet = read(sheet_text(CLASS, maximum))
+    points = sheet.listing(MADRID, grades=True).participants[0].scaled(7.25)
+    rows = csv.DictReader(io.StringIO(sheet.filled({101: points}, MADRID)))
     assert [row["Calificación"] for row in rows] == [expected, "", ""]
 
 

@@ -28,6 +28,8 @@ class Model:
         #: By author, the true (time, work) that were collected, and the false ones of mixed downloads.
         self.true = {author: set() for author in authors.values()}
         self.false = {author: set() for author in authors.values()}
+        #: By author and work, a false time that was collected before any true one.
+        self.early = {}
         #: By student: the work with automatic points, the grade by hand of each work, and the extension.
         self.graded, self.whole, self.extensions = {}, {}, {}
         #: By answer.
@@ -44,15 +46,20 @@ class Model:
         disputed = {time for time, other in self.false[author] if other != work}
         earlier = {claim for claim in self.true[author] if claim[1] == work and claim[0] not in disputed}
         self.true[author], self.false[author] = earlier | {max(self.true[author])}, set()
+        self.early = {key: time for key, time in self.early.items() if key[0] != author}
 
     def work(self, student):
         return max(self.true[self.authors[student]], default=(None, None))[1]
 
     def in_doubt(self, student):
-        """Whether the time of a return to earlier work is also claimed for the work before it."""
+        """Whether a mixed download could as well be true, and another work or time count."""
         true, false = sorted(self.true[self.authors[student]]), self.false[self.authors[student]]
         if len(true) < 3:
             return False
+        if (early := self.early.get((self.authors[student], true[-1][1]))) is not None:
+            rivals = [time for time, work in true if work == dict(true).get(early)]
+            if rivals and rivals[0] < early < min(time for time, work in true if work == true[-1][1]):
+                return True
         *earlier, before, last = (work for _, work in true)
         return last in earlier and (true[-1][0], before) in false
 

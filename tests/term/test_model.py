@@ -263,6 +263,8 @@ class Term(RuleBasedStateMachine):
             return
         for author in self.downloads[archive].keys() & self.downloads[sheet].keys():
             time, work = self.downloads[sheet][author].time, self.downloads[archive][author].work
+            if all(work != known for _, known in self.model.true[author]):
+                self.model.early[author, work] = time
             self.model.false[author] |= {(time, work)} - self.model.true[author]
         if archive in self.collected:
             self.run(collect, XOR, *self.files(archive, sheet))

@@ -5,9 +5,9 @@ from datetime import time
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.late import described
-from nnetcourse.grading.course import dates
+from nnetcourse.grading.course import dates, deadlines
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import Deadline
+from nnetcourse.grading.course.events import Deadline, MoodleDeadline
 from nnetcourse.grading.results.changes import Settled, opened, settle
 from nnetcourse.grading.results.standings import Standings
 
@@ -35,6 +35,7 @@ def due(
             raise CourseError(f"Una prórroga debe ser posterior al plazo de la tarea. {known}")
         if decided := bool(moment or clear):
             term.decide(*(Deadline(assignment=assignment, student=id, moment=moment) for id in ids or [""]))
+            term.add(MoodleDeadline(assignment=assignment, student=id) for id in ids or [""] if clear)
         return settle(term, _deadlines(Standings(term, assignment)), decided=decided)
 
 
@@ -42,6 +43,10 @@ def _deadlines(standings: Standings) -> str:
     if not standings.deadline:
         return f"«{standings.assignment}» no tiene plazo."
     lines = [f"Plazo de «{standings.assignment}»: {dates.spoken(standings.deadline, standings.policy.zone)}."]
+    if (
+        here := deadlines.last(standings.term.journal.about(standings.assignment), Deadline)
+    ) != standings.deadline:
+        lines[0] += " Es el de Moodle" + (", posterior al que pusiste aquí." if here else ".")
     for student in standings.students():
         if (own := standings.due(student.id)) and own > standings.deadline:
             lines.append(f"  Prórroga de {student}: {dates.spoken(own, standings.policy.zone)}.")

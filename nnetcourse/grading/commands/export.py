@@ -1,22 +1,21 @@
 """``nnetcourse export``: an assignment's grades and feedback for Moodle, or the course's spreadsheet."""
 
-import zipfile
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from pathlib import Path
 
+from nnetcourse import console
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake import folders
-from nnetcourse.grading.intake.identities import same_name
-from nnetcourse.grading.moodle.worksheet import Row, Worksheet
+from nnetcourse.grading.moodle.worksheet import Worksheet
+from nnetcourse.grading.results import by_file
 from nnetcourse.grading.results.changes import Settled, opened, settle
-from nnetcourse.grading.results.publish import output, publish
-from nnetcourse.grading.results.standings import Standing, Standings
-from nnetcourse.spanish import counted, listed, slug
+from nnetcourse.grading.results.publish import output
+from nnetcourse.grading.results.returns import plan
+from nnetcourse.spanish import counted, listed
 
 
 @dataclass(frozen=True)
@@ -35,12 +34,26 @@ class Exported:
         return "\n".join([self.summary, *files, *(f"Aviso: {warning}" for warning in self.warnings)])
 
 
-def export(course: Course, assignment: str | None = None, worksheet: Path | None = None) -> Settled[Exported]:
-    if worksheet and not assignment:
-        raise CourseError("Una hoja de Moodle es de una sola tarea: di cuál, con «nnetcourse export TAREA».")
+def export(
+    course: Course,
+    assignment: str | None = None,
+    worksheet: Path | None = None,
+    *,
+    moodle: bool = False,
+    yes: bool = False,
+    overwrite: bool = False,
+) -> Settled[Exported]:
+    if (worksheet or moodle) and not assignment:
+        raise CourseError("A Moodle va una sola tarea cada vez: di cuál, con «nnetcourse export TAREA».")
+    if moodle and assignment:
+        if worksheet:
+            raise CourseError("Con --moodle no hace falta la hoja: quita --worksheet.")
+        return _online(course, assignment, yes, overwrite)
     with opened(course, "export", *filter(None, [assignment])) as term:
         return settle(
-            term, _assignment(term, assignment, worksheet) if assignment else _course(term), decided=False
+            term,
+            _files(term, assignment, worksheet, overwrite) if assignment else _course(term),
+            decided=False,
         )
 
 
@@ -58,127 +71,68 @@ def _course(term: Term) -> Exported:
     return Exported(f"Notas de {counted(len(finals), 'estudiante')}.", {"Hoja del curso": path}, warnings)
 
 
-def _assignment(term: Term, assignment: str, worksheet: Path | None) -> Exported:
-    """Fill in a copy of ``worksheet`` (by default, the one collected with), and zip the feedback pages."""
-    course, standings = term.course, Standings(term, assignment)
-    if not standings.submitters:
-        raise CourseError(
-            f"«{assignment}» no tiene entregas. Recógelas con «nnetcourse collect {assignment}»."
-        )
-    kept = course.worksheet(assignment)
+def _files(term: Term, assignment: str, worksheet: Path | None, overwrite: bool) -> Exported:
+    """Fill in a copy of ``worksheet`` (by default, the last one used), and zip the feedback pages."""
+    course, kept = term.course, term.course.worksheet(assignment)
     source = worksheet or (kept if kept.exists() else None)
     sheet = Worksheet.read(source) if source else None
-    target = output(course, f"{assignment}_moodle.csv")
-    published = publish(term, assignment)
-    handed_in = [standing for standing in published.standings if standing.state != "sin_entrega"]
-    files, rows = {"Notas": published.grades}, {}
-    warnings: list[str] = []
+    returns = plan(
+        term, assignment, sheet.listing(term.policy.zone, grades=True) if sheet else None, overwrite
+    )
+    files = {"Notas": returns.published.grades}
+    summary = "Para subir las notas a Moodle, repite la orden con --moodle, o con --worksheet y su hoja."
     if sheet:
-        rows = _rows(sheet, standings, handed_in)
-        grades, warnings = _grades(sheet, rows, standings, handed_in)
-        write_atomically(target, sheet.filled(grades))
-        files["Hoja para Moodle"] = target
-        summary = f"La hoja lleva {counted(sum(grade is not None for grade in grades.values()), 'nota')}."
-    else:
+        files["Hoja para Moodle"] = output(course, f"{assignment}_moodle.csv")
+        by_file.write_worksheet(files["Hoja para Moodle"], sheet, returns)
+        write_atomically(kept, sheet.path.read_bytes())
+        replaced = (
+            f"\n  {one}"
+            for one in returns.going
+            if one.participant.grade is not None and not one.participant.has(one.points)
+        )
         summary = (
-            "Para subir las notas a Moodle, repite la orden con --worksheet y su hoja de calificaciones."
+            f"La hoja lleva {counted(len(returns.going), 'nota')}. Al subirla, no marques la casilla que "
+            "permite actualizar los registros más recientes: desharía lo cambiado en Moodle desde que la "
+            f"descargaste.{''.join(replaced)}"
         )
     files["Comentarios"] = output(course, f"{assignment}_comentarios.zip")
-    draft = files["Comentarios"].with_suffix(".tmp")
-    _zip_feedback(draft, standings, handed_in, rows)
-    draft.replace(files["Comentarios"])
-    return Exported(summary, files, warnings)
+    by_file.write_pages(files["Comentarios"], returns)
+    return Exported(summary, files, returns.warnings)
 
 
-def _rows(sheet: Worksheet, standings: Standings, handed_in: list[Standing]) -> dict[str, Row]:
-    """Each student's row: by address or, failing that, by the number and name on their folder."""
-    by_email = {row.email: row for row in sheet.rows if row.email}
-    by_number = {row.participant: row for row in sheet.rows}
-    rows, agreements = {}, []
-    for standing in handed_in:
-        student, origin = standing.student, standings.hand_in(standing.student.id)
-        row = by_email.get(student.person)
-        if origin.number is not None and not origin.team:
-            numbered = by_number.get(origin.number)
-            anonymous = numbered and not (numbered.email and student.email)
-            if (
-                not row
-                and numbered
-                and anonymous
-                and (not numbered.name or same_name(numbered.name, origin.label))
-            ):
-                row = numbered
-            agreements.append(row is not None and row is numbered)
-        if row:
-            rows[student.id] = row
-    if agreements and not any(agreements):
+def _online(course: Course, assignment: str, yes: bool, overwrite: bool) -> Settled[Exported]:
+    from nnetcourse.grading.intake.online import linked
+    from nnetcourse.grading.results.by_service import Shipment
+
+    with opened(course, "export", assignment) as term:
+        pass
+    activity = linked(term, assignment)
+    if activity.settings["grade"] <= 0:
         raise CourseError(
-            f"«{sheet.path}» no es la hoja de «{standings.assignment}»: sus números de participante no son "
-            "los de las entregas. Descarga la de esa misma tarea."
+            "En Moodle, la tarea debe calificarse con puntuación, no con una escala ni sin nota."
         )
-    return rows
-
-
-def _grades(
-    sheet: Worksheet, rows: dict[str, Row], standings: Standings, handed_in: list[Standing]
-) -> tuple[dict[int, float | None], list[str]]:
-    times = sheet.times(standings.policy.zone)
-    grades: dict[int, float | None] = {}
-    left = defaultdict(list)
-    for standing in handed_in:
-        row = rows.get(standing.student.id)
-        if row is None:
-            left[
-                "No están en la hoja (si es por su correo, añádelo en Formgrader, «Manage Students»)"
-            ].append(str(standing.student))
-            continue
-        origin = standings.hand_in(standing.student.id)
-        obstacle = _obstacle(
-            standings, standing, row, times.get(row.participant) if origin.number is not None else None
-        )
-        if row.participant in grades:
-            obstacle = "Sin nota, porque tienen más de una entrega"
-        grades[row.participant] = None if obstacle else standing.grade
-        if obstacle:
-            left[obstacle].append(str(standing.student))
-    for row in sheet.rows:
-        if row.submitted and row.participant not in grades:
-            left["Sin nota, porque entregaron en Moodle y falta recogerlo"].append(row.name or row.get("id"))
-    return grades, [f"{reason}: {listed(names)}." for reason, names in left.items()]
-
-
-def _obstacle(standings: Standings, standing: Standing, row: Row, changed: datetime | None) -> str:
-    """Why the row gets no grade, if it gets none."""
-    if standing.grade is None:
-        return "Sin nota, " + (
-            "a falta de puntuar a mano" if standing.state == "pendiente" else "hasta revisarlas"
-        )
-    if row.locked:
-        return "Sin nota, porque Moodle la tiene bloqueada"
-    if changed is None or standing.override is not None:
-        return ""
-    last = standings.submitters[standing.student.id].last or standing.submitted
-    if standing.submitted and last and changed - last >= timedelta(minutes=1):
-        return "Sin nota, porque Moodle tiene una entrega más reciente que la recogida"
-    late = standings.policy.late
-    if not standing.submitted and standing.due and late.share(late.days(changed, standing.due)):
-        return "Sin nota, porque entregaron tarde y falta descontarlo (repite «collect» con --worksheet)"
-    return ""
-
-
-def _zip_feedback(path: Path, standings: Standings, handed_in: list[Standing], rows: dict[str, Row]) -> None:
-    """Moodle finds the owner of a file by the number after the first underscore of its name."""
-    names = set()
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for standing in (one for one in handed_in if one.has_page):
-            student, origin = standing.student, standings.hand_in(standing.student.id)
-            row = None if origin.team else rows.get(student.id)
-            number, file = row.participant if row else origin.number, f"comentarios-{standings.assignment}"
-            if origin.team:
-                file += f"-{slug(student.name)}"
-            label = student.name if origin.number is None else origin.label
-            name = f"{slug(label)}_{number}_assignsubmission_file_{file}.html"
-            if number is None or name in names:
-                name = f"{student.id}.html".replace("_", "-") if rows else f"{student.id}.html"
-            names.add(name)
-            archive.write(standings.course.feedback(student.id, standings.assignment), name)
+    listing, _ = activity.read()
+    with term.locked():
+        settled = settle(term, plan(term, assignment, listing, overwrite), decided=False)
+    shipment = Shipment(activity, settled.result, overwrite)
+    heading = f"«{listing.source}»: {len(shipment.changes)} por enviar, {shipment.unchanged} sin cambios."
+    preview = Exported(
+        "\n  ".join([heading, *(str(one) for one, _ in shipment.changes)]), {}, settled.result.warnings
+    )
+    if not shipment.changes:
+        return Settled(preview, settled.changes, decided=False)
+    console.say(Settled(preview, settled.changes, decided=False))
+    if not (
+        yes
+        or console.ask("¿Lo envío a Moodle, que avisará a cada estudiante? [s/N] ").lower()
+        in ("s", "si", "sí")
+    ):
+        raise CourseError("No se ha enviado nada. Para enviar sin preguntar, añade --yes.")
+    failures, by_reason = shipment.send(), defaultdict(list)
+    for student, reason in failures.items():
+        by_reason[reason].append(student)
+    summary = f"Guardadas en Moodle, y comprobadas: {len(shipment.changes) - len(failures)}."
+    if failures:
+        lines = (f"  {listed(names, len(names))}: {reason}" for reason, names in by_reason.items())
+        raise CourseError("\n".join([f"{summary} Sin guardar: {len(failures)}.", *lines]))
+    return Settled(Exported(summary, {}, []), [], decided=False)

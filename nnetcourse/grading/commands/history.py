@@ -1,6 +1,7 @@
 """``nnetcourse history``: the journal, in words."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from nnetcourse.grading.course import dates, works
 from nnetcourse.grading.course import events as ev
@@ -75,6 +76,12 @@ def _words(term: Term, event: ev.Event) -> str:
         case ev.Deadline():
             when = dates.spoken(event.moment, zone) if event.moment else "se quita"
             return f"{'Prórroga' if event.student else 'Plazo'}: {when}."
+        case ev.MoodleDeadline(moment=datetime() as moment):
+            return f"{'Plazo propio' if event.student else 'Plazo'} en Moodle: {dates.spoken(moment, zone)}."
+        case ev.Link():
+            return f"Enlazada con «{event.title}», en {event.site}."
+        case ev.Sent():
+            return f"{'Comprobado en' if event.seen else 'Exportado a'} Moodle: {number(event.points)}."
         case ev.Delay():
             return f"Prórroga de nbgrader: {counted((event.seconds or 0) / 3600, 'hora')}."
         case ev.Worth(points=None):

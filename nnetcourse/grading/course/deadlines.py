@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from nnetcourse.grading.course.events import Deadline, Delay, Event
+from nnetcourse.grading.course.events import Deadline, Delay, Event, MoodleDeadline
 from nnetcourse.grading.course.journal import latest
 
 
+def last(events: Sequence[Event], kind: type[Deadline | MoodleDeadline]) -> datetime | None:
+    return next((event.moment for event in reversed(events) if isinstance(event, kind)), None)
+
+
 def general(events: Sequence[Event]) -> datetime | None:
-    """From the events of the whole assignment."""
-    return (latest(events, Deadline) or Deadline()).moment
+    """The later of the date set here and Moodle's."""
+    return max(filter(None, (last(events, Deadline), last(events, MoodleDeadline))), default=None)
 
 
 def own(deadline: datetime, events: Sequence[Event]) -> datetime:

@@ -44,6 +44,8 @@ class HandIn(Event):
     label: str = ""
     number: int | None = None
     team: bool = False
+    #: A hash of how Moodle's web services listed its files, which are then not downloaded again.
+    listed: str = ""
     #: What the exchange files feedback under.
     secret: str = ""
     notes: tuple[str, ...] = ()
@@ -65,6 +67,14 @@ class Deadline(Event):
     """The assignment's, or a student's extension."""
 
     kind: Literal["deadline"] = "deadline"
+    moment: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MoodleDeadline(Event):
+    """The same, as Moodle has it."""
+
+    kind: Literal["moodle-deadline"] = "moodle-deadline"
     moment: datetime | None = None
 
 
@@ -143,6 +153,30 @@ class Rules(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Link(Event):
+    """Which of Moodle's assignments this one is."""
+
+    kind: Literal["link"] = "link"
+    site: str
+    course: int
+    activity: int
+    title: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sent(Event):
+    """A grade on its way to Moodle, or ``seen`` there. Any other that Moodle holds, somebody typed."""
+
+    kind: Literal["sent"] = "sent"
+    points: float
+    seen: bool = False
+    #: By the web services: a hash of the page, and the id and time of Moodle's record.
+    page: str = ""
+    record: int = 0
+    modified: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
 class Filed(Event):
     """``submitted/`` is in step with all that comes before; or it was ``lost``, and is to be rebuilt."""
 
@@ -160,4 +194,7 @@ class Announced(Event):
 
 
 Decision = Enrolment | Deadline | Delay | Worth | Mark | Bonus | Remark | WholeGrade | Flag | Rules
-AnyEvent = Annotated[Decision | HandIn | Withdrawal | Filed | Announced, Field(discriminator="kind")]
+OfMoodle = MoodleDeadline | Link | Sent
+AnyEvent = Annotated[
+    Decision | OfMoodle | HandIn | Withdrawal | Filed | Announced, Field(discriminator="kind")
+]

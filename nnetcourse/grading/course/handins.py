@@ -96,9 +96,9 @@ def _collected(arrived: list[HandIn]) -> Counting:
     contested = any(unplaced.intersection(claims[time]) for time in own)
     # Either the student went back to earlier work, or handed the newer in again.
     contested |= len(own) > 1 and work != owners[earlier[-1]] and owners[earlier[-1]] in claims[last]
-    # An earlier time was claimed for this work first, and the work that has it could do without.
+    # An earlier time was claimed for this work first, and the work that has it had arrived before.
     first = next(each.time for each in taken if each.work == work and each.time)
-    contested |= first < min(own) and list(owners.values()).count(owners[first]) > 1
+    contested |= first < min(own) and any(time < first and owners[time] == owners[first] for time in owners)
     chosen = next(each for each in taken if (each.work, each.time) == (work, last))
     return Counting(replace(chosen, time=min(own)), last, _MISMATCHED * contested)
 

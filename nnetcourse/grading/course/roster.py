@@ -11,7 +11,7 @@ from nnetcourse.grading.course.journal import Journal
 from nnetcourse.spanish import folded, listed, slug
 
 _SAFE_ID = re.compile(r"\w[\w.@+-]{0,99}(?<!\.)")
-_PROVISIONAL = re.compile(r"[a-z0-9-]+\.moodle\d+\..+")
+_PROVISIONAL = re.compile(r"[a-z0-9-]+\.moodle(\d+)\..+")
 
 
 def safe_id(text: str) -> str:
@@ -35,6 +35,11 @@ class Student:
     @property
     def provisional(self) -> bool:
         return bool(_PROVISIONAL.fullmatch(self.id))
+
+    @property
+    def number(self) -> int | None:
+        """Moodle's, which a provisional id carries."""
+        return int(found[1]) if (found := _PROVISIONAL.fullmatch(self.id)) else None
 
     @property
     def identified(self) -> bool:
@@ -119,7 +124,12 @@ class Roster:
     def news(self, student: Student) -> list[Enrolment]:
         """Whatever of the student, their name and their address is not yet known."""
         known = self[student.id]
-        name = student.name if student.name and not known.name else None
+        # Until it is known who they are, their name is only a folder's: blind, or badly encoded.
+        name = (
+            student.name
+            if student.name not in ("", known.name) and not (known.name and known.identified)
+            else None
+        )
         email = student.email if student.email and not known.email else None
         fresh = name or email or student.id not in self._enrolled
         return [Enrolment(student=student.id, name=name, email=email)] if fresh else []

@@ -1,16 +1,15 @@
-"""Deciding whose each submission is."""
+"""Deciding whose each submission is, and who each of Moodle's participants is."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from rapidfuzz import fuzz
-
+from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.roster import Student, provisional_id, safe_id
+from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.layouts import Parcel
-from nnetcourse.grading.intake.store import Store
-from nnetcourse.grading.moodle.worksheet import Row, Worksheet
-from nnetcourse.spanish import folded
+from nnetcourse.grading.moodle import names
+from nnetcourse.grading.moodle.participants import Listing, Participant
 
 
 @dataclass(frozen=True)
@@ -18,70 +17,93 @@ class Author:
     student: Student
     #: Where their hand-in comes from, and when.
     origin: HandIn
-    #: Whether the worksheet has them.
-    listed: bool = False
-
-
-def same_name(one: str, other: str) -> bool:
-    """Allows for what Moodle and zip programs do to a name: another order, lost accents and signs."""
-    return fuzz.token_set_ratio(folded(one), folded(other)) >= 85 or folded(one) == folded(other)
+    #: Their entry in Moodle's list.
+    participant: Participant | None = None
 
 
 class Identities:
     """A name only confirms what a number says: it never joins two submissions."""
 
-    def __init__(self, store: Store, sheet: Worksheet | None) -> None:
-        self._assignment, self._roster = store.assignment, store.term.roster
-        self.rows = sheet.rows if sheet else []
-        zone = store.term.policy.zone
-        self.times = {n: time.astimezone(zone) for n, time in sheet.times(zone).items()} if sheet else {}
-        self._by_number = {row.participant: row for row in self.rows}
-        self._by_email = {row.email: row for row in self.rows if row.email}
+    def __init__(self, term: Term, assignment: str, listing: Listing | None) -> None:
+        self._assignment, self._roster, self._zone = assignment, term.roster, term.policy.zone
+        self.participants = listing.participants if listing else []
+        self._by_number = {one.number: one for one in self.participants}
+        self._by_email = {one.email: one for one in self.participants if one.email}
         self._by_group = defaultdict(list)
-        for row in self.rows:
-            self._by_group[folded(row.get("group"))].append(row)
+        for one in self.participants:
+            self._by_group[one.group].append(one)
         self._by_group.pop("", None)
-        #: Who already has a submission of this assignment: by person, and by Moodle's folder.
-        self._holders = {self._roster[id].person: id for id, now in store.before.items() if now.hand_in.files}
-        self._earlier = defaultdict(list)
-        for now in store.before.values():
-            self._earlier[now.hand_in.label, now.hand_in.number].append(now.hand_in)
+        held = [now.hand_in for now in term.submitters(assignment).values()]
+        #: Who already has a hand-in: by person, by the number on its folder, and by their own number.
+        self._holders = {self._roster[one.student].person: one.student for one in held if one.files}
+        self._earlier, self._numbered = defaultdict(list), defaultdict(list)
+        for old in held:
+            self._earlier[old.number].append(old)
+            student = self._roster[old.student]
+            self._numbered[student.number or (None if old.team else old.number)].append(student)
+        self._numbered.pop(None, None)
 
-    def student(self, row: Row, unnamed: str = "") -> Student:
-        """``unnamed`` is the id that this row's submission has while its address is unknown."""
-        id = self._holders.get(row.email) or unnamed or self._roster.by_email(row.email)
-        return Student(id, row.name, row.email)
+    def student(self, one: Participant) -> Student:
+        """The id that this participant's hand-in has, or is to have."""
+        known = [old for old in self._numbered.get(one.number, ()) if names.same_person(old.name, one.name)]
+        if one.group and not one.name:  # a team that stands as one student may have this number too
+            known = [old for old in known if names.anonymous(old.name) or old.identified]
+        known += [old for old in self._numbered.get(one.user, ()) if one.name and old.name == one.name]
+        ids = [old.id for old in known if not (one.email and old.identified)]
+        if one.email:
+            return Student(
+                self._holders.get(one.email) or [*ids, self._roster.by_email(one.email)][0],
+                one.name,
+                one.email,
+            )
+        number = one.number or one.user or 0
+        return Student(
+            [*ids, provisional_id(one.name or "participante", number, self._assignment)][0], str(one)
+        )
 
     def authors(self, parcel: Parcel) -> list[Author]:
         """One person, or the members of a team."""
+        origin = HandIn(label=parcel.label, number=parcel.number)
+        if parcel.members:
+            return [self._listed(one, replace(origin, team=bool(one.group))) for one in parcel.members]
         if parcel.number is None:
             return [self._from_folder(parcel.label)]
-        earlier = self._earlier.get((parcel.label, parcel.number), [])
-        row, members = self._by_number.get(parcel.number), self._by_group.get(folded(parcel.label))
-        origin = HandIn(label=parcel.label, number=parcel.number)
-        if members and not (row and folded(row.name) == folded(parcel.label)):
-            return [self._from_row(member, replace(origin, team=True), "") for member in members]
-        if row and (not row.name or same_name(row.name, parcel.label)):
-            waiting = [old.student for old in earlier if not self._roster[old.student].identified]
-            return [self._from_row(row, origin, waiting[0] if waiting else "")]
+        earlier = [old for old in self._earlier[parcel.number] if names.same_person(old.label, parcel.label)]
+        own, members = self._by_number.get(parcel.number), self._team(parcel.label)
+        revealed = earlier and all(self._roster[old.student].email for old in earlier)
+        if members and (members[0].email or not revealed):
+            return [self._listed(one, replace(origin, team=True)) for one in members]
+        if own and not members and names.same_person(parcel.label, own.name):
+            return [self._listed(own, origin)]
         if earlier:
-            return [Author(self._roster[old.student], replace(origin, team=old.team)) for old in earlier]
-        return [
-            Author(
-                Student(provisional_id(parcel.label, parcel.number, self._assignment), parcel.label), origin
-            )
-        ]
+            named = {
+                old.student: "" if old.team or names.anonymous(parcel.label) else parcel.label
+                for old in earlier
+            }
+            return [
+                Author(
+                    Student(old.student, named[old.student]),
+                    replace(origin, team=old.team),
+                    members[0] if members else None,
+                )
+                for old in earlier
+            ]
+        name = f"Participante {parcel.number}" if names.anonymous(parcel.label) else parcel.label
+        return [Author(Student(provisional_id(parcel.label, parcel.number, self._assignment), name), origin)]
 
-    def _from_row(self, row: Row, origin: HandIn, unnamed: str) -> Author:
-        if row.email:
-            student = self.student(row, unnamed)
-        else:
-            name = row.name or origin.label
-            student = Student(unnamed or provisional_id(name, row.participant, self._assignment), name)
-        notes = ("En Moodle figura como borrador, sin enviar.",) * row.draft
-        return Author(
-            student, replace(origin, time=self.times.get(row.participant), notes=notes), listed=True
-        )
+    def _team(self, label: str) -> list[Participant]:
+        likeness = {group: names.likeness(label, group) for group in self._by_group}
+        best = [group for group in likeness if likeness[group] == max(1, *likeness.values())]
+        if best[1:]:
+            raise CourseError(
+                f"La carpeta «{label}» puede ser de «{best[0]}» o de «{best[1]}». Renombra uno en Moodle."
+            )
+        return self._by_group[best[0]] if best else []
+
+    def _listed(self, one: Participant, origin: HandIn) -> Author:
+        notes = ("En Moodle figura como borrador, sin enviar.",) * one.draft
+        time = one.time and one.time.astimezone(self._zone)
+        return Author(self.student(one), replace(origin, time=time, notes=notes), one)
 
     def _from_folder(self, label: str) -> Author:
         """The instructor named the folder, with a login or an address."""
@@ -90,7 +112,5 @@ class Identities:
             student = Student(self._holders.get(email) or self._roster.by_email(email), email=email)
         else:
             student = Student(id := safe_id(label), "" if id == label else label, self._roster[id].email)
-        row = self._by_email.get(student.email)
-        return Author(
-            student, HandIn(time=self.times.get(row.participant) if row else None), listed=bool(row)
-        )
+        one = self._by_email.get(student.email)
+        return replace(self._listed(one, HandIn()), student=student) if one else Author(student, HandIn())

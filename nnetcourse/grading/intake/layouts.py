@@ -1,15 +1,13 @@
 """Telling, from the names of the files, which submission each belongs to."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from nnetcourse.grading.intake.sources import Member
-
-# The name, the number, and the file's own name when submissions have no folders.
-_MOODLE = re.compile(r"(.*?)_(\d{1,18})_assignsubmission_[a-z]+(?:_(.*))?", re.DOTALL)
+from nnetcourse.grading.moodle.names import DEFAULT_GROUP, SUBMISSION
+from nnetcourse.grading.moodle.participants import Participant
 
 
 @dataclass(frozen=True)
@@ -19,6 +17,9 @@ class Parcel:
     label: str
     number: int | None
     entries: list[Member]
+    #: From the web services: whose it is, and a hash of how they list its files.
+    members: tuple[Participant, ...] = ()
+    listed: str = ""
 
 
 def parcels(
@@ -32,9 +33,11 @@ def parcels(
     strays = []
     for entry in entries:
         for depth, part in enumerate(entry.parts):
-            if match := _MOODLE.fullmatch(part):
+            if match := SUBMISSION.fullmatch(part):
                 inner = entry.under([(match[3] or "").lstrip("."), *entry.parts[depth + 1 :]])
-                found[match[1], int(match[2])].append(inner if inner.parts else entry.under(["entrega"]))
+                found[match[1], int(match[2] or DEFAULT_GROUP)].append(
+                    inner if inner.parts else entry.under(["entrega"])
+                )
                 break
         else:
             strays.append(entry)

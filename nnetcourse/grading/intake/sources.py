@@ -78,17 +78,22 @@ def in_zip(path: Path, limit: Limit) -> Iterator[list[Member]]:
         yield _members(archive)
 
 
+def parts_of(name: str) -> tuple[str, ...]:
+    """The steps of a path; none for a hidden file or litter."""
+    parts = tuple(part for part in unicodedata.normalize("NFC", name).split("/") if part not in ("", "."))
+    return () if any(part.startswith(LITTER) for part in parts) else parts
+
+
 def _members(archive: zipfile.ZipFile) -> list[Member]:
     entries = []
     for info in archive.filelist:
-        name = unicodedata.normalize("NFC", info.filename).replace("\\", "/")
-        parts = tuple(part for part in name.split("/") if part not in ("", "."))
-        if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
+        name = info.filename.replace("\\", "/")
+        if ".." in name.split("/") or re.match(r"/|[A-Za-z]:/", name):
             raise Refused(f"tiene una ruta que sale de su carpeta, «{name[:200]}»")
         # Any other method is inflated without bound, whatever size it declares.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Refused("no usa la compresión normal de un zip (deflate)")
-        if parts and not name.endswith("/") and not any(part.startswith(LITTER) for part in parts):
+        if (parts := parts_of(name)) and not name.endswith("/"):
             link = stat.S_ISLNK(info.external_attr >> 16)
             entries.append(Member(parts, info.file_size, None if link else partial(archive.open, info)))
     return entries

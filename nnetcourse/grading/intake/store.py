@@ -60,6 +60,9 @@ class Store:
 
     def unpack(self, members: list[Member], origin: HandIn) -> HandIn:
         """Keep the files. Whatever is wrong with them is the hand-in's refusal, and stops no other."""
+        for old in self.arrivals(origin.student):
+            if old.files and old.listed == origin.listed != "":  # not downloaded again
+                return replace(origin, parcel=old.parcel, files=old.files, work=old.work, notes=old.notes)
         draft, unpacker = works.scratch(self.term.course, "unpack"), Unpacker()
         try:
             unpacker.unpack(members, draft)

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
+from functools import cache, partial
 from pathlib import Path
 from typing import Self
 
 from nnetcourse import tables
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import dates
-from nnetcourse.spanish import folded, rounded
+from nnetcourse.grading.moodle.participants import NEVER, Listing, Participant
+from nnetcourse.spanish import folded
 
 #: Moodle's headers. Its importer wants them back letter for letter.
 _HEADERS = {
@@ -19,20 +21,27 @@ _HEADERS = {
     "email": ("Dirección de correo", "Dirección Email", "Correo electrónico", "Email address"),
     "status": ("Estado", "Estatus", "Status"),
     "group": ("Grupo", "Group"),
+    "due": ("Fecha de entrega", "Due date"),
     "grade": ("Calificación", "Grade"),
     "maximum": ("Calificación máxima", "Maximum grade"),
-    "editable": ("La calificación puede ser cambiada", "Grade can be changed"),
+    "editable": (
+        "La calificación puede ser cambiada",
+        "La calificación puede cambiarse",
+        "Grade can be changed",
+    ),
     "submitted": (
         "Última modificación (entrega)",
         "Última modificación (envío)",
         "Last modified (submission)",
     ),
     "graded": ("Última modificación (calificación)", "Last modified (grade)"),
-    "comments": ("Comentarios de retroalimentación", "Feedback comments"),
 }
 _KNOWN = {folded(header): (key, header) for key, headers in _HEADERS.items() for header in headers}
 _PARTICIPANT = re.compile(r"[^\W\d_]*[\s_]*(\d{1,18})")
+_NUMBER = re.compile(r"\d{1,5}(\.\d+)?")
 _NOTHING = {"", "na", "null", "none", "nan", "nd"}
+#: In a state, only an extension has a year.
+_EXTENSION = re.compile(r": ([^:]{0,60}\d{4}.*?)(?: - | -$|$)")
 
 
 @dataclass(frozen=True)
@@ -44,32 +53,17 @@ class Row:
     cells: dict[str, str]
 
     def get(self, column: str) -> str:
+        if column == "extension":
+            return found[1] if (found := _EXTENSION.search(self.get("status"))) else ""
         return self.cells.get(column, "")
 
     @property
     def name(self) -> str:
-        # Undoes the apostrophe that protects a formula.
-        return " ".join(re.sub(r"^'(?=[=+@-])", "", self.get("name")).split())
+        return _text(self.get("name"))
 
     @property
     def email(self) -> str:
         return self.get("email").lower() if "@" in self.get("email") else ""
-
-    @property
-    def locked(self) -> bool:
-        return folded(self.get("editable")) in ("no", "n", "false", "falso", "0")
-
-    @property
-    def draft(self) -> bool:
-        return folded(self.get("status")).startswith(("borrador", "draft"))
-
-    @property
-    def extended(self) -> bool:
-        return bool(re.search("prorroga|extension|ampliacion", folded(self.get("status"))))
-
-    @property
-    def submitted(self) -> bool:
-        return folded(self.get("status")).startswith(("enviado", "submitted"))
 
 
 @dataclass(frozen=True)
@@ -81,6 +75,13 @@ class Worksheet:
     @classmethod
     def read(cls, path: Path) -> Self:
         table = tables.read(path, lambda cells: {"id", "grade"} <= set(map(_column, cells)))
+        if table is None and tables.read(
+            path, lambda cells: len(cells) > 5 and bool(_PARTICIPANT.fullmatch(cells[0]))
+        ):
+            raise CourseError(
+                f"«{path}» parece la hoja de Moodle, pero en un idioma que nnetcourse no conoce, o sin su "
+                "cabecera. Pon tu Moodle en español o en inglés para descargarla y subirla, o usa --moodle."
+            )
         if table is None:
             raise CourseError(
                 f"«{path}» no es la hoja de calificaciones de Moodle: le faltan las columnas «Identificador» "
@@ -113,50 +114,102 @@ class Worksheet:
                 if seen.setdefault(key, row.line) != row.line:
                     raise CourseError(f"En «{self.path}», {key} está en las líneas {seen[key]} y {row.line}.")
 
-    def times(self, zone: tzinfo) -> dict[int, datetime]:
-        """When each participant last changed their submission."""
-        rows = [row for row in self.rows if folded(row.get("submitted")) not in _NOTHING]
-        day_first, times = self._day_first(rows), {}
+    def listing(self, zone: tzinfo, *, grades: bool = False) -> Listing:
+        """With ``grades``, also each one's grade and maximum, which collecting does not need."""
+        times, dues, extensions = (self.times(zone, column) for column in ("submitted", "due", "extension"))
+        dated, participants = len(dues) > len(self.rows) / 2, []
+        for row in self.rows:
+            status, number = folded(row.get("status")), row.participant
+            one = Participant(
+                number=number,
+                name=row.name,
+                email=row.email,
+                group=_text(row.get("group")),
+                submitted=status.startswith(("enviado", "submitted", "reabierto", "reopened")),
+                draft=status.startswith(("borrador", "draft")),
+                time=times.get(number),
+                due=extensions.get(number) or dues.get(number, NEVER if dated else None),
+                due_hidden=number not in extensions and bool(re.search("prorroga|extensi|ampliad", status)),
+                locked=folded(row.get("editable")) in ("no", "n", "false", "falso", "0"),
+            )
+            participants.append(self._graded(one, row) if grades else one)
+        workflow = any(re.search("workflow|flujo de trabajo", folded(name)) for name in self.table.header)
+        blind = not any(row.name or row.email for row in self.rows)
+        return Listing(str(self.path), participants, dated=dated, workflow=workflow, blind=blind)
+
+    def _graded(self, one: Participant, row: Row) -> Participant:
+        maximum, grade = (row.get(column).lstrip("'+").replace(",", ".") for column in ("maximum", "grade"))
+        # A spreadsheet writes a thousand as Moodle writes one with three decimals.
+        if not _NUMBER.fullmatch(maximum) or not float(maximum) or maximum == "1.000":
+            raise CourseError(
+                f"En la línea {row.line} de «{self.path}», la calificación máxima es «{row.get('maximum')}», "
+                "y debe ser un número como 10,00. En Moodle, la tarea debe calificarse con puntos, no con "
+                "una escala."
+            )
+        if folded(grade) in _NOTHING:
+            return replace(one, maximum=float(maximum))
+        if not _NUMBER.fullmatch(grade):
+            raise CourseError(f"En la línea {row.line} de «{self.path}», «{grade}» no es una calificación.")
+        decimals = max(len(text.partition(".")[2]) for text in (maximum, grade)) or 2
+        return replace(one, maximum=float(maximum), grade=float(grade), precision=0.501 * 10**-decimals)
+
+    def times(self, zone: tzinfo, column: str = "submitted") -> dict[int, datetime]:
+        """By participant, the dates in one column."""
+        rows = [row for row in self.rows if folded(row.get(column)) not in _NOTHING]
+        parse, times = cache(partial(dates.parse, zone=zone, day_first=self._day_first(rows, column))), {}
         for row in rows:
             try:
-                times[row.participant] = dates.parse(row.get("submitted"), zone, day_first=day_first)
+                times[row.participant] = parse(row.get(column))
             except ValueError as error:
-                raise self._bad_date(row, "no se entiende como fecha") from error
+                raise self._bad_date(row, column, "no se entiende como fecha") from error
         return times
 
-    def _day_first(self, rows: list[Row]) -> bool:
-        """Only a day above 12 says which number is the month."""
-        found = [(row, dates.NUMERIC.search(row.get("submitted"))) for row in rows]
-        pairs = [(row, int(match[1]), int(match[2])) for row, match in found if match]
-        orders = {first > 12 for _, first, second in pairs if max(first, second) > 12}
-        doubtful = [row for row, first, second in pairs if first != second and max(first, second) <= 12]
-        if doubtful and len(orders) != 1:
-            raise self._bad_date(doubtful[0], "no deja claro cuál es el día y cuál el mes")
+    def _day_first(self, rows: list[Row], column: str) -> bool:
+        """Only a day above 12, in any of the dates, says which number is the month."""
+        found = (
+            dates.NUMERIC.search(row.get(name))
+            for row in self.rows
+            for name in ("submitted", "due", "graded")
+        )
+        orders = {int(day[1]) > 12 for day in found if day and max(int(day[1]), int(day[2])) > 12}
+        for row in rows if len(orders) != 1 else ():
+            if (
+                (day := dates.NUMERIC.search(row.get(column)))
+                and int(day[1]) != int(day[2])
+                and max(map(int, day.groups())) <= 12
+            ):
+                raise self._bad_date(row, column, "no deja claro cuál es el día y cuál el mes")
         return orders != {False}
 
-    def _bad_date(self, row: Row, cause: str) -> CourseError:
+    def _bad_date(self, row: Row, column: str, cause: str) -> CourseError:
         return CourseError(
-            f"En la línea {row.line} de «{self.path}», «{row.get('submitted')}» {cause}. "
+            f"En la línea {row.line} de «{self.path}», «{row.get(column)}» {cause}. "
             "Usa la hoja tal como la da Moodle, o escribe las fechas como 2026-10-05 10:00."
         )
 
-    def filled(self, grades: Mapping[int, float | None]) -> str:
-        """The sheet as Moodle's importer expects it, with each participant's 0-10 grade on its own scale.
+    def filled(self, points: Mapping[int | None, float], zone: tzinfo) -> str:
+        """The sheet for Moodle's importer, which skips an empty grade and writes back any comment it finds.
 
-        None empties the cell, which Moodle skips. Rows that ``grades`` lacks stay as they are.
+        It also skips whoever was graded after the row's date, and can read that date only as ISO. A
+        student with no grade yet has one dated as their submission as soon as anyone looks at it.
         """
-        columns = [_column(name) for name in self.table.header]
-        lines = [[_KNOWN.get(folded(name), ("", name))[1] for name in self.table.header]]
-        decimal = self._decimal_sign()
+        columns = {_column(name): _KNOWN[folded(name)][1] for name in self.table.header if _column(name)}
+        if "graded" not in columns:
+            raise CourseError(f"A «{self.path}» le falta «{_HEADERS['graded'][0]}», que Moodle exige.")
+        known = self.times(zone) | self.times(zone, "graded")
+        lines, decimal, newest = (
+            [list(columns.values())],
+            self._decimal_sign(),
+            max(known.values(), default=None),
+        )
         for row in self.rows:
-            cells = list(self.table.rows[row.line])
-            # Moodle cuts the number off after its own word for a participant.
-            cells[columns.index("id")] = row.get("id").lstrip("'")
-            if row.participant in grades:
-                grade = grades[row.participant]
-                text = "" if grade is None else f"{self._scaled(grade, row):.2f}"
-                cells[columns.index("grade")] = text.replace(".", decimal)
-            lines.append(cells)
+            time, grade = known.get(row.participant, newest), points.get(row.participant)
+            cells = row.cells | {
+                "id": row.get("id").lstrip("'"),  # Moodle cuts off its word for a participant
+                "grade": "" if grade is None else f"{grade:.2f}".replace(".", decimal),
+                "graded": time.astimezone(zone).isoformat() if time else "-",
+            }
+            lines.append([cells[column] for column in columns])
         return "\ufeff" + tables.as_csv(lines)
 
     def _decimal_sign(self) -> str:
@@ -165,16 +218,10 @@ class Worksheet:
         found = re.search(r"\d([.,])\d", numbers)
         return found[1] if found else "," if self.table.separator == ";" else "."
 
-    def _scaled(self, grade: float, row: Row) -> float:
-        text = row.get("maximum").lstrip("'+")
-        # Three decimals could be thousands.
-        if not re.fullmatch(r"\d{1,5}([.,](\d{1,2}|\d{4,}))?", text) or not re.search("[1-9]", text):
-            raise CourseError(
-                f"En la línea {row.line} de «{self.path}», la calificación máxima es «{text}», y debe ser un "
-                "número como 10,00. En Moodle, la tarea debe calificarse con puntos, no con una escala."
-            )
-        maximum = float(text.replace(",", "."))
-        return min(rounded(grade * maximum / 10), maximum)
+
+def _text(cell: str) -> str:
+    """Without the apostrophe that protects a formula."""
+    return " ".join(re.sub(r"^'(?=[=+@-])", "", cell).split())
 
 
 def _column(header: str) -> str:

@@ -1,0 +1,84 @@
+"""From parcels, and Moodle's list if there is one, to the journal. Files and web services both come here."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from nnetcourse.errors import CourseError
+from nnetcourse.grading.course.events import HandIn
+from nnetcourse.grading.course.roster import Roster
+from nnetcourse.grading.intake.due_dates import take_dates
+from nnetcourse.grading.intake.identities import Author, Identities
+from nnetcourse.grading.intake.layouts import Parcel
+from nnetcourse.grading.intake.store import Collected, Store
+from nnetcourse.grading.moodle import names
+from nnetcourse.grading.moodle.participants import Listing
+from nnetcourse.spanish import counted, listed
+
+
+def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Collected:
+    term, identities = store.term, Identities(store.term, store.assignment, listing)
+    merged: dict[str, tuple[Parcel, Author]] = {}
+    for parcel in parcels:
+        for author in identities.authors(parcel):
+            first, by = merged.get(author.student.id, (replace(parcel, entries=[]), author))
+            merged[author.student.id] = replace(first, entries=first.entries + parcel.entries), by
+    authors = [author for _, author in merged.values()]
+    if listing and authors and not any(author.participant for author in authors):
+        raise CourseError(
+            f"Ninguna entrega es de un participante de «{listing.source}». Moodle los numera de nuevo en "
+            "cada tarea: descarga la hoja y el zip de la misma. Si es por grupos, la hoja necesita su "
+            "columna «Grupo»."
+        )
+    term.add(event for author in authors for event in term.roster.news(author.student))
+    _note_the_rest(store, identities, authors)
+    store.collected.warnings += _doubts(authors, term.roster, listing)
+    for id, (parcel, author) in merged.items():
+        store.put(store.unpack(parcel.entries, replace(author.origin, student=id, listed=parcel.listed)))
+    _retire_team_placeholders(store, authors)
+    collected = store.commit()
+    collected.warnings += take_dates(term, store.assignment, listing) if listing else []
+    return collected
+
+
+def _note_the_rest(store: Store, identities: Identities, authors: list[Author]) -> None:
+    """Those with no files join the class, and are no zero if Moodle says that they handed something in."""
+    roster, missing = store.term.roster, []
+    here = {roster[author.student.id].person for author in authors}
+    others = {identities.student(one): one for one in identities.participants}
+    others = {s: one for s, one in others.items() if (s.email or roster[s.id].person) not in here}
+    others = {s: one for s, one in others.items() if s.email or (one.submitted and not one.group)}
+    store.term.add(event for student in others for event in roster.news(student))
+    for student, one in others.items():
+        held = store.before.get(student.id)
+        if one.submitted and (not held or (one.time and held.last and one.time > held.last)):
+            refusal = "Según Moodle entregó, pero faltan sus archivos."
+            store.put(HandIn(student=student.id, time=one.time, refusal=refusal), reported=False)
+            missing.append(str(one))
+    if missing:
+        store.collected.warnings.append(
+            f"Según Moodle entregaron, pero no vienen sus archivos: {listed(missing)}."
+        )
+
+
+def _doubts(authors: list[Author], roster: Roster, listing: Listing | None) -> Iterator[str]:
+    if listing and listing.blind:
+        yield "La corrección es a ciegas. Cuando reveles las identidades, recoge de nuevo: no se pierde nada."
+    elif unknown := [a.student.name for a in authors if not roster[a.student.id].identified]:
+        remedy = "Moodle no da su correo" if listing else "Falta la hoja de calificaciones (--worksheet)"
+        yield (
+            f"{remedy}, y un nombre no basta para saber de quién es una entrega. Se corregirán, pero sin "
+            f"unirse a las demás tareas de su autor, {counted(len(unknown), 'entrega')}: {listed(unknown)}. "
+            "Repite la orden con una hoja que tenga sus correos: no se pierde nada."
+        )
+    if untimed := sum(author.origin.time is None for author in authors):
+        yield f"No viene la hora de {counted(untimed, 'entrega')}: sin ella no se descuenta ningún retraso."
+
+
+def _retire_team_placeholders(store: Store, authors: list[Author]) -> None:
+    """A team collected without its worksheet stood as one student, until its members were known."""
+    teams = {author.origin.number: author.origin.label for author in authors if author.origin.team}
+    for student, now in store.before.items():
+        old = now.hand_in
+        if not old.team and old.number in teams and names.likeness(old.label, teams[old.number]):
+            store.withdraw(student)
+            store.collected.warnings.append(f"La entrega de «{old.label}» pasa a cada miembro del grupo.")

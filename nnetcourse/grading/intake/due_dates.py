@@ -1,0 +1,60 @@
+"""Moodle's deadlines, extensions and overrides, into the journal."""
+
+from collections import defaultdict
+from datetime import datetime
+
+from nnetcourse.grading.course import dates, deadlines
+from nnetcourse.grading.course.events import Deadline, MoodleDeadline
+from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.intake.identities import Identities
+from nnetcourse.grading.moodle.participants import NEVER, Listing
+from nnetcourse.spanish import listed
+
+
+def take_dates(term: Term, assignment: str, listing: Listing) -> list[str]:
+    """The earliest date is the assignment's, and any other an extension. Returns what there is to say.
+
+    A worksheet may be old, so it only ever moves a date later.
+    """
+    identities, roster, zone = Identities(term, assignment, listing), term.roster, term.policy.zone
+    people = {
+        id: one for one in listing.participants if (id := identities.student(one).id) in roster.students
+    }
+    about = {id: term.journal.about(assignment, *roster.ids(id)) for id in people} | {
+        "": term.journal.about(assignment)
+    }
+    general = min((one.due for one in listing.participants if one.due and listing.dated), default=None)
+    wanted = {"": general} | {
+        id: None if one.due == general else one.due for id, one in people.items() if not one.due_hidden
+    }
+    changed = {}
+    for id, moment in wanted.items():
+        old = deadlines.last(about[id], MoodleDeadline)
+        if moment != old and (listing.live or (moment and (not old or moment > old))):
+            changed[id] = moment
+    term.add(
+        MoodleDeadline(assignment=assignment, student=id, moment=moment) for id, moment in changed.items()
+    )
+
+    def spoken(moment: datetime) -> str:
+        return "sin plazo" if moment == NEVER else dates.spoken(moment, zone)
+
+    said = [f"Plazo en Moodle: {spoken(general)}."] if general and "" in changed else []
+    extended, disputed, here = defaultdict(list), defaultdict(list), deadlines.last(about[""], Deadline)
+    for id, one in people.items():
+        if (own := deadlines.last(about[id], Deadline) or here) and one.due and own != one.due:
+            disputed[own, one.due].append(str(one))
+        elif one.due and changed.get(id):
+            extended[one.due].append(str(one))
+    said += [f"Plazo propio en Moodle ({spoken(due)}): {listed(who)}." for due, who in extended.items()]
+    said += [
+        f"El plazo de aquí ({spoken(own)}) no es el de Moodle ({spoken(theirs)}); vale el más tardío. "
+        f"Afecta a: {listed(who)}."
+        for (own, theirs), who in disputed.items()
+    ]
+    if hidden := [str(one) for one in listing.participants if one.due_hidden]:
+        remedy = "Quita los filtros de su tabla de entregas" if listing.live else "Dáselo con «due --student»"
+        said.append(f"Moodle no deja ver el plazo de: {listed(hidden)}. {remedy}.")
+    if not term.deadline(assignment) and not listing.live and term.policy.late.per_day:
+        said.append("La hoja no trae el plazo, y así nadie llega tarde. Fíjalo con «nnetcourse due».")
+    return said

@@ -1,0 +1,57 @@
+"""An assignment's class as Moodle has it, whether it came in a worksheet or from the web services."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from nnetcourse.spanish import rounded
+
+#: The deadline of someone whom Moodle has freed from it.
+NEVER = datetime(2199, 1, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Participant:
+    #: Moodle's number for them in this assignment, and in the whole site. Either may be unknown.
+    number: int | None = None
+    user: int | None = None
+    #: Both are empty while marking is blind.
+    name: str = ""
+    email: str = ""
+    #: The team that they hand in with.
+    group: str = ""
+    submitted: bool = False
+    draft: bool = False
+    time: datetime | None = None
+    #: Their own deadline, after any override or extension; and whether Moodle would not tell it.
+    due: datetime | None = None
+    due_hidden: bool = False
+    locked: bool = False
+    #: Their grade in Moodle, to within ``precision``, out of ``maximum``.
+    grade: float | None = None
+    precision: float = 0.001
+    maximum: float = 10
+
+    def scaled(self, grade: float) -> float:
+        """A grade of 0-10, on their scale."""
+        return min(rounded(grade * self.maximum / 10), self.maximum)
+
+    def has(self, points: float) -> bool:
+        return self.grade is not None and abs(self.grade - points) <= self.precision
+
+    def __str__(self) -> str:
+        return self.name or self.email or f"Participante {self.number or self.user}"
+
+
+@dataclass(frozen=True)
+class Listing:
+    #: What to call it in a message.
+    source: str
+    participants: list[Participant]
+    #: Whether it is Moodle as it is now. A worksheet may be of any age.
+    live: bool = False
+    #: Whether it has everyone's deadline, and not just extensions.
+    dated: bool = False
+    workflow: bool = False
+    blind: bool = False
+    #: Whether Moodle takes off its own penalty for lateness.
+    penalises: bool = False

@@ -1,0 +1,120 @@
+"""Returning grades and pages through Moodle's web services."""
+
+import hashlib
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+from nnetcourse.errors import CourseError
+from nnetcourse.grading.course.events import Sent
+from nnetcourse.grading.moodle.activity import Activity, Json, points_of
+from nnetcourse.grading.moodle.site import Rejected, each
+from nnetcourse.grading.results.returns import EDITED, Return, Returns
+
+_CONCEALED = (
+    "Sin nota, porque se tocó en Moodle, que no deja leer sus comentarios hasta publicarlos "
+    "(con --overwrite se sustituyen)"
+)
+
+
+@dataclass
+class Shipment:
+    """What differs from Moodle. Sending it takes the course's lock only to write in the journal."""
+
+    activity: Activity
+    returns: Returns
+    overwrite: bool
+    #: Each with the event that will say it was sent.
+    changes: list[tuple[Return, Sent]] = field(default_factory=list)
+    unchanged: int = 0
+
+    def __post_init__(self) -> None:
+        self._records, assignment = self.activity.grades(), self.returns.standings.assignment
+        for going in self.returns.going:
+            id, user, last = (
+                going.standing.student.id,
+                going.participant.user or 0,
+                going.last,
+            )
+            event = Sent(
+                assignment=assignment, student=id, points=going.points, page=_hash(self._page(going))
+            )
+            if last and last.seen and last.page == event.page and going.participant.has(going.points):
+                self.unchanged += 1
+            elif not self.overwrite and (reason := self._touched(going, self._records.get(user))):
+                self.returns.left[reason].append(str(going.standing.student))
+            else:
+                self.changes.append((going, event))
+        if not self.activity.takes_files:
+            self.returns.notes.append(
+                "Solo van las notas: activa en la tarea los archivos de retroalimentación."
+            )
+
+    def _page(self, going: Return) -> bytes:
+        standings = self.returns.standings
+        path = standings.course.feedback(going.standing.student.id, standings.assignment)
+        return path.read_bytes() if self.activity.takes_files and path.exists() else b""
+
+    def _touched(self, going: Return, record: Json | None) -> str:
+        """What only the record shows: a grade of ours that was erased, or feedback that cannot be read."""
+        last = going.last
+        if not record or record["grader"] <= 0:
+            return ""
+        if last and last.seen and last.record == record["id"] and going.participant.grade is None:
+            return EDITED
+        ours = last and (
+            last.modified == record["timemodified"] if last.seen else going.participant.has(last.points)
+        )
+        return _CONCEALED if self.activity.conceals(going.participant.user or 0) and not ours else ""
+
+    def send(self) -> dict[str, str]:
+        """Returns why, for each student who was not saved. Sending again does only what is left."""
+        term, failures = self.returns.standings.term, {}
+        with term.locked():
+            term.add(event for _, event in self.changes)
+        records, done = self.activity.grades(), []
+        try:
+            with closing(
+                each(lambda change: self._save(*change, records), self.changes, "Enviando")
+            ) as results:
+                for change, failure in zip(self.changes, results, strict=True):
+                    failures[str(change[0].standing.student)] = failure
+                    done += [change] * (not failure)
+            records = self.activity.grades()
+        except CourseError as error:
+            return {str(going.standing.student): f"sin confirmar. {error}" for going, _ in self.changes}
+        confirmed = []
+        for going, event in done:
+            record = records.get(going.participant.user or 0)
+            if record and replace(going.participant, grade=points_of(record)).has(going.points):
+                confirmed.append(
+                    replace(event, seen=True, record=record["id"], modified=record["timemodified"])
+                )
+            else:
+                reason = (
+                    "Moodle no guardó la nota: estará bloqueada o cambiada en su libro de calificaciones."
+                )
+                failures[str(going.standing.student)] = reason
+        with term.locked():
+            term.add(confirmed)
+        return {student: reason for student, reason in failures.items() if reason}
+
+    def _save(self, going: Return, event: Sent, records: dict[int, Json]) -> str:
+        user, page = going.participant.user or 0, self._page(going)
+        before, now = (each.get(user, {"grader": -1}) for each in (self._records, records))
+        if (
+            _hash(page) != event.page
+            or points_of(now) != going.participant.grade
+            or (now["grader"] > 0 and now != before)
+        ):
+            return "cambió, aquí o en Moodle, mientras confirmabas."
+        try:
+            self.activity.save(
+                going.participant, going.points, f"comentarios-{event.assignment}.html", page, self.overwrite
+            )
+        except Rejected as error:
+            return str(error)
+        return ""
+
+
+def _hash(page: bytes) -> str:
+    return hashlib.sha256(page).hexdigest()[:16]

@@ -1,0 +1,144 @@
+"""Which grades go back to Moodle, and why the others do not. Files and web services both come here."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from nnetcourse.errors import CourseError
+from nnetcourse.grading.course.events import Sent
+from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.intake.due_dates import take_dates
+from nnetcourse.grading.intake.identities import Identities
+from nnetcourse.grading.moodle.participants import Listing, Participant
+from nnetcourse.grading.results.publish import Published, publish, told
+from nnetcourse.grading.results.standings import Standing, Standings
+from nnetcourse.spanish import listed, number
+
+EDITED = "Sin nota, porque se cambió en Moodle (con --overwrite se sustituye)"
+
+
+@dataclass(frozen=True)
+class Return:
+    standing: Standing
+    participant: Participant
+    #: On Moodle's scale.
+    points: float
+    #: What was sent for them before, since the last that Moodle was seen to hold.
+    sent: list[Sent]
+
+    @property
+    def last(self) -> Sent | None:
+        return self.sent[-1] if self.sent else None
+
+    def __str__(self) -> str:
+        before = "sin nota" if self.participant.grade is None else number(self.participant.grade)
+        same = self.participant.has(self.points)
+        return f"{self.standing.student}: " + (
+            f"{before}, con otros comentarios" if same else f"{before} → {number(self.points)}"
+        )
+
+
+@dataclass
+class Returns:
+    standings: Standings
+    published: Published
+    notes: list[str]
+    #: By student, their entry in Moodle; and those whose grade goes.
+    participants: dict[str, Participant] = field(default_factory=dict)
+    going: list[Return] = field(default_factory=list)
+    #: By reason, who is left out.
+    left: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            *self.notes,
+            *(f"{reason}: {listed(names, len(names))}." for reason, names in self.left.items()),
+        ]
+
+
+def plan(term: Term, assignment: str, listing: Listing | None, overwrite: bool) -> Returns:
+    if not (submitters := term.submitters(assignment)):
+        raise CourseError(
+            f"«{assignment}» no tiene entregas. Recógelas con «nnetcourse collect {assignment}»."
+        )
+    if not listing:
+        return Returns(Standings(term, assignment), publish(term, assignment), [])
+    identities, numbers = Identities(term, assignment, listing), {one.number for one in listing.participants}
+    own = {now.hand_in.number for now in submitters.values() if not now.hand_in.team} - {None}
+    if own and own.isdisjoint(numbers) and numbers != {None}:
+        raise CourseError(
+            f"«{listing.source}» no es la hoja de «{assignment}»: sus números de participante no son "
+            "los de las entregas. Usa la de esa misma tarea."
+        )
+    notes = take_dates(term, assignment, listing)
+    returns = Returns(standings := Standings(term, assignment), publish(term, assignment), notes)
+    ours = {one.student.id: one for one in returns.published.standings if one.state != "sin_entrega"}
+    for one in listing.participants:
+        ids = term.roster.ids(identities.student(one).id)
+        if standing := next((ours[id] for id in ids if id in ours), None):
+            returns.participants |= dict.fromkeys(ids, one)
+            _decide(returns, listing, standing, one, overwrite)
+        elif one.submitted:
+            returns.left["Sin nota, porque entregaron en Moodle y falta recogerlo"].append(str(one))
+    for id in sorted(ours.keys() - returns.participants.keys()):
+        reason = (
+            "No están en la hoja o en Moodle (si es por su correo, añádelo en Formgrader, «Manage Students»)"
+        )
+        returns.left[reason].append(str(standings.roster[id]))
+    if listing.workflow:
+        notes.append("La tarea usa el flujo de trabajo: nadie verá su nota hasta que la publiques en Moodle.")
+    if listing.blind:
+        notes.append(
+            "La corrección es a ciegas: las notas pasarán al libro de Moodle al revelar las identidades."
+        )
+    return returns
+
+
+def _decide(
+    returns: Returns, listing: Listing, standing: Standing, one: Participant, overwrite: bool
+) -> None:
+    standings, id = returns.standings, standing.student.id
+    if obstacle := _obstacle(standings, listing, standing, one):
+        returns.left[obstacle].append(str(standing.student))
+        return
+    assert standing.grade is not None
+    sent = [event for event in standings.events(id) if isinstance(event, Sent)]
+    sent = sent[max((i for i, event in enumerate(sent) if event.seen), default=0) :]
+    # A course of format 1 kept no record of what it exported, but that was the grade that it came with.
+    first = [
+        grade.replace(",", ".") for grade in told(standings.term, standings.assignment, id)[:1] if not sent
+    ]
+    known = [*(event.points for event in sent), *(one.scaled(float(g)) for g in first if g[-1].isdigit())]
+    going = Return(standing, one, one.scaled(standing.grade), sent)
+    if one.grade is None or overwrite or any(map(one.has, (going.points, *known))):
+        returns.going.append(going)
+    else:
+        returns.left[EDITED].append(
+            f"{standing.student}, {number(one.grade)} allí y {number(going.points)} aquí"
+        )
+
+
+def _obstacle(standings: Standings, listing: Listing, standing: Standing, one: Participant) -> str:
+    if standing.grade is None:
+        return "Sin nota, " + (
+            "a falta de puntuar a mano" if standing.state == "pendiente" else "hasta revisarlas"
+        )
+    if one.locked:
+        return "Sin nota, porque Moodle la tiene bloqueada"
+    if standing.penalty and one.due_hidden:
+        return "Sin nota, porque podrían tener otro plazo en Moodle"
+    if standing.penalty and listing.penalises:
+        return "Sin nota, porque Moodle descontaría el retraso otra vez (desactiva una de las penalizaciones)"
+    now = standings.submitters.get(standing.student.id)
+    if (
+        not (one.time and now and (now.hand_in.number is not None or now.hand_in.listed))
+        or standing.override is not None
+    ):
+        return ""
+    if standing.submitted and one.time - (now.last or standing.submitted) >= timedelta(minutes=1):
+        return "Sin nota, porque Moodle tiene una entrega más reciente que la recogida"
+    late = standings.policy.late
+    if not standing.submitted and standing.due and late.share(late.days(one.time, standing.due)):
+        return "Sin nota, porque entregaron tarde y falta descontarlo (repite «collect» con --worksheet)"
+    return ""
