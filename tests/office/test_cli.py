@@ -25,6 +25,7 @@ COMMANDS = [
     "reweight",
     "mark",
     "history",
+    "moodle",
 ]
 ENGLISH = re.compile(
     r"usage|options|positional|show this|argument\b|arguments|required|invalid|expected|choose"

@@ -131,8 +131,10 @@ def _online(course: Course, assignment: str, yes: bool, overwrite: bool) -> Sett
     failures, by_reason = shipment.send(), defaultdict(list)
     for student, reason in failures.items():
         by_reason[reason].append(student)
-    summary = f"Guardadas en Moodle, y comprobadas: {len(shipment.changes) - len(failures)}."
+    summary = f"Guardadas en Moodle, y comprobadas: {len(shipment.changes)}."
     if failures:
         lines = (f"  {listed(names, len(names))}: {reason}" for reason, names in by_reason.items())
-        raise CourseError("\n".join([f"{summary} Sin guardar: {len(failures)}.", *lines]))
+        raise CourseError(
+            "\n".join([f"No se han guardado en Moodle {len(failures)} de {len(shipment.changes)}:", *lines])
+        )
     return Settled(Exported(summary, {}, []), [], decided=False)

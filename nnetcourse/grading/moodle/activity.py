@@ -2,10 +2,10 @@
 
 import html
 import io
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import count
 from typing import Any
 
 from nnetcourse.errors import CourseError
@@ -27,6 +27,15 @@ class Upload:
     members: list[Participant] = field(default_factory=list)
 
 
+@contextmanager
+def _understood() -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError) as error:
+        raise CourseError(f"Moodle responde algo inesperado ({error!r}). Usa el zip y la hoja.") from error
+
+
+@_understood()
 def activities(site: Site, *courses: int) -> list[Json]:
     """The assignments that the user may grade, each with its course's name."""
     reply = site.ask("mod_assign_get_assignments", courseids=list(courses), capabilities=["mod/assign:grade"])
@@ -51,6 +60,7 @@ def points_of(record: Json | None) -> float | None:
 
 
 class Activity:
+    @_understood()
     def __init__(self, site: Site, course: int, id: int) -> None:
         self.site, self.id = site, id
         if not (found := [one for one in activities(site, course) if one["id"] == id]):
@@ -71,13 +81,14 @@ class Activity:
     def _by_user(self, function: str, key: str) -> dict[int, Json]:
         return {row["userid"]: row for row in self._rows(function, key)}
 
+    @_understood()
     def grades(self) -> dict[int, Json]:
         """By user, the record of their latest attempt's grade."""
         return self._by_user("mod_assign_get_grades", "grades")
 
     def _people(self) -> list[Json]:
         people: dict[int, Json] = {}
-        for _ in count():
+        while True:
             options = {
                 "groupid": 0,
                 "filter": "",
@@ -106,6 +117,7 @@ class Activity:
     def _status(self, user: int) -> Json:
         return self.site.ask("mod_assign_get_submission_status", assignid=self.id, userid=user)
 
+    @_understood()
     def read(self) -> tuple[Listing, list[Upload]]:
         settings, people, grades, numbers = self.settings, self._people(), self.grades(), {}
         teams, blind = (
@@ -180,6 +192,7 @@ class Activity:
         self.site.download(file, content := io.BytesIO())
         return content.getvalue()
 
+    @_understood()
     def save(
         self, participant: Participant, points: float, name: str, page: bytes | None, overwrite: bool
     ) -> None:

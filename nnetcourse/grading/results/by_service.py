@@ -1,7 +1,6 @@
 """Returning grades and pages through Moodle's web services."""
 
 import hashlib
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from nnetcourse.errors import CourseError
@@ -10,6 +9,7 @@ from nnetcourse.grading.moodle.activity import Activity, Json, points_of
 from nnetcourse.grading.moodle.site import Rejected, each
 from nnetcourse.grading.results.returns import EDITED, Return, Returns
 
+_NOT_SAVED = "Moodle no guardó la nota: estará bloqueada, o cambiada en su libro de calificaciones."
 _CONCEALED = (
     "Sin nota, porque se tocó en Moodle, que no deja leer sus comentarios hasta publicarlos "
     "(con --overwrite se sustituyen)"
@@ -62,41 +62,44 @@ class Shipment:
         if last and last.seen and last.record == record["id"] and going.participant.grade is None:
             return EDITED
         ours = last and (
-            last.modified == record["timemodified"] if last.seen else going.participant.has(last.points)
+            last.modified == record["timemodified"]
+            if last.seen
+            else last.page and going.participant.has(last.points)
         )
         return _CONCEALED if self.activity.conceals(going.participant.user or 0) and not ours else ""
 
     def send(self) -> dict[str, str]:
         """Returns why, for each student who was not saved. Sending again does only what is left."""
-        term, failures = self.returns.standings.term, {}
+        term, verdicts, stopped = self.returns.standings.term, [], ""
         with term.locked():
             term.add(event for _, event in self.changes)
-        records, done = self.activity.grades(), []
+        records = self.activity.grades()
         try:
-            with closing(
-                each(lambda change: self._save(*change, records), self.changes, "Enviando")
-            ) as results:
-                for change, failure in zip(self.changes, results, strict=True):
-                    failures[str(change[0].standing.student)] = failure
-                    done += [change] * (not failure)
+            for verdict in each(lambda change: self._save(*change, records), self.changes, "Enviando"):
+                verdicts.append(verdict)
+        except CourseError as error:
+            stopped = str(error)
+        try:
             records = self.activity.grades()
         except CourseError as error:
-            return {str(going.standing.student): f"sin confirmar. {error}" for going, _ in self.changes}
-        confirmed = []
-        for going, event in done:
+            verdicts, stopped = [], str(error)
+        confirmed, failures = [], {}
+        verdicts += [f"sin confirmar. {stopped}"] * (len(self.changes) - len(verdicts))
+        for (going, event), verdict in zip(self.changes, verdicts, strict=True):
             record = records.get(going.participant.user or 0)
-            if record and replace(going.participant, grade=points_of(record)).has(going.points):
+            if (
+                record
+                and not verdict
+                and replace(going.participant, grade=points_of(record)).has(going.points)
+            ):
                 confirmed.append(
                     replace(event, seen=True, record=record["id"], modified=record["timemodified"])
                 )
             else:
-                reason = (
-                    "Moodle no guardó la nota: estará bloqueada o cambiada en su libro de calificaciones."
-                )
-                failures[str(going.standing.student)] = reason
+                failures[str(going.standing.student)] = verdict or _NOT_SAVED
         with term.locked():
             term.add(confirmed)
-        return {student: reason for student, reason in failures.items() if reason}
+        return failures
 
     def _save(self, going: Return, event: Sent, records: dict[int, Json]) -> str:
         user, page = going.participant.user or 0, self._page(going)

@@ -1,0 +1,212 @@
+"""The web services of a ``fake.Assignment``, on loopback. As in Moodle, errors come with HTTP 200."""
+
+import json
+import threading
+import time
+from collections import Counter
+from email.parser import BytesParser
+from email.policy import HTTP
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, quote, unquote
+
+from tests.moodle.fake import CMID, COURSE, ID
+
+USER, PASSWORD, TOKEN = "profe", "clave secreta", "0123456789abcdef0123456789abcdef"
+
+
+class Failure(Exception):
+    pass
+
+
+class Server(ThreadingHTTPServer):
+    """``trouble(what)`` may return ``cut``, or a place to redirect to. ``calls`` counts each request."""
+
+    request_queue_size = 64
+
+    def __init__(self, task, latency=0):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.task, self.latency, self.token, self.page = task, latency, TOKEN, 500
+        self.url = self.files_url = f"http://127.0.0.1:{self.server_port}/moodle"
+        self.calls, self.seen, self.drafts, self.files = Counter(), [], {}, {}
+        self.trouble, self.lock, self.editing_teacher = lambda what: None, threading.Lock(), True
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def __exit__(self, *details):
+        self.shutdown()
+        super().__exit__(*details)
+
+    def _listed(self, area, files, when):
+        self.files |= {f"/{area}/{name}": data for name, data in files.items()}
+        entries = [
+            {"filename": name, "filepath": "/", "filesize": len(data), "timemodified": when}
+            | {"fileurl": f"{self.files_url}/webservice/pluginfile.php/{area}/{quote(name)}"}
+            for name, data in files.items()
+        ]
+        return {"type": "file", "fileareas": [{"files": entries}]}
+
+    def _attempt(self, owner, number):
+        attempt, teams = self.task.attempts[owner][number], self.task.teams
+        row = {"userid": 0 if teams else owner, "groupid": owner if teams else 0, "attemptnumber": number}
+        files = self._listed(f"submission/{owner}/{number}", attempt.files, attempt.time)
+        return row | {"status": attempt.status, "timemodified": attempt.time, "plugins": [files]}
+
+    def _per_assignment(self, form, key, rows):
+        return {
+            "assignments": [{"assignmentid": ID, key: rows}]
+            if rows and form["assignmentids[0]"] == str(ID)
+            else []
+        }
+
+    def core_webservice_get_site_info(self, form):
+        return {"fullname": "Paula Ficticia"}
+
+    def mod_assign_get_assignments(self, form):
+        task = self.task
+        ours = {"id": ID, "cmid": CMID, "name": "Tarea 0: el XOR", "duedate": task.due, "grade": task.maximum}
+        ours |= {"teamsubmission": task.teams, "blindmarking": task.blind, "markingworkflow": task.workflow}
+        config = {
+            "plugin": "file",
+            "subtype": "assignfeedback",
+            "name": "enabled",
+            "value": str(int(task.takes_files)),
+        }
+        ours |= {"gradepenalty": task.penalty, "configs": [config]}
+        other = ours | {"id": CMID, "cmid": ID, "name": "Tarea 10"}
+        return {"courses": [{"id": COURSE, "fullname": "Redes &amp; datos", "assignments": [other, ours]}]}
+
+    def mod_assign_list_participants(self, form):
+        task, rows = self.task, []
+        for one in list(task.people.values())[int(form["skip"]) :][: min(int(form["limit"]), self.page)]:
+            row = {"id": one.user, "fullname": one.name, "email": one.email, "recordid": -1}
+            if task.blind:
+                row = {"id": one.user, "fullname": f"Participante {one.number}", "recordid": one.number}
+            if task.teams and one.group:
+                row |= {"groupid": one.group[0], "groupname": one.group[1].replace("&", "&amp;")}
+            rows.append(row)
+        return rows
+
+    def mod_assign_get_submissions(self, form):
+        rows = [self._attempt(owner, len(attempts) - 1) for owner, attempts in self.task.attempts.items()]
+        own = (
+            {"userid": user, "groupid": 0, "status": "submitted", "plugins": []} for user in self.task.people
+        )
+        return self._per_assignment(form, "submissions", rows + list(own) * self.task.teams)
+
+    def mod_assign_get_user_flags(self, form):
+        people = (one for one in self.task.people.values() if one.extension or one.state)
+        rows = [
+            {"userid": one.user, "extensionduedate": one.extension, "workflowstate": one.state}
+            for one in people
+        ]
+        return self._per_assignment(form, "userflags", rows)
+
+    def mod_assign_get_user_mappings(self, form):
+        rows = [{"id": one.number, "userid": one.user} for one in self.task.people.values()]
+        return self._per_assignment(form, "mappings", rows * self.editing_teacher)
+
+    def mod_assign_get_participant(self, form):
+        if (one := self.task.people[int(form["userid"])]).filtered:
+            raise Failure("userisfilteredout")
+        return {"duedate": self.task.due if one.override is None else one.override}
+
+    def mod_assign_get_grades(self, form):
+        rows = [
+            {
+                "id": user,
+                "userid": user,
+                "grade": f"{g.points:.5f}",
+                "grader": g.grader,
+                "timemodified": g.modified,
+            }
+            for user, one in self.task.people.items()
+            if (g := one.grade)
+        ]
+        return self._per_assignment(form, "grades", rows)
+
+    def mod_assign_get_submission_status(self, form):
+        task = self.task
+        one = task.people[int(form["userid"])]
+        earlier = range(len(task.attempts.get(task.owner(one), ())) - 1)
+        status = {"previousattempts": [{"submission": self._attempt(task.owner(one), n)} for n in earlier]}
+        if one.grade and (not task.workflow or one.state == "released"):
+            text = one.grade.comment or ""
+            shown = text if form.get("moodlewssettingraw") == "1" else f"<div>{text}</div>"
+            comment = {"type": "comments", "editorfields": [{"text": shown, "format": 1}]}
+            status["feedback"] = {
+                "plugins": [comment, self._listed(f"feedback/{one.user}", one.grade.files, 0)]
+            }
+        return status
+
+    def mod_assign_save_grade(self, form):
+        task, points = self.task, float(form["grade"])
+        grade = task.record(one := task.people[int(form["userid"])])
+        comment = form.get("plugindata[assignfeedbackcomments_editor][text]")
+        if grade.comment and comment is None:
+            raise Failure("dmlwriteexception")
+        if draft := form.get("plugindata[files_filemanager]"):
+            grade.files = dict(self.drafts[int(draft)])
+        grade.comment, one.state = comment, form["workflowstate"]
+        if points <= task.maximum and not one.overridden:
+            vars(grade).update(points=points, grader=1, modified=task.now())
+
+    def answer(self, what, path, form, file):
+        if what == "token.php":
+            if (form["username"], form["password"], form["service"]) != (USER, PASSWORD, "moodle_mobile_app"):
+                raise Failure("invalidlogin")
+            return {"token": self.token}
+        if form.get("wstoken", form.get("token")) != self.token:
+            raise Failure("invalidtoken")
+        if what == "download":
+            return self.files[unquote(path.partition("pluginfile.php")[2])]
+        if what == "upload.php":
+            area = int(form["itemid"]) or len(self.drafts) + 1
+            self.drafts.setdefault(area, {}).update(file)
+            return [{"itemid": area}]
+        return getattr(self, what)(form)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        server, body = self.server, self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        server.seen.append((self.path, body))
+        form, file = dict(parse_qsl(body.decode("latin-1"), keep_blank_values=True)), {}
+        if "multipart" in (kind := self.headers.get("Content-Type", "")):
+            parts = (
+                BytesParser(policy=HTTP)
+                .parsebytes(f"Content-Type: {kind}\r\n\r\n".encode() + body)
+                .get_payload()
+            )
+            form = {p.get_param("name", header="content-disposition"): p.get_payload() for p in parts}
+            file = {p.get_filename(): p.get_payload(decode=True) for p in parts if p.get_filename()}
+        what = (
+            "download"
+            if "pluginfile" in self.path
+            else form.get("wsfunction") or self.path.rpartition("/")[2]
+        )
+        time.sleep(server.latency)
+        with server.lock:
+            server.calls[what] += 1
+            trouble = server.trouble(what)
+            try:
+                reply = server.answer(what, self.path, form, file) if trouble in (None, "cut") else b""
+            except Failure as code:
+                reply = {
+                    "error" if what == "download" else "exception": "x",
+                    "errorcode": str(code),
+                    "message": f"Error con {body!r}",
+                }
+        content = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
+        self.send_response(200 if trouble in (None, "cut") else 307)
+        self.send_header("Location", trouble or "")
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.close_connection = trouble == "cut"
+        self.wfile.write(content[: len(content) // 2] if trouble == "cut" else content)
+
+    do_GET = do_POST
+
+    def log_message(self, *details):
+        pass

@@ -1,0 +1,178 @@
+"""What must come out the same through files and through the web services."""
+
+import pytest
+
+from tests.moodle import files
+from tests.moodle.fake import DAY, DUE
+from tests.office.helpers import XOR
+
+LATE = {"ana": 10, "bruno": 5, "carla": 2.5, "jose": 7.5, "diego": 8, "elena": 8}
+IN_TIME = LATE | {"diego": 10, "elena": 10}
+PAGE = f"comentarios-{XOR}.html"
+
+
+class ByFiles:
+    def __init__(self, teacher, task):
+        self.teacher, self.task = teacher, task
+
+    def collect(self):
+        archive, sheet = files.download(self.task, self.teacher.folder)
+        said = self.teacher.run("collect", XOR, archive, "--worksheet", sheet)
+        self.teacher.grade()
+        return said
+
+    def export(self, *options):
+        _, sheet = files.download(self.task, self.teacher.folder)
+        said, grades = (
+            self.teacher.run("export", XOR, "--worksheet", sheet, *options),
+            self.teacher.course.root / "grades",
+        )
+        files.upload_zip(self.task, grades / f"{XOR}_comentarios.zip")
+        files.upload_worksheet(self.task, grades / f"{XOR}_moodle.csv", allow_updating=True)
+        return said
+
+
+class ByServices(ByFiles):
+    def collect(self):
+        said = self.teacher.run("collect", XOR, "--moodle")
+        self.teacher.grade()
+        return said
+
+    def export(self, *options):
+        return self.teacher.run("export", XOR, "--moodle", "--yes", *options)
+
+
+@pytest.fixture(params=[ByFiles, ByServices])
+def way(request, teacher, task, server):
+    teacher.run("due", XOR, "2025-12-14")
+    return request.param(teacher, task)
+
+
+def test_the_round_trip_and_a_regrade(way, teacher, task):
+    task.maximum = 100
+    way.collect()
+    way.export()
+    assert task.grades() == {who: 10 * grade for who, grade in LATE.items()}
+    assert "Bruno" in task["bruno"].grade.files[PAGE].decode()
+    teacher.run("late", "--per-day", "0")
+    assert "80 → 100" in way.export()
+    assert task.grades() == {who: 10 * grade for who, grade in IN_TIME.items()}
+
+
+def test_extensions_and_overrides_come_by_themselves(way, teacher, task):
+    teacher.run("due", XOR, "--clear")
+    task["diego"].extension = task["elena"].override = DUE + 4 * DAY
+    task["jose"].override = DUE - 2 * DAY
+    said = way.collect()
+    assert teacher.marks() == IN_TIME | {"jose": 6.75, "hugo": "sin_entrega"}
+    assert "18 de diciembre de 2025, 23:59): Diego Ejemplo, Elena Ejemplo" in said
+
+
+def test_of_two_dates_the_student_gets_the_later_and_it_says_so(way, teacher, task):
+    task["elena"].override, task["diego"].extension = DUE + DAY, DUE + DAY
+    way.collect()
+    teacher.run("due", XOR, "2025-12-20", "--student", "diego@example.org")
+    said = way.collect()
+    assert (teacher.marks()["diego"], teacher.marks()["elena"]) == (10, 9)
+    assert said.count("vale el más tardío") == 2
+
+
+def test_an_extension_given_after_collecting_reaches_the_export(way, task):
+    way.collect()
+    task["diego"].extension, task["elena"].override = DUE + 4 * DAY, 0
+    assert "8 → 10" in way.export()
+    assert task.grades() == IN_TIME
+
+
+def test_what_a_teacher_typed_stays_unless_told(way, teacher, task):
+    way.collect()
+    way.export()
+    task.type("diego", points=9)
+    task.type("elena", comment='<a href="https://example.org">Mira</a>', files={"mío.pdf": b"suyo"})
+    teacher.run("late", "--per-day", "20")
+    assert "Diego Ejemplo (diego@example.org), 9 allí y 6 aquí" in way.export()
+    assert task.grades() == LATE | {"diego": 9, "elena": 6}
+    way.export("--overwrite")
+    assert task.grades()["diego"] == 6
+    assert task["elena"].grade.comment == '<a href="https://example.org">Mira</a>'
+    assert set(task["elena"].grade.files) == {"mío.pdf", PAGE}
+
+
+def test_going_back_in_moodle_to_an_earlier_grade_of_ours_is_an_edit_too(way, teacher, task):
+    teacher.run("late", "--per-day", "0")
+    way.collect()
+    way.export()
+    teacher.run("late", "--per-day", "10")
+    way.export()
+    way.export()
+    task.type("diego", points=10)
+    assert "10 allí y 8 aquí" in way.export()
+    assert task.grades()["diego"] == 10
+
+
+def test_every_team_is_collected_and_no_one_reads_what_is_anothers(way, teacher, teams):
+    way.collect()
+    teacher.run("mark", XOR, "bruno@example.org", "3", "--comment", "No has trabajado.")
+    teacher.run(
+        "mark", XOR, "bruno@example.org", "2", "--exercise", "pregunta-1", "--comment", "Bien, equipo."
+    )
+    way.export()
+    assert teams.grades() == {
+        "ana": 10,
+        "bruno": 3,
+        "carla": 5,
+        "diego": 5,
+        "elena": 2.5,
+        "jose": 2.5,
+        "hugo": 2.5,
+    }
+    ((name, page),) = teams["ana"].grade.files.items()
+    assert name == PAGE
+    assert "Bien, equipo." in page.decode()
+    assert not [word for word in ("No has trabajado", "Bruno", "a mano</h2>") if word in page.decode()]
+
+
+@pytest.mark.parametrize("in_teams", [False, True])
+def test_revealing_identities_makes_no_one_new(way, teacher, task, request, in_teams):
+    if in_teams:
+        request.getfixturevalue("teams")
+    task.blind = True
+    assert "a ciegas" in way.collect()
+    teacher.run("mark", XOR, f"Participante {task['ana'].number}", "0", "--exercise", "pregunta-1")
+    way.export()
+    before = task.grades()
+    task.blind = False
+    assert f"0 nuevas, 0 actualizadas, {6 + in_teams} sin cambios" in way.collect()
+    assert {who: grade for who, grade in teacher.marks().items() if grade != "sin_entrega"} == before
+    assert before["ana"] == 8
+    assert "Ana García Ejemplo" in teacher.run("history", XOR, "ana@example.org")
+    task.blind = True
+    assert "0 nuevas, 0 actualizadas" in way.collect()
+
+
+def test_it_says_what_marking_workflow_will_do(way, task):
+    task.workflow, task["ana"].state = True, "inreview"
+    way.collect()
+    assert "hasta que la publiques" in way.export()
+    assert (task.grades(), task["ana"].state) == (LATE, "inreview")
+
+
+def test_no_grade_goes_for_work_that_has_been_replaced(way, task):
+    way.collect()
+    task.hand_in("ana", "0", DUE - 60)
+    task.hand_in("hugo", "1")
+    said = way.export()
+    assert "más reciente que la recogida: Ana" in said
+    assert "falta recogerlo: Hugo" in said
+    assert set(task.grades()) == set(LATE) - {"ana"}
+
+
+@pytest.mark.parametrize("editing_teacher", [True, False])
+def test_the_two_ways_can_be_mixed(teacher, task, server, editing_teacher):
+    server.editing_teacher = editing_teacher
+    ByServices(teacher, task).collect()
+    assert "6 sin cambios" in ByFiles(teacher, task).collect()
+    ByFiles(teacher, task).export()
+    teacher.run("late", "--per-day", "0")
+    ByServices(teacher, task).export()
+    assert task.grades() == IN_TIME

@@ -1,0 +1,81 @@
+"""What is particular to the worksheet and the zips."""
+
+import pytest
+
+from tests.moodle import files
+from tests.moodle.fake import DAY, DUE
+from tests.moodle.test_either_way import IN_TIME, ByFiles
+from tests.office.helpers import XOR
+
+
+@pytest.fixture
+def grades(teacher):
+    return teacher.course.root / "grades"
+
+
+@pytest.mark.parametrize("zip_first", [True, False])
+def test_the_worksheet_imports_whatever_the_order_of_uploads(teacher, task, grades, zip_first):
+    assert "Fíjalo con «nnetcourse due»" in ByFiles(teacher, task).collect()
+    teacher.run("export", XOR)
+    task.record(task["ana"])
+    if zip_first:
+        files.upload_zip(task, grades / f"{XOR}_comentarios.zip")
+    assert files.upload_worksheet(task, grades / f"{XOR}_moodle.csv") == 6
+    assert task.grades() == IN_TIME
+
+
+def test_a_regrade_asks_for_a_fresh_worksheet_and_imports_with_it(teacher, task, grades):
+    ByFiles(teacher, task).collect()
+    assert "descarga la hoja de nuevo" not in teacher.run("export", XOR) + teacher.run("export", XOR)
+    files.upload_worksheet(task, grades / f"{XOR}_moodle.csv")
+    teacher.run("due", XOR, "2025-12-14")
+    for _ in range(2):
+        assert "--worksheet: Diego Ejemplo (diego@example.org), Elena" in teacher.run("export", XOR)
+    said = teacher.run("export", XOR, "--worksheet", files.download(task, teacher.folder)[1])
+    assert "descarga la hoja de nuevo" not in said
+    task.type("elena", points=9)
+    assert files.upload_worksheet(task, grades / f"{XOR}_moodle.csv") == 1
+    assert task.grades() == IN_TIME | {"diego": 8, "elena": 9}
+
+
+def test_an_old_worksheet_takes_no_extension_away(teacher, task):
+    teacher.run("due", XOR, "2025-12-14")
+    archive, old = files.download(task, teacher.folder)
+    task["diego"].extension = DUE + 4 * DAY
+    ByFiles(teacher, task).collect()
+    teacher.run("collect", XOR, archive, "--worksheet", old)
+    assert teacher.marks()["diego"] == 10
+    assert "10 → 8" in teacher.run("due", XOR, "--student", "diego@example.org", "--clear")
+
+
+@pytest.mark.parametrize("worksheet_first", [True, False])
+@pytest.mark.parametrize("kind", ["task", "teams"])
+def test_names_that_lost_their_encoding_are_matched_by_number(teacher, request, kind, worksheet_first):
+    task = request.getfixturevalue(kind)
+    task["ana"].group = task["bruno"].group = (1, "Ñu")
+    garbled, sheet = files.download(task, teacher.folder, lambda name: name.encode().decode("cp437"))
+    clean, _ = files.download(task, teacher.folder)
+    steps = [(garbled, "--worksheet", sheet), (garbled,), (clean,)]
+    for step in steps if worksheet_first else reversed(steps):
+        teacher.run("collect", XOR, *step)
+    teacher.grade()
+    assert len(teacher.course.students(XOR)) == 6 + task.teams
+    assert sorted(teacher.marks()) == sorted([*IN_TIME, "hugo"])
+
+
+def test_a_teams_page_has_no_members_lateness_and_the_default_group_is_named(teacher, teams):
+    teacher.run("due", XOR, "2025-12-14")
+    teams.hand_in("carla", "1", DUE + DAY - 60)
+    teams["diego"].extension = DUE + 4 * DAY
+    way = ByFiles(teacher, teams)
+    way.collect()
+    assert "grupo predeterminado; usa --moodle, o envíalos a mano: Elena" in way.export()
+    (page,) = teams["diego"].grade.files.values()
+    assert not [word for word in ("Carla", "Diego", "de retraso", "Tu plazo") if word in page.decode()]
+    assert (teams.grades()["carla"], teams.grades()["diego"]) == (9, 10)
+
+
+def test_two_groups_with_one_folder_name_are_not_guessed(teacher, teams):
+    teams["carla"].group = teams["diego"].group = (2, "Equipo 1")
+    archive, sheet = files.download(teams, teacher.folder)
+    assert "Renombra uno" in teacher.run("collect", XOR, archive, "--worksheet", sheet, status=1)
