@@ -78,7 +78,7 @@ def _words(term: Term, event: ev.Event) -> str:
             return f"{'Prórroga' if event.student else 'Plazo'}: {when}."
         case ev.MoodleDeadline(moment=datetime() as moment):
             return f"{'Plazo propio' if event.student else 'Plazo'} en Moodle: {dates.spoken(moment, zone)}."
-        case ev.Link():
+        case ev.MoodleLink():
             return f"Enlazada con «{event.title}», en {event.site}."
         case ev.Sent():
             return f"{'Comprobado en' if event.seen else 'Exportado a'} Moodle: {number(event.points)}."

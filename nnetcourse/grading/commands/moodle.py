@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 from nnetcourse import console
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import Link
+from nnetcourse.grading.course.events import MoodleLink
 from nnetcourse.grading.course.journal import latest
 from nnetcourse.grading.moodle import tokens
 from nnetcourse.grading.moodle.activity import Json, activities
@@ -29,7 +29,7 @@ def moodle(
         raise CourseError(f"{name} no puede calificar ninguna tarea de ese Moodle, o de ese curso.")
     chosen = dict(_given(course, link, everything) for link in links)
     with opened(course, "moodle") as term:
-        old = {ours: latest(term.journal.about(ours), Link) for ours in course.assignments()}
+        old = {ours: latest(term.journal.about(ours), MoodleLink) for ours in course.assignments()}
         for ours, link in old.items():
             kept = [one for one in everything if link and (link.site, link.activity) == (site.url, one["id"])]
             if ours not in chosen and len(found := kept or _namesakes(ours, offered)) == 1:
@@ -39,7 +39,9 @@ def moodle(
                 "Dos tareas quedarían enlazadas con la misma de Moodle. Usa --link para cada una."
             )
         new = (
-            Link(assignment=ours, site=site.url, course=one["course"], activity=one["id"], title=one["title"])
+            MoodleLink(
+                assignment=ours, site=site.url, course=one["course"], activity=one["id"], title=one["title"]
+            )
             for ours, one in chosen.items()
         )
         term.add(link for link in new if link != old[link.assignment])

@@ -1,6 +1,7 @@
 """Dates as Moodle, spreadsheets and people write them."""
 
 import re
+import unicodedata
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import ClassVar
 from zoneinfo import ZoneInfo, available_timezones
@@ -11,6 +12,8 @@ MONTHS = "enero febrero marzo abril mayo junio julio agosto septiembre octubre n
 WEEKDAYS = ("lunes", "martes", "miércoles", "jueves", "viernes", "sábado", "domingo")
 #: A date whose day and month are both numbers, and could be in either order.
 NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})[/. -]+(\d{1,2})[/. -]+(?:\d{4}|\d{2})(?![\d:])")
+#: The deadline of someone whom Moodle has freed from it.
+NEVER = datetime(2199, 1, 1, tzinfo=UTC)
 _TIMESTAMP = "%Y-%m-%d %H:%M:%S.%f UTC"
 
 
@@ -40,7 +43,9 @@ def parse(text: str, zone: tzinfo, *, day_first: bool = True, otherwise: time = 
         2
     ] in available_timezones():
         text, zone = named[1], ZoneInfo(named[2])
-    text = re.sub(r"\b([ap])\. ?m\b\.?", r"\1m", " ".join(text[:100].lower().split())).replace(" a la", " la")
+    text = re.sub(
+        r"\b([ap])\. ?m\b\.?", r"\1m", " ".join(unicodedata.normalize("NFC", text[:100]).lower().split())
+    ).replace(" a la", " la")
     text = re.sub(r"(utc|gmt) ?(?=[+-])", "", text)  # dateutil would give UTC+2 the opposite sign
     order = day_first and bool(NUMERIC.search(text)) and not re.match(r"\d{4}", text)
 
@@ -69,6 +74,8 @@ def parse(text: str, zone: tzinfo, *, day_first: bool = True, otherwise: time = 
 
 def spoken(moment: datetime, zone: tzinfo) -> str:
     """``lunes, 5 de octubre de 2026, 10:00``."""
+    if moment == NEVER:
+        return "sin plazo"
     local = moment.astimezone(zone)
     day = f"{local.day} de {MONTHS[local.month - 1]} de {local.year}"
     return f"{WEEKDAYS[local.weekday()]}, {day}, {local:%H:%M}"

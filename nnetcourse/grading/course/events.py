@@ -153,7 +153,7 @@ class Rules(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Link(Event):
+class MoodleLink(Event):
     """Which of Moodle's assignments this one is."""
 
     kind: Literal["link"] = "link"
@@ -194,7 +194,7 @@ class Announced(Event):
 
 
 Decision = Enrolment | Deadline | Delay | Worth | Mark | Bonus | Remark | WholeGrade | Flag | Rules
-OfMoodle = MoodleDeadline | Link | Sent
+OfMoodle = MoodleDeadline | MoodleLink | Sent
 AnyEvent = Annotated[
     Decision | OfMoodle | HandIn | Withdrawal | Filed | Announced, Field(discriminator="kind")
 ]

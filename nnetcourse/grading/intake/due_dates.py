@@ -1,13 +1,13 @@
 """Moodle's deadlines, extensions and overrides, into the journal."""
 
 from collections import defaultdict
-from datetime import datetime
+from functools import partial
 
 from nnetcourse.grading.course import dates, deadlines
 from nnetcourse.grading.course.events import Deadline, MoodleDeadline
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.identities import Identities
-from nnetcourse.grading.moodle.participants import NEVER, Listing
+from nnetcourse.grading.moodle.participants import Listing
 from nnetcourse.spanish import listed
 
 
@@ -24,21 +24,18 @@ def take_dates(term: Term, assignment: str, listing: Listing) -> list[str]:
         "": term.journal.about(assignment)
     }
     general = min((one.due for one in listing.participants if one.due and listing.dated), default=None)
-    wanted = {"": general} | {
-        id: None if one.due == general else one.due for id, one in people.items() if not one.due_hidden
-    }
+    wanted = {"": general} | {id: None if one.due == general else one.due for id, one in people.items()}
     changed = {}
     for id, moment in wanted.items():
         old = deadlines.last(about[id], MoodleDeadline)
-        if moment != old and (listing.live or (moment and (not old or moment > old))):
+        certain = listing.live and not (id and people[id].due_hidden)
+        if moment != old and (certain or (moment and (not old or moment > old))):
             changed[id] = moment
     term.add(
         MoodleDeadline(assignment=assignment, student=id, moment=moment) for id, moment in changed.items()
     )
 
-    def spoken(moment: datetime) -> str:
-        return "sin plazo" if moment == NEVER else dates.spoken(moment, zone)
-
+    spoken = partial(dates.spoken, zone=zone)
     said = [f"Plazo en Moodle: {spoken(general)}."] if general and "" in changed else []
     extended, disputed, here = defaultdict(list), defaultdict(list), deadlines.last(about[""], Deadline)
     for id, one in people.items():

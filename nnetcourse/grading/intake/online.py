@@ -9,7 +9,7 @@ from typing import IO
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import handins
-from nnetcourse.grading.course.events import Link
+from nnetcourse.grading.course.events import MoodleLink
 from nnetcourse.grading.course.journal import latest
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.identities import Identities
@@ -22,7 +22,7 @@ from nnetcourse.grading.moodle.site import Rejected, Site, each
 
 
 def linked(term: Term, assignment: str) -> Activity:
-    if not (link := latest(term.journal.about(assignment), Link)):
+    if not (link := latest(term.journal.about(assignment), MoodleLink)):
         raise CourseError(
             f"«{assignment}» no está enlazada con Moodle. Ejecuta «nnetcourse moodle DIRECCIÓN»."
         )

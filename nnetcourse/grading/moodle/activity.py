@@ -9,8 +9,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from nnetcourse.errors import CourseError
+from nnetcourse.grading.course.dates import NEVER
 from nnetcourse.grading.moodle.names import DEFAULT_GROUP
-from nnetcourse.grading.moodle.participants import NEVER, Listing, Participant
+from nnetcourse.grading.moodle.participants import Listing, Participant
 from nnetcourse.grading.moodle.site import Rejected, Site, each
 
 Json = dict[str, Any]

@@ -1,12 +1,9 @@
 """An assignment's class as Moodle has it, whether it came in a worksheet or from the web services."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from nnetcourse.spanish import rounded
-
-#: The deadline of someone whom Moodle has freed from it.
-NEVER = datetime(2199, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)

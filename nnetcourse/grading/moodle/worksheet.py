@@ -11,7 +11,8 @@ from typing import Self
 from nnetcourse import tables
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import dates
-from nnetcourse.grading.moodle.participants import NEVER, Listing, Participant
+from nnetcourse.grading.course.dates import NEVER
+from nnetcourse.grading.moodle.participants import Listing, Participant
 from nnetcourse.spanish import folded
 
 #: Moodle's headers. Its importer wants them back letter for letter.

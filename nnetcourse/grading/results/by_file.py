@@ -9,6 +9,7 @@ from nnetcourse.files import write_atomically
 from nnetcourse.grading.course.events import Sent
 from nnetcourse.grading.course.roster import Student
 from nnetcourse.grading.moodle import names
+from nnetcourse.grading.moodle.participants import Participant
 from nnetcourse.grading.moodle.worksheet import Worksheet
 from nnetcourse.grading.results import feedback
 from nnetcourse.grading.results.returns import Returns
@@ -69,12 +70,12 @@ def write_pages(path: Path, returns: Returns) -> None:
             id = members[0].student.id
             if not (standings.hand_in(id).team and standings.hand_in(id).number):
                 archive.write(standings.course.feedback(id, standings.assignment), name)
-            elif shared := _impersonal(standings, members):
+            elif shared := _impersonal(standings, members, returns.participants.get(id)):
                 archive.writestr(name, feedback.page(standings, shared))
     draft.replace(path)
 
 
-def _impersonal(standings: Standings, members: list[Standing]) -> Standing | None:
+def _impersonal(standings: Standings, members: list[Standing], listed: Participant | None) -> Standing | None:
     """The team's work, with its lateness only if that is the same for all."""
     ids = [one.student.id for one in members]
     one = next((one for one in map(standings.of, ids) if one.items or one.cause), None)
@@ -83,9 +84,8 @@ def _impersonal(standings: Standings, members: list[Standing]) -> Standing | Non
     days = one.days_late if len({member.days_late for member in members}) == 1 else 0
     earned = max(0, sum(item.points or 0 for item in one.items))
     penalty = earned * standings.policy.late.share(days)
-    team = Student(
-        "", f"{standings.hand_in(ids[0]).label} · El trabajo del grupo. Tu nota es la que figura en Moodle."
-    )
+    name = listed.group if listed and listed.group else standings.hand_in(ids[0]).label
+    team = Student("", f"{name}: el trabajo del grupo. Tu nota es la que figura en Moodle.")
     state: State = (
         "revisar"
         if one.cause
