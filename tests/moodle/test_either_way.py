@@ -132,6 +132,19 @@ def test_every_team_is_collected_and_no_one_reads_what_is_anothers(way, teacher,
     assert not [word for word in ("No has trabajado", "Bruno", "a mano</h2>") if word in page.decode()]
 
 
+def test_who_moves_to_a_team_that_handed_in_earlier_does_not_keep_the_old_teams_grade(way, teacher, teams):
+    teams.hand_in("diego", "0.5", DUE - 2 * DAY)
+    way.collect()
+    teams["bruno"].group = teams["diego"].group
+    way.collect()
+    if type(way) is ByFiles:  # they might be older than those before
+        assert teacher.marks()["bruno"] == "revisar"
+        archive, sheet = files.download(teams, teacher.folder)
+        teacher.run("collect", XOR, archive, "--worksheet", sheet, "--replace")
+        teacher.grade()
+    assert (teacher.marks()["ana"], teacher.marks()["bruno"]) == (10, 5)
+
+
 @pytest.mark.parametrize("in_teams", [False, True])
 def test_revealing_identities_makes_no_one_new(way, teacher, task, request, in_teams):
     if in_teams:

@@ -38,12 +38,7 @@ def moodle(
             raise CourseError(
                 "Dos tareas quedarían enlazadas con la misma de Moodle. Usa --link para cada una."
             )
-        new = (
-            MoodleLink(
-                assignment=ours, site=site.url, course=one["course"], activity=one["id"], title=one["title"]
-            )
-            for ours, one in chosen.items()
-        )
+        new = (_link(ours, site, one) for ours, one in chosen.items())
         term.add(link for link in new if link != old[link.assignment])
         lines = [f"Conectado a {site.url} como {name}. El token está en {tokens.path(site.url)}"]
         lines += [f"  {ours} ↔ {chosen[ours]['title'] if ours in chosen else 'sin enlazar'}" for ours in old]
@@ -51,6 +46,12 @@ def moodle(
             lines.append("Para enlazar una, repite la orden con --link TAREA=NÚMERO. En Moodle hay:")
             lines.append(listed((f"  {one['cmid']}  {one['title']}" for one in free), 40, "\n"))
         return settle(term, "\n".join(lines), decided=False)
+
+
+def _link(ours: str, site: Site, one: Json) -> MoodleLink:
+    return MoodleLink(
+        assignment=ours, site=site.url, course=one["course"], activity=one["id"], title=one["title"]
+    )
 
 
 def _sign_in(url: str, user: str | None, paste: bool) -> tuple[Site, str]:

@@ -11,6 +11,7 @@ _REMEDY = (
     "Recoge un zip y una hoja descargados a la vez; si ya lo hiciste, repítelo con --replace, y contará ese."
 )
 _MISMATCHED = f"Hay dos entregas distintas con la misma hora, y no se sabe cuál es la última. {_REMEDY}"
+_MOVED = f"Tiene entregas de dos grupos, y no se sabe en cuál está ahora. {_REMEDY}"
 _UNTIMED = f"Hay una entrega nueva sin hora, y no se sabe si es posterior a la que había. {_REMEDY}"
 
 
@@ -51,7 +52,12 @@ def counting(events: Iterable[Event]) -> Counting | None:
     origin = ([each for each in numbered if each.work == now.hand_in.work] or numbered)[-1]
     refusals = [each.refusal for i, each in enumerate(arrived) if _stands(each, arrived[i + 1 :], now.last)]
     details = replace(now.hand_in, label=origin.label, number=origin.number, team=origin.team)
-    return replace(now, hand_in=replace(details, refusal=refusals[-1] if refusals else ""))
+    moved = origin.team and numbered[-1].team and numbered[-1].number != origin.number and not details.by_hand
+    return replace(
+        now,
+        doubt=now.doubt or _MOVED * moved,
+        hand_in=replace(details, refusal=refusals[-1] if refusals else ""),
+    )
 
 
 def _stands(one: HandIn, later: list[HandIn], last: datetime | None) -> bool:

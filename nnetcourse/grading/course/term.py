@@ -47,7 +47,7 @@ class Term:
 
     @contextmanager
     def locked(self) -> Iterator[Self]:
-        with lock(self.course.private / "journal.lock", _PATIENCE, "Otra orden está usando el curso."):
+        with lock(self.course.private / ".journal.lock", _PATIENCE, "Otra orden está usando el curso."):
             migrate(self.course, self.policy.zone)
             self.journal.read()
             with gradebook.opened(self.course) as self.gradebook:

@@ -86,7 +86,14 @@ class Store:
         if hand_in not in arrived or retried:
             events.append(hand_in)
         now = handins.counting(self._history(student))
-        if self._overrule and now and hand_in.files and (now.doubt or now.hand_in.work != hand_in.work):
+        assert now
+        # The web services give what Moodle holds now, whatever it gave before.
+        live = (
+            hand_in.listed
+            and (now.hand_in.listed or now.hand_in.number is not None)
+            and not now.hand_in.by_hand
+        )
+        if (self._overrule or live) and hand_in.files and (now.doubt or now.hand_in.work != hand_in.work):
             # It keeps its earlier arrivals, where nothing else claims their time.
             rivals = {old.time for old in arrived if old.work != hand_in.work}
             sure = [old for old in arrived if old.time not in rivals and not old.by_hand and old != hand_in]
