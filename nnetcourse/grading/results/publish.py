@@ -11,7 +11,7 @@ from nnetcourse.grading.course import records, stored
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import MIGRATION, Announced, Event, Filed
 from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.results import feedback
+from nnetcourse.grading.results import feedback, findings
 from nnetcourse.grading.results.report import ClassReport
 from nnetcourse.grading.results.standings import Standing, Standings
 from nnetcourse.spanish import counted, listed, rounded
@@ -86,7 +86,9 @@ def publish(term: Term, assignment: str, only: Collection[str] | None = None) ->
     if old and (old.position, old.points) != (position, points):
         old = None
 
-    report, students = ClassReport(position, points), standings.students()
+    students = standings.students()
+    found = old.findings if old else findings.examine(standings, students, output(course, ""))
+    report = ClassReport(position, points, found)
     fresh = [
         s.id
         for s in students

@@ -1,6 +1,6 @@
 """The class report: how the marks fall, what went wrong most, and whom to look at."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,8 +11,8 @@ from urllib.parse import quote
 from nnetcourse.grading.course import dates, stored
 from nnetcourse.grading.course.roster import Student
 from nnetcourse.grading.results.feedback import diagnosis
+from nnetcourse.grading.results.findings import Findings, link
 from nnetcourse.grading.results.markup import render
-from nnetcourse.grading.results.similarity import Lead, Similarity
 from nnetcourse.grading.results.standings import Item, Standing, Standings
 
 #: Of one answer: its points, whether they are all, whether it is blank, and its mistake.
@@ -60,18 +60,18 @@ class ClassReport(stored.Versioned):
     #: Of the journal's announcement that it goes with; and the notebook's points then.
     position: int
     points: dict[str, float]
+    findings: Findings
     #: By student, in order: their standing without its items, and what came of each part.
     rows: dict[str, Standing] = field(default_factory=dict)
     results: dict[str, list[_Result]] = field(default_factory=dict)
     #: By part, its title and its lesson.
     titles: dict[str, tuple[str, str]] = field(default_factory=dict)
-    leads: list[Lead] = field(default_factory=list)
 
     def fill(
         self, standings: Standings, students: list[Student], fresh: Iterable[Standing], old: Self | None
     ) -> None:
-        """The rows that are not ``fresh`` come from ``old``, and so do the leads."""
-        rows, similarity, teams = dict(old.rows) if old else {}, Similarity(standings.released.parts), set()
+        """The rows that are not ``fresh`` come from ``old``."""
+        rows = dict(old.rows) if old else {}
         self.results.update(old.results if old else {})
         self.titles.update(old.titles if old else {})
         for one in fresh:
@@ -80,12 +80,7 @@ class ClassReport(stored.Versioned):
             self.titles.update(
                 {item.part.cell: (item.result.title, item.result.lesson) for item in one.items}
             )
-            if not old and one.items and (team := frozenset(standings.team(id))) not in teams:
-                teams.add(team)  # a team counts once
-                tried = (item for item in one.items if item.result.verdict != "not_attempted")
-                similarity.add(id, {item.part.name: item.result.source for item in tried})
         self.rows.update({student.id: rows[student.id] for student in students})
-        self.leads.extend(old.leads if old else similarity.leads())
 
     def page(self, standings: Standings) -> str:
         rows, tallies = list(self.rows.values()), {}
@@ -120,7 +115,10 @@ class ClassReport(stored.Versioned):
             tallest=max(1, *(final + waiting for _, final, waiting in bars)),
             tallies=tallies,
             mistakes=sorted(mistakes, key=lambda row: -row[0])[:_COMMONEST],
-            leads=self._leads(),
+            findings=self.findings,
+            outdated=self.findings.outdated(standings, rows),
+            assignment=standings.assignment,
+            lead_link=partial(link, standings.assignment),
             roster=standings.roster,
             due=standings.deadline,
             policy=standings.policy.late,
@@ -129,10 +127,3 @@ class ClassReport(stored.Versioned):
                 f"../feedback/{student.id}/{standings.assignment}/{standings.assignment}.html"
             ),
         )
-
-    def _leads(self) -> list[list[Lead]]:
-        """Gathered by who they are about; first, those who coincide in most answers."""
-        gathered = defaultdict(list)
-        for lead in self.leads:
-            gathered[frozenset(lead.students), bool(lead.library)].append(lead)
-        return sorted(gathered.values(), key=lambda leads: -len(leads))
