@@ -47,7 +47,10 @@ def _blocks(function):
 
 def rename(function, rng):
     own = _names(function, ast.Store) | {n.arg for n in ast.walk(function) if isinstance(n, ast.arg)}
-    new = {name: f"{rng.choice(['v', 'mi_', 'val'])}{rng.randrange(99)}_{n}" for n, name in enumerate(sorted(own))}
+    new = {
+        name: f"{rng.choice(['v', 'mi_', 'val'])}{rng.randrange(99)}_{n}"
+        for n, name in enumerate(sorted(own))
+    }
     for node in ast.walk(function):
         if isinstance(node, ast.Name):
             node.id = new.get(node.id, node.id)

@@ -6,7 +6,7 @@ from nnetcourse.exercises import registry
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.course import stored
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.results import similarity
+from nnetcourse.grading.results import library
 from nnetcourse.grading.sandbox.session import Session
 from tests.grading.helpers import needs_isolation
 from tests.office.helpers import ANA, XOR
@@ -37,5 +37,5 @@ def test_the_cases_come_from_the_courses_secret(office, monkeypatch):
 
 
 def test_the_search_for_copies_reads_every_folder_that_it_names():
-    names = [function.name for function in similarity._library()[1]]
-    assert [part for part in similarity._LIBRARY if not any(f"/{part}/" in name for name in names)] == []
+    names = [function.name for function in library.originals()]
+    assert [part for part in library.FOLDERS if not any(f"/{part}/" in name for name in names)] == []

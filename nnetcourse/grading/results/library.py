@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -51,13 +52,17 @@ def _by_trait() -> dict[int, list[Original]]:
     return index
 
 
+def _matches(function: Traits, given: set[int], public: set[str]) -> Iterator[tuple[int, str, Original]]:
+    index = _by_trait()
+    for ours in {one for trait in function.shape & index.keys() for one in index[trait]}:
+        shared = ours.shape & function.shape
+        if len(shared) >= _CONTAINED * len(ours.shape):
+            named = len((ours.private & function.names) - public)
+            if len(shared - given) >= _UNMISTAKABLE or (named and 3 * len(shared) >= len(function.shape)):
+                yield len(shared) + named, ours.name, ours
+
+
 def origin(answer: Traits, given: set[int], public: set[str]) -> Original | None:
     """The best match, leaving aside the traits and the names that the notebook came with."""
-    index, matches = _by_trait(), []
-    for ours in {one for trait in answer.shape & index.keys() for one in index[trait]}:
-        shared = ours.shape & answer.shape
-        if len(shared) >= _CONTAINED * len(ours.shape):
-            named = len((ours.private & answer.names) - public)
-            if named or len(shared - given) >= _UNMISTAKABLE:
-                matches.append((len(shared) + named, ours.name, ours))
-    return max(matches)[2] if matches else None
+    matches = [match for function in answer.functions for match in _matches(function, given, public)]
+    return max(matches, key=lambda match: match[:2])[2] if matches else None

@@ -6,9 +6,9 @@ weighs next to nothing. Each answer is compared with a few likely others, which 
 """
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from heapq import nlargest
+from itertools import chain
 from math import fsum, log
 from typing import NamedTuple
 
@@ -16,12 +16,14 @@ from nnetcourse.grading.results.traits import Traits
 
 #: The share of their shapes that makes two answers one family.
 _KIN = 0.8
-#: An answer is compared with this many others, chosen by its traits of more than this weight.
-_CANDIDATES, _TELLING = 5, 0.2
+#: An answer is compared with this many others, chosen by this many of its traits.
+_CANDIDATES, _TELLING = 4, 24
 #: What a trait of manner counts for, beside one of shape.
 _MANNER = 0.25
 #: What the heavier answer's own traits count against a copy, beside the lighter's: they may be padding.
 _SURPLUS = 0.06
+#: Differences count by this power: the first says most, and a long copy survives a few edits.
+_TAPER = 0.7
 
 
 class Bar(NamedTuple):
@@ -39,20 +41,23 @@ class Link(NamedTuple):
 
 
 class _Index:
-    """The first and the last answer to have had each trait."""
+    """The answers so far, by trait and by whole shape."""
 
     def __init__(self) -> None:
-        self._first: dict[int, int] = {}
-        self._last: dict[int, int] = {}
+        self._holders: dict[int, list[int]] = defaultdict(list)
+        self._twins: dict[int, int] = {}
 
-    def add(self, number: int, traits: Collection[int]) -> None:
-        self._first.update(dict.fromkeys(set(traits).difference(self._first), number))
-        self._last.update(dict.fromkeys(traits, number))
+    def add(self, number: int, shape: frozenset[int]) -> None:
+        self._twins[hash(shape)] = number
+        for trait in shape:
+            self._holders[trait].append(number)
 
-    def likely(self, traits: Collection[int]) -> list[int]:
-        votes = Counter([*map(self._first.get, traits), *map(self._last.get, traits)])
-        ranked = nlargest(_CANDIDATES, ((count, n) for n, count in votes.items() if n is not None))
-        return [number for _, number in ranked]
+    def likely(self, shape: frozenset[int]) -> list[int]:
+        """The last with this very shape, and those that have most of its rarest traits."""
+        rarest = sorted(sorted(filter(None, map(self._holders.get, shape))), key=len)[:_TELLING]
+        votes = Counter(chain.from_iterable([holders[-_TELLING:] for holders in rarest]))
+        best = sorted(votes, key=votes.__getitem__, reverse=True)[:_CANDIDATES]
+        return [*best, self._twins[hash(shape)]] if hash(shape) in self._twins else best
 
 
 def likeness(one: set[int], other: Collection[int]) -> float:
@@ -79,7 +84,7 @@ class Pool:
         """Each member is like the first, so that a chain of likenesses does not make the class one family."""
         index, families = _Index(), dict[int, list[int]]()
         for number, traits in enumerate(self._shapes):
-            shape = set(traits)
+            shape = frozenset(traits)
             shares = (
                 (2 * len(shape.intersection(other := self._shapes[n])) / (len(shape) + len(other)), n)
                 for n in index.likely(shape)
@@ -107,17 +112,18 @@ class Pool:
             heft[number] = fsum(map(weight, traits))
             if 2 * heft[number] < bar.evidence:
                 continue
-            shape, manner = set(traits), set(self._manners[number])
-            telling = [trait for trait in shape if weight(trait) > _TELLING]
-            for other in index.likely(telling):
+            shape, manner = frozenset(traits), set(self._manners[number])
+            for other in index.likely(shape):
                 shared = fsum(map(weight, shape.intersection(self._shapes[other])))
                 lighter, heavier = sorted((heft[number], heft[other]))
-                evidence = shared - bar.forfeit * (lighter - shared + _SURPLUS * (heavier - shared))
+                evidence = shared - bar.forfeit * (
+                    (lighter - shared) ** _TAPER + _SURPLUS * (heavier - shared)
+                )
                 if 2 * evidence >= bar.evidence:
                     evidence += _MANNER * fsum(map(weight, manner.intersection(self._manners[other])))
                     if evidence >= bar.evidence:
                         yield Link(evidence, self._students[other], self._students[number])
-            index.add(number, telling)
+            index.add(number, shape)
 
 
 def groups(links: Iterable[Link]) -> list[list[Link]]:

@@ -36,8 +36,10 @@ class Traits:
     manner: set[int] = field(default_factory=set)
     #: Each statement or phrase of the shape: its hash, and the characters or lines that it spans.
     spans: list[tuple[int, int, int]] = field(default_factory=list)
-    #: The names that the code reads, its annotations' included.
+    #: The names that the code reads and does not set, its annotations' included.
     names: set[str] = field(default_factory=set)
+    #: Of a cell, each function's own.
+    functions: list["Traits"] = field(default_factory=list)
 
 
 class Definition(NamedTuple):
@@ -108,6 +110,8 @@ class _Statement:
     def idle(self) -> bool:
         """Whether it only restates a name, as ``x = np.asarray(x)``, ``x += 0`` and ``return x`` do."""
         match self.node:
+            case ast.Assign([ast.Name()], ast.Name()):
+                return True
             case ast.Assign([ast.Name(target)]) if len(self.terms) < 4:
                 return [name for name in self.names if name != "np" and name not in _BUILTINS] == [target]
             case ast.AugAssign(ast.Name(), _, ast.Constant()) | ast.Return(ast.Name()):
@@ -157,6 +161,10 @@ def _of_body(body: list[ast.stmt], parameters: list[ast.arg]) -> Traits:
         traits.manner.add(hash((one.hash, *[places.get(name, 0) for name in one.names])))
     traits.manner.update([hash((one.hash, following.hash, 0)) for one, following in pairwise(live)])
     traits.manner.update(map(hash, writers))
+    traits.names -= {
+        *places,
+        *(name for one in statements if not isinstance(one.node, ast.Expr) for name in one.writes),
+    }
     return traits
 
 
@@ -203,7 +211,8 @@ def of_code(source: str, main: str = "") -> Traits:
         if name in used:
             total.shape |= traits.shape
             total.spans += traits.spans
-            total.names |= traits.names
+        traits.names -= defined
+        total.functions.append(traits)
     total.manner.update([hash((line.strip(),)) for line in source.splitlines()])
     return total
 
