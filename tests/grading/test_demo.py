@@ -45,6 +45,7 @@ def test_the_demo(tmp_path, monkeypatch, capsys, system):
     leads = report.partition("parecidas</h2>")[2].partition("<h2")[0]
     assert "Ana Ejemplo" in leads
     assert "Bruno Ejemplo" in leads
+    assert "Ana Ejemplo" in (course.root / "grades" / f"{XOR}_parecidos" / "1.html").read_text("utf-8")
 
     said = capsys.readouterr().out
     assert "suma en vez de media" in said

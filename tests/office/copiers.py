@@ -18,6 +18,10 @@ _JUNK = (
     "if {x} is None:\n    return None",
     "for k{n} in range(0):\n    pass",
     "copia{n} = np.array({x}).size + {n}",
+    "if np.size({x}) == -{n}:\n    return {x}",
+    "{x}, otro{n} = {x}, {n}",
+    "for _ in range({n}):\n    continue",
+    "def nada{n}(q):\n    return q * {n} + len(q)",
     "lista{n} = []\nlista{n}.append({n})",
 )
 

@@ -19,7 +19,8 @@ from nnetcourse.spanish import folded
 _CALL = re.compile(r"^(\w+) *= *semilla\(", re.MULTILINE)
 #: They join or shorten names, as initials do, and tell nobody apart.
 _PARTICLES = frozenset(("de", "del", "la", "las", "los", "da", "do", "dos", "van", "von", "ma"))
-_MOST_WORDS, _MOST_SHOWN = 6, 120
+#: Words of a name to try in every order, nodes of a seed's code to follow, and characters to show.
+_MOST_WORDS, _MOST_NODES, _MOST_SHOWN = 5, 40, 120
 
 #: In the order in which the report lists them.
 Fault = Literal["shared", "foreign", "number", "unread", "default"]
@@ -49,12 +50,14 @@ class _Seed(NamedTuple):
             return True
         if any(len(own := _words(name)) > 1 and own <= written for name in names):
             return True
-        return any(
-            semilla("".join(order)) == self.value
-            for words in (folded(name).split()[:_MOST_WORDS] for name in names)
-            for length in range(min(2, len(words)), len(words) + 1)
-            for order in permutations(words, length)
-        )
+        # Spaces do not count in a seed, and a number may have been copied from the call's output.
+        spellings = [*names]
+        for name in names:
+            words = sorted(_words(name))[:_MOST_WORDS]
+            spellings += [
+                "".join(p) for count in range(2, len(words) + 1) for p in permutations(words, count)
+            ]
+        return any(semilla(spelling.casefold()) == self.value for spelling in spellings)
 
 
 def _words(name: str) -> set[str]:
@@ -92,6 +95,8 @@ def _constant(node: ast.expr | None, sources: list[str]) -> object:
 def _seed(variable: str, sources: list[str]) -> _Seed:
     with suppress(RecursionError, ValueError):
         match node := _last(variable, sources):
+            case ast.expr() if sum(1 for _ in ast.walk(node)) > _MOST_NODES:
+                pass
             case ast.Call(ast.Name("semilla") | ast.Attribute(_, "semilla"), given, named) if given or named:
                 if (name := _constant(given[0] if given else named[0].value, sources)) is not None:
                     # Case does not count, and the default as typed would print a reminder.
@@ -151,6 +156,6 @@ class Seeds:
                 continue
             else:
                 fault = "foreign" if seed.named else "unread" if seed.value is None else "number"
-            written = {student: seed.text[:_MOST_SHOWN] for student, seed, _ in found}
+            written = {student: cells.text(seed.text[:_MOST_SHOWN]) for student, seed, _ in found}
             notices.append(SeedNotice(fault, written, tuple(student for student, _, own in found if own)))
         return sorted(notices, key=lambda notice: get_args(Fault).index(notice.fault))

@@ -14,8 +14,6 @@ from typing import NamedTuple
 
 from nnetcourse.grading.results.traits import Traits
 
-#: The share of their shapes that makes two answers one family.
-_KIN = 0.8
 #: An answer is compared with this many others, chosen by this many of its traits.
 _CANDIDATES, _TELLING = 4, 24
 #: What a trait of manner counts for, beside one of shape.
@@ -27,9 +25,13 @@ _TAPER = 0.7
 
 
 class Bar(NamedTuple):
-    """What raises a lead, in weight. A trait that no other family has weighs 1."""
+    """What raises a lead. A trait that no other family has weighs 1."""
 
-    #: What two shapes must share, after ``forfeit`` times what the lighter has and the other lacks.
+    #: An answer with fewer traits of shape is short, and raises nothing.
+    shortest: int
+    #: The share of their shapes that makes two answers one family.
+    kin: float
+    #: The weight that two shapes must share, after ``forfeit`` times what the lighter has and the other lacks.
     evidence: float
     forfeit: float
 
@@ -90,7 +92,7 @@ class Pool:
                 for n in index.likely(shape)
             )
             share, first = max(shares, default=(0, 0))
-            if share < _KIN:
+            if share < self._bar.kin:
                 index.add(first := number, shape)
             families.setdefault(first, []).append(number)
         return families.values()
@@ -104,22 +106,18 @@ class Pool:
 
     def links(self) -> Iterator[Link]:
         bar, index, heft = self._bar, _Index(), {}
-        # Manner adds at most as much as the shape gives, so a shape of less than half the bar is short.
-        if sum(2 * len(shape) >= bar.evidence for shape in self._shapes) < 2:
-            return
-        weight = self._weights().__getitem__
-        for number, traits in enumerate(self._shapes):
-            heft[number] = fsum(map(weight, traits))
-            if 2 * heft[number] < bar.evidence:
-                continue
-            shape, manner = frozenset(traits), set(self._manners[number])
+        long = [number for number, shape in enumerate(self._shapes) if len(shape) >= bar.shortest]
+        weight = (self._weights() if long else {}).__getitem__
+        for number in long:
+            shape, manner = frozenset(self._shapes[number]), set(self._manners[number])
+            heft[number] = fsum(map(weight, shape))
             for other in index.likely(shape):
                 shared = fsum(map(weight, shape.intersection(self._shapes[other])))
                 lighter, heavier = sorted((heft[number], heft[other]))
                 evidence = shared - bar.forfeit * (
                     (lighter - shared) ** _TAPER + _SURPLUS * (heavier - shared)
                 )
-                if 2 * evidence >= bar.evidence:
+                if 2 * evidence >= bar.evidence:  # manner is never more than half of the case
                     evidence += _MANNER * fsum(map(weight, manner.intersection(self._manners[other])))
                     if evidence >= bar.evidence:
                         yield Link(evidence, self._students[other], self._students[number])

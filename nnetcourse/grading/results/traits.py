@@ -53,7 +53,7 @@ class _Statement:
     """A simple statement, or the header of a compound one."""
 
     def __init__(self, node: Any, parent: "_Statement | None") -> None:
-        self.node, self.parent, self.live = node, parent, False
+        self.node, self.parent, self.compound = node, parent, hasattr(node, "body") or hasattr(node, "cases")
         self.terms: list[int] = []
         #: The names that it reads, in order, and those that it sets or changes.
         self.names: list[str] = []
@@ -70,7 +70,7 @@ class _Statement:
             case _:
                 fields = [getattr(node, name) for name in node._fields if name not in _BLOCKS]
                 self.hash = hash((type(node), self._hash(fields)))
-        if not hasattr(node, "body"):
+        if not self.compound:
             self.last = node.end_lineno
         if isinstance(node, _DEFINITIONS):
             self.writes.add(node.name)
@@ -106,12 +106,19 @@ class _Statement:
         self.terms.append(term)
         return term
 
+    def inside(self, kinds: tuple[type, ...]) -> "_Statement | None":
+        """The nearest header of these kinds above it."""
+        above = self.parent
+        return above if not above or isinstance(above.node, kinds) else above.inside(kinds)
+
     @property
     def idle(self) -> bool:
         """Whether it only restates a name, as ``x = np.asarray(x)``, ``x += 0`` and ``return x`` do."""
         match self.node:
             case ast.Assign([ast.Name()], ast.Name()):
                 return True
+            case ast.Assign([ast.Tuple()], ast.Tuple(values)):
+                return all(isinstance(value, ast.Name | ast.Constant) for value in values)
             case ast.Assign([ast.Name(target)]) if len(self.terms) < 4:
                 return [name for name in self.names if name != "np" and name not in _BUILTINS] == [target]
             case ast.AugAssign(ast.Name(), _, ast.Constant()) | ast.Return(ast.Name()):
@@ -122,7 +129,7 @@ class _Statement:
 def _statements(body: list[Any], parent: _Statement | None = None) -> Iterator[_Statement]:
     for node in body:
         yield (statement := _Statement(node, parent))
-        if hasattr(node, "body"):
+        if statement.compound:
             for block in _BLOCKS:
                 yield from _statements(getattr(node, block, []), statement)
         elif isinstance(node, ast.Return):
@@ -130,18 +137,26 @@ def _statements(body: list[Any], parent: _Statement | None = None) -> Iterator[_
 
 
 def _live(statements: list[_Statement], writers: dict[str, list[_Statement]]) -> list[_Statement]:
-    """Those that bear on what is returned; if nothing is, all that write."""
-    pending = [one for one in statements if isinstance(one.node, ast.Return) and one.names]
-    pending = pending or [one for one in statements if one.writes]
-    pending += [one for one in statements if isinstance(one.node, ast.Break | ast.Continue)]
-    needed: set[str] = set()
+    """Those that bear on what is returned, or on anything if nothing is; less the idle, and empty blocks."""
+    exits: dict[_Statement | None, list[_Statement]] = defaultdict(list)
+    for one in statements:
+        if isinstance(one.node, ast.Return) and one.names:
+            exits[one.inside(_DEFINITIONS)].append(one)
+        elif isinstance(one.node, ast.Break | ast.Continue):
+            exits[one.inside((ast.For, ast.While))].append(one)
+    pending = exits[None] or [one for one in statements if one.writes]
+    live, needed = set[_Statement](), set[str]()
     while pending:
-        if not (one := pending.pop()).live:
-            one.live = True
-            pending += [one.parent] if one.parent else []
+        if (one := pending.pop()) not in live:
+            live.add(one)
+            pending += [*exits.get(one, ()), *filter(None, [one.parent])]
             pending += [writer for name in set(one.names) - needed for writer in writers.get(name, ())]
             needed.update(one.names)
-    return [one for one in statements if one.live and not one.idle]
+    kept: set[_Statement | None] = set()
+    for one in reversed(statements):
+        if one in kept or (one in live and not one.compound and not one.idle):
+            kept.update((one, one.parent))
+    return [one for one in statements if one in kept]
 
 
 def _of_body(body: list[ast.stmt], parameters: list[ast.arg]) -> Traits:
