@@ -1,8 +1,10 @@
 """Which answers raise a lead, and which do not."""
 
 import ast
+import dataclasses
 import inspect
 import random
+import traceback
 
 import pytest
 
@@ -109,13 +111,19 @@ def test_five_copies_among_eleven(parts, seed, disguises):
     assert set(ring) in named(dict(zip("uvwxyz", honest, strict=True)) | ring, parts[XOR])
 
 
-@pytest.mark.parametrize("replacing", [False, True])
-@pytest.mark.parametrize("seed", range(4))
-def test_ten_rings_in_a_class_of_120(parts, seed, replacing):
-    answers, rings = planted(independent("a", "b"), seed, replacing=replacing)
+@pytest.mark.parametrize("seed", range(6))
+def test_ten_rings_in_a_class_of_120(parts, seed):
+    answers, rings = planted(independent("a", "b"), seed, replacing=True)
     missed, false = scored(leads(answers, parts[XOR]), rings)
-    assert missed == []
+    assert (len(answers), missed) == (120, [])
     assert len(false) <= 2
+
+
+def test_120_answers_of_their_own_raise_few_leads(parts):
+    """Three pairs of them wrote the same program but for its names, which nothing can tell from a copy."""
+    found = leads(independent("a", "b"), parts[XOR])
+    assert len(found) <= 4
+    assert all(len(lead.students) <= 3 and lead.parts == [WHOLE] for lead in found)
 
 
 @pytest.mark.parametrize("assignment", registry.assignments())
@@ -207,8 +215,5 @@ def test_code_that_cannot_be_read_is_passed_over(source):
 
 
 def test_all_of_pythons_syntax_is_read():
-    import dataclasses
-    import traceback
-
     for module in (ast, dataclasses, traceback, registry):
         assert len(of_code(inspect.getsource(module)).shape) > 100

@@ -31,7 +31,9 @@ def pages(done):
 
 def test_a_lead_changes_no_mark_and_reaches_no_student(course, tmp_path):
     done = handed_in(course, tmp_path, PEOPLE, answers=COPIED)
-    assert f"{ANA} Luis Pérez Ejemplo {LUIS} todo el código pregunta-1 Ver" in section(done, "parecidos")
+    (row,) = soup(done.report).select("#parecidos tr:has(td)")
+    assert f"{ANA} Luis Pérez Ejemplo {LUIS} todo el código" in text(row)
+    assert "pregunta-1" in text(row)
     assert set(grades_of(course).values()) == {10}
     assert "Luis" not in course.feedback(ANA, XOR).read_text("utf-8")
     told = [path for path in course.root.rglob("*.html") if "parecid" in path.read_text("utf-8")]
@@ -114,7 +116,7 @@ def test_the_report_says_when_its_leads_are_out_of_date(course, tmp_path):
     assert "Ninguna llama la atención. Son" in section(published(course), "parecidos")
 
 
-def test_in_a_browser_the_links_open_from_a_folder_and_in_jupyterlab(course, tmp_path):
+def test_in_a_browser_a_lead_opens_from_a_folder_and_in_jupyterlab(course, tmp_path):
     done = handed_in(course, tmp_path, PEOPLE, answers=COPIED)
     with chromium() as browser:
         page, asked = browser.new_page(), []
@@ -132,6 +134,8 @@ def test_in_a_browser_the_links_open_from_a_folder_and_in_jupyterlab(course, tmp
         with jupyterlab(home, course.root) as address:
             page.goto(address.replace("/lab?", f"/lab/tree/grades/{done.report.name}?"))
             viewer = page.frame_locator(".jp-HTMLViewer iframe")
-            viewer.get_by_text("Ver lado a lado").click()
-            viewer.get_by_text("Volver al informe").click()
-            viewer.locator("#parecidos").wait_for()
+            (name := viewer.locator(".in-lab code")).wait_for()
+            assert not viewer.get_by_text("Ver lado a lado").is_visible()
+            opening = "path => { window.jupyterapp.commands.execute('docmanager:open', {path}) }"
+            page.evaluate(opening, f"grades/{name.inner_text()}")
+            page.get_by_role("tabpanel", name="1.html").frame_locator("iframe").locator(".pair").wait_for()

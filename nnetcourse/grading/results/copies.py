@@ -12,7 +12,7 @@ from nnetcourse.grading.results.similarity import Bar, Pool, groups
 
 #: The name under which all of a student's code is compared at once: short answers add up.
 WHOLE = "todo el código"
-_FOR_WHOLE, _FOR_CODE, _FOR_PROSE = Bar(50, 0.8, 13, 7), Bar(45, 0.8, 40, 4), Bar(20, 0.45, 10, 0.7)
+_FOR_WHOLE, _FOR_CODE, _FOR_PROSE = Bar(50, 0.8, 13, 7), Bar(30, 0.8, 40, 4), Bar(20, 0.45, 10, 0.7)
 
 
 @dataclass

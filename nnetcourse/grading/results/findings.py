@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
 from nnetcourse.files import write_atomically
 from nnetcourse.grading.course import works
@@ -29,13 +28,9 @@ class Findings:
         return unseen + sum(standings.hand_in(id).files != files for id, files in self.examined.items())
 
 
-def _page(assignment: str, number: int) -> Path:
-    return Path(f"{assignment}_parecidos", f"{number}.html")
-
-
-def link(assignment: str, number: int) -> str:
-    """From the report to the page of its lead of this number."""
-    return quote(_page(assignment, number).as_posix())
+def lead_page(assignment: str, number: int) -> str:
+    """Where it is, from the report's folder."""
+    return f"{assignment}_parecidos/{number}.html"
 
 
 def _authors(standings: Standings, students: list[Student]) -> Iterable[list[str]]:
@@ -63,10 +58,10 @@ def examine(standings: Standings, students: list[Student], grades: Path) -> Find
             teams[id] = [standings.roster[member] for member in ids]
             seeds.add(id, [one.name for one in teams[id]], works.kept(standings.course, examined[id]))
     leads = copies.leads()
-    pages = {grades / _page(standings.assignment, number): lead for number, lead in enumerate(leads, 1)}
+    pages = {grades / lead_page(standings.assignment, number): lead for number, lead in enumerate(leads, 1)}
     for path, lead in pages.items():
         write_atomically(path, side_by_side.page(standings, copies, lead, teams))
-    for path in (grades / _page(standings.assignment, 0)).parent.glob("*.html"):
+    for path in (grades / lead_page(standings.assignment, 0)).parent.glob("*.html"):
         if path not in pages and re.fullmatch(r"\d+", path.stem):
             path.unlink()
     return Findings(examined, leads, seeds.notices())

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from nnetcourse.grading.course import dates, stored
 from nnetcourse.grading.course.roster import Student
 from nnetcourse.grading.results.feedback import diagnosis
-from nnetcourse.grading.results.findings import Findings, link
+from nnetcourse.grading.results.findings import Findings, lead_page
 from nnetcourse.grading.results.markup import render
 from nnetcourse.grading.results.standings import Item, Standing, Standings
 
@@ -118,7 +118,7 @@ class ClassReport(stored.Versioned):
             findings=self.findings,
             outdated=self.findings.outdated(standings, rows),
             assignment=standings.assignment,
-            lead_link=partial(link, standings.assignment),
+            lead_page=partial(lead_page, standings.assignment),
             roster=standings.roster,
             due=standings.deadline,
             policy=standings.policy.late,

@@ -149,7 +149,9 @@ def _live(statements: list[_Statement], writers: dict[str, list[_Statement]]) ->
     while pending:
         if (one := pending.pop()) not in live:
             live.add(one)
-            pending += [*exits.get(one, ()), *filter(None, [one.parent])]
+            pending += exits.get(one, ())
+            if one.parent and not one.idle and not isinstance(one.parent.node, _DEFINITIONS):
+                pending.append(one.parent)
             pending += [writer for name in set(one.names) - needed for writer in writers.get(name, ())]
             needed.update(one.names)
     kept: set[_Statement | None] = set()
