@@ -76,6 +76,7 @@ def test_a_team_counts_once(course, tmp_path, copied):
     answers = COPIED | ({EVA: COPIED[ANA]} if copied else {})
     done = handed_in(course, tmp_path, PEOPLE, answers=answers, teams={ANA: "Rojo", LUIS: "Rojo"})
     assert len(pages(done)) == copied
+    assert section(done, "parecidos").count("y su equipo") == copied
     if copied:
         (heading,) = map(text, soup(pages(done)[0]).select("thead"))
         assert "Equipo de" in heading and all(email in heading for email in PEOPLE)

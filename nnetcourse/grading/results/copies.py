@@ -12,7 +12,10 @@ from nnetcourse.grading.results.similarity import Bar, Pool, groups
 
 #: The name under which all of a student's code is compared at once: short answers add up.
 WHOLE = "todo el código"
-_FOR_WHOLE, _FOR_CODE, _FOR_PROSE = Bar(50, 0.8, 13, 7), Bar(30, 0.8, 40, 4), Bar(20, 0.45, 10, 0.7)
+_FOR_WHOLE = Bar(shortest=50, kin=0.8, evidence=13, forfeit=7)
+#: Two students often write one function in the same way: alone, it has to be a long one.
+_FOR_CODE = Bar(shortest=30, kin=0.8, evidence=40, forfeit=4)
+_FOR_PROSE = Bar(shortest=20, kin=0.45, evidence=10, forfeit=0.7)
 
 
 @dataclass

@@ -20,6 +20,8 @@ class Findings:
     examined: dict[str, str]
     leads: list[Lead]
     seeds: list[SeedNotice]
+    #: Those who stand for a team in them.
+    teams: frozenset[str]
 
     def outdated(self, standings: Standings, rows: Iterable[Standing]) -> int:
         """How many hand-ins have been graded, replaced or withdrawn since."""
@@ -64,4 +66,4 @@ def examine(standings: Standings, students: list[Student], grades: Path) -> Find
     for path in (grades / lead_page(standings.assignment, 0)).parent.glob("*.html"):
         if path not in pages and re.fullmatch(r"\d+", path.stem):
             path.unlink()
-    return Findings(examined, leads, seeds.notices())
+    return Findings(examined, leads, seeds.notices(), frozenset(id for id in teams if len(teams[id]) > 1))

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from nnetcourse.grading.results.traits import Traits
 
-#: An answer is compared with this many others, chosen by this many of its traits.
-_CANDIDATES, _TELLING = 4, 24
+#: An answer is compared with this many others, found among the first holders of its rarest traits.
+_CANDIDATES, _TELLING, _MOST_HOLDERS = 4, 24, 24
 #: What a trait of manner counts for, beside one of shape.
 _MANNER = 0.25
 #: What the heavier answer's own traits count against a copy, beside the lighter's: they may be padding.
@@ -31,7 +31,7 @@ class Bar(NamedTuple):
     shortest: int
     #: The share of their shapes that makes two answers one family.
     kin: float
-    #: The weight that two shapes must share, after ``forfeit`` times what the lighter has and the other lacks.
+    #: The weight that two shapes must share, after ``forfeit`` times that of their differences.
     evidence: float
     forfeit: float
 
@@ -50,14 +50,15 @@ class _Index:
         self._twins: dict[int, int] = {}
 
     def add(self, number: int, shape: frozenset[int]) -> None:
+        for holders in () if hash(shape) in self._twins else map(self._holders.__getitem__, shape):
+            if len(holders) < _MOST_HOLDERS:
+                holders.append(number)
         self._twins[hash(shape)] = number
-        for trait in shape:
-            self._holders[trait].append(number)
 
     def likely(self, shape: frozenset[int]) -> list[int]:
         """The last with this very shape, and those that have most of its rarest traits."""
         rarest = sorted(sorted(filter(None, map(self._holders.get, shape))), key=len)[:_TELLING]
-        votes = Counter(chain.from_iterable([holders[-_TELLING:] for holders in rarest]))
+        votes = Counter(chain.from_iterable(rarest))
         best = sorted(votes, key=votes.__getitem__, reverse=True)[:_CANDIDATES]
         return [*best, self._twins[hash(shape)]] if hash(shape) in self._twins else best
 
