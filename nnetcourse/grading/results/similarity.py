@@ -36,7 +36,7 @@ class Bar(NamedTuple):
     forfeit: float
 
 
-class Link(NamedTuple):
+class Resemblance(NamedTuple):
     evidence: float
     one: str
     other: str
@@ -105,7 +105,7 @@ class Pool:
         scale = [1 - log(count or 1) / log(len(families) + 1) for count in range(len(families) + 1)]
         return {trait: scale[count] for trait, count in holders.items()}
 
-    def links(self) -> Iterator[Link]:
+    def links(self) -> Iterator[Resemblance]:
         bar, index, heft = self._bar, _Index(), {}
         long = [number for number, shape in enumerate(self._shapes) if len(shape) >= bar.shortest]
         weight = (self._weights() if long else {}).__getitem__
@@ -121,13 +121,13 @@ class Pool:
                 if 2 * evidence >= bar.evidence:  # manner is never more than half of the case
                     evidence += _MANNER * fsum(map(weight, manner.intersection(self._manners[other])))
                     if evidence >= bar.evidence:
-                        yield Link(evidence, self._students[other], self._students[number])
+                        yield Resemblance(evidence, self._students[other], self._students[number])
             index.add(number, shape)
 
 
-def groups(links: Iterable[Link]) -> list[list[Link]]:
+def groups(links: Iterable[Resemblance]) -> list[list[Resemblance]]:
     """The strongest links that hold each group together: one fewer than its members."""
-    group_of: dict[str, tuple[list[str], list[Link]]] = {}
+    group_of: dict[str, tuple[list[str], list[Resemblance]]] = {}
     for link in sorted(links, reverse=True):
         one, other = (group_of.setdefault(student, ([student], [])) for student in link[1:])
         if one is not other:
