@@ -4,7 +4,7 @@ import pytest
 
 from tests.moodle import files
 from tests.moodle.fake import DAY, DUE
-from tests.office.helpers import XOR
+from tests.office.helpers import XOR, written
 
 LATE = {"ana": 10, "bruno": 5, "carla": 2.5, "jose": 7.5, "diego": 8, "elena": 8}
 IN_TIME = LATE | {"diego": 10, "elena": 10}
@@ -189,3 +189,73 @@ def test_the_two_ways_can_be_mixed(teacher, task, server, editing_teacher):
     teacher.run("late", "--per-day", "0")
     ByServices(teacher, task).export()
     assert task.grades() == IN_TIME
+
+
+def test_a_grade_by_hand_is_not_for_work_that_came_after_it(way, teacher, task):
+    way.collect()
+    for who in ("hugo", "ana", "bruno"):
+        teacher.run("mark", XOR, f"{who}@example.org", "0")
+    for who in ("hugo", "ana"):
+        task.hand_in(who, "0.9", DUE - 60)
+    assert "más reciente que la recogida: Ana" in way.export()
+    assert (task.grades()["bruno"], {"hugo", "ana"} & set(task.grades())) == (0, set())
+
+
+def test_no_grade_goes_for_a_submission_that_is_no_longer_theirs(way, teacher, teams):
+    way.collect()
+    before, teams["bruno"].group = teams["bruno"].group, (9, "Nuevo")
+    way.collect()
+    assert "Bruno" in way.export()
+    assert "bruno" not in teams.grades()
+    teams["bruno"].group = before
+    way.collect()
+    way.export()
+    assert teams.grades()["bruno"] == 10
+
+
+def test_a_new_address_is_the_same_person(way, teacher, task):
+    way.collect()
+    teacher.run("mark", XOR, "bruno@example.org", "9")
+    task["bruno"].email = "bruno@otro.example.org"
+    assert "0 nuevas" in way.collect()
+    way.export()
+    assert (task.grades()["bruno"], teacher.grades()["bruno@otro.example.org"], len(teacher.grades())) == (
+        9,
+        9,
+        7,
+    )
+
+
+def test_the_instructors_choice_of_work_stands_until_there_is_more(way, teacher, task):
+    old = files.download(task, teacher.folder)
+    task.hand_in("ana", "0", DUE - 60)
+    way.collect()
+    teacher.run("collect", XOR, old[0], "--worksheet", old[1], "--replace")
+    teacher.run("collect", XOR, written(teacher.folder / "correo" / "bruno@example.org.ipynb", "0.9").parent)
+    assert "6 sin cambios" in way.collect()
+    way.export()
+    assert (task.grades()["ana"], task.grades()["bruno"]) == (10, 9)
+    task.hand_in("ana", "0.5", DUE + DAY - 60)
+    way.collect()
+    assert teacher.marks()["ana"] == 4.5
+
+
+def test_a_grade_removed_on_either_side_is_named(way, teacher, task):
+    way.collect()
+    teacher.run("mark", XOR, "hugo@example.org", "5")
+    way.export()
+    way.export()
+    teacher.run("mark", XOR, "hugo@example.org", "--clear")
+    task.type("ana", points=-1)
+    said = way.export()
+    assert ("quítala allí: Hugo" in said, "sustituye): Ana" in said, "ana" in task.grades()) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_an_extension_that_the_deadline_has_passed_costs_nothing(way, teacher, task):
+    task["diego"].extension, task["hugo"].override, task.due = DUE + DAY, DUE + 9 * DAY, DUE + 7 * DAY
+    way.collect()
+    assert teacher.marks()["diego"] == 10

@@ -79,3 +79,23 @@ def test_two_groups_with_one_folder_name_are_not_guessed(teacher, teams):
     teams["carla"].group = teams["diego"].group = (2, "Equipo 1")
     archive, sheet = files.download(teams, teacher.folder)
     assert "Renombra uno" in teacher.run("collect", XOR, archive, "--worksheet", sheet, status=1)
+
+
+def test_another_assignments_worksheet_changes_no_deadline(teacher, teams):
+    teacher.run("due", XOR, "2025-12-12")
+    ByFiles(teacher, teams).collect()
+    teams.due, teams["hugo"].override = DUE + 9 * DAY, DUE + 10 * DAY
+    archive, other = files.download(teams, teacher.folder)
+    other.write_text(other.read_text("utf-8").replace("Participante1", "Participante2"), "utf-8")
+    for words in (("export", XOR), ("collect", XOR, archive)):
+        assert "no es la hoja de" in teacher.run(*words, "--worksheet", other, status=1)
+    assert teacher.marks()["ana"] == 9
+
+
+def test_a_grade_given_to_a_team_goes_to_its_members_when_they_are_known(teacher, teams):
+    archive, sheet = files.download(teams, teacher.folder)
+    teacher.run("collect", XOR, archive)
+    teacher.run("mark", XOR, "Equipo 1", "3", "--comment", "Copia.")
+    teacher.run("collect", XOR, archive, "--worksheet", sheet)
+    teacher.grade()
+    assert [teacher.marks()[who] for who in ("ana", "bruno", "carla")] == [3, 3, 5]

@@ -159,13 +159,6 @@ def test_whoever_moodle_does_not_save_is_named(collected, task):
     assert set(task.grades()) == set(LATE) - {"carla"}
 
 
-def test_a_grade_erased_in_moodle_stays_erased(collected, task):
-    collected.run(*EXPORT)
-    task.type("ana", points=-1)
-    assert "se cambió en Moodle" in collected.run(*EXPORT)
-    assert "ana" not in task.grades()
-
-
 def test_feedback_that_workflow_conceals_is_not_replaced(collected, task):
     task.workflow = True
     collected.run(*EXPORT)

@@ -76,6 +76,8 @@ def _files(term: Term, assignment: str, worksheet: Path | None, overwrite: bool)
     course, kept = term.course, term.course.worksheet(assignment)
     source = worksheet or (kept if kept.exists() else None)
     sheet = Worksheet.read(source) if source else None
+    if sheet and worksheet:
+        sheet.require_same(kept, assignment)
     returns = plan(
         term, assignment, sheet.listing(term.policy.zone, grades=True) if sheet else None, overwrite
     )

@@ -54,6 +54,10 @@ class HandIn(Event):
     #: The instructor put it in ``submitted/``.
     by_hand: bool = False
 
+    @property
+    def from_moodle(self) -> bool:
+        return self.number is not None or bool(self.listed)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Withdrawal(Event):

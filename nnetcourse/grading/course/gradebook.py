@@ -184,7 +184,7 @@ class Gradebook:
             self._db.executemany(
                 "INSERT INTO student AS r (id, first_name, email) VALUES (?, ?, ?) ON CONFLICT (id) "
                 f"DO UPDATE SET first_name = iif({_NAME} = '', excluded.first_name, first_name), "
-                "email = coalesce(nullif(email, ''), excluded.email)",
+                "email = iif(lower(trim(email)) = excluded.email, email, excluded.email)",
                 [(student.id, student.name or None, student.email or None) for student in students],
             )
 

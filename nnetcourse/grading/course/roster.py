@@ -130,6 +130,7 @@ class Roster:
             if student.name not in ("", known.name) and not (known.name and known.identified)
             else None
         )
-        email = student.email if student.email and not known.email else None
+        former = known.email and student.id == safe_id(student.email)
+        email = student.email if student.email not in ("", known.email) and not former else None
         fresh = name or email or student.id not in self._enrolled
         return [Enrolment(student=student.id, name=name, email=email)] if fresh else []

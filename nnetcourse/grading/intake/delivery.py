@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course.events import HandIn
+from nnetcourse.grading.course.events import Deadline, HandIn, WholeGrade
 from nnetcourse.grading.course.roster import Roster
 from nnetcourse.grading.intake.due_dates import take_dates
 from nnetcourse.grading.intake.identities import Author, Identities
@@ -30,23 +30,27 @@ def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Col
             "columna «Grupo»."
         )
     term.add(event for author in authors for event in term.roster.news(author.student))
-    _note_the_rest(store, identities, authors)
+    _note_the_rest(store, identities, authors, bool(listing and listing.live))
     store.collected.warnings += _doubts(authors, term.roster, listing)
     for id, (parcel, author) in merged.items():
         store.put(store.unpack(parcel.entries, replace(author.origin, student=id, listed=parcel.listed)))
     _retire_team_placeholders(store, authors)
     collected = store.commit()
-    collected.warnings += take_dates(term, store.assignment, listing) if listing else []
+    collected.warnings += take_dates(term, store.assignment, listing, store.overrule) if listing else []
     return collected
 
 
-def _note_the_rest(store: Store, identities: Identities, authors: list[Author]) -> None:
+def _note_the_rest(store: Store, identities: Identities, authors: list[Author], live: bool) -> None:
     """Those with no files join the class, and are no zero if Moodle says that they handed something in."""
     roster, missing = store.term.roster, []
     here = {roster[author.student.id].person for author in authors}
     others = {identities.student(one): one for one in identities.participants}
     others = {s: one for s, one in others.items() if (s.email or roster[s.id].person) not in here}
-    others = {s: one for s, one in others.items() if s.email or (one.submitted and not one.group)}
+    others = {
+        s: one
+        for s, one in others.items()
+        if s.email or s.id in store.before or (one.submitted and not one.group)
+    }
     store.term.add(event for student in others for event in roster.news(student))
     for student, one in others.items():
         held = store.before.get(student.id)
@@ -54,6 +58,9 @@ def _note_the_rest(store: Store, identities: Identities, authors: list[Author]) 
             refusal = "Según Moodle entregó, pero faltan sus archivos."
             store.put(HandIn(student=student.id, time=one.time, refusal=refusal), reported=False)
             missing.append(str(one))
+        elif live and held and held.hand_in.from_moodle and not (one.submitted or held.hand_in.by_hand):
+            refusal = "Su entrega ya no está en Moodle, o ha pasado a un grupo que no ha entregado."
+            store.put(HandIn(student=student.id, time=held.last, refusal=refusal))
     if missing:
         store.collected.warnings.append(
             f"Según Moodle entregaron, pero no vienen sus archivos: {listed(missing)}."
@@ -81,4 +88,13 @@ def _retire_team_placeholders(store: Store, authors: list[Author]) -> None:
         old = now.hand_in
         if not old.team and old.number in teams and names.likeness(old.label, teams[old.number]):
             store.withdraw(student)
+            members = [
+                one.student.id for one in authors if one.origin.team and one.origin.number == old.number
+            ]
+            own = [
+                e
+                for e in store.term.journal.about(store.assignment, student)
+                if isinstance(e, WholeGrade | Deadline)
+            ]
+            store.term.add(replace(event, student=id, via="") for event in own for id in members)
             store.collected.warnings.append(f"La entrega de «{old.label}» pasa a cada miembro del grupo.")

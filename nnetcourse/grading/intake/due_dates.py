@@ -11,10 +11,10 @@ from nnetcourse.grading.moodle.participants import Listing
 from nnetcourse.spanish import listed
 
 
-def take_dates(term: Term, assignment: str, listing: Listing) -> list[str]:
+def take_dates(term: Term, assignment: str, listing: Listing, overrule: bool = False) -> list[str]:
     """The earliest date is the assignment's, and any other an extension. Returns what there is to say.
 
-    A worksheet may be old, so it only ever moves a date later.
+    A worksheet may be old, so it only moves a date later, unless it is to ``overrule``.
     """
     identities, roster, zone = Identities(term, assignment, listing), term.roster, term.policy.zone
     people = {
@@ -28,7 +28,7 @@ def take_dates(term: Term, assignment: str, listing: Listing) -> list[str]:
     changed = {}
     for id, moment in wanted.items():
         old = deadlines.last(about[id], MoodleDeadline)
-        certain = listing.live and not (id and people[id].due_hidden)
+        certain = (listing.live or overrule) and not (id and people[id].due_hidden)
         if moment != old and (certain or (moment and (not old or moment > old))):
             changed[id] = moment
     term.add(

@@ -49,7 +49,13 @@ class Identities:
         if one.group and not one.name:  # a team that stands as one student may have this number too
             known = [old for old in known if names.anonymous(old.name) or old.identified]
         known += [old for old in self._numbered.get(one.user, ()) if one.name and old.name == one.name]
-        ids = [old.id for old in known if not (one.email and old.identified)]
+        # The same number and name with a new address is the same person, unless it is someone else's.
+        taken = one.email in self._roster.people
+        ids = [
+            old.id
+            for old in known
+            if not (one.email and old.identified) or (old.name == one.name and not taken)
+        ]
         if one.email:
             return Student(
                 self._holders.get(one.email) or [*ids, self._roster.by_email(one.email)][0],

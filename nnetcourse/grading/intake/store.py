@@ -3,9 +3,11 @@
 import errno
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
 from nnetcourse.grading.course import handins, works
-from nnetcourse.grading.course.events import Event, HandIn, Withdrawal
+from nnetcourse.grading.course.events import FOLDER, Event, HandIn, Withdrawal
+from nnetcourse.grading.course.journal import latest
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake import folders
 from nnetcourse.grading.intake.sources import DAMAGED, Member, Refused, Unpacker
@@ -46,7 +48,7 @@ class Store:
     """With ``overrule``, what is brought counts whatever was collected before."""
 
     def __init__(self, term: Term, assignment: str, overrule: bool = False) -> None:
-        self.term, self.assignment, self._overrule = term, assignment, overrule
+        self.term, self.assignment, self.overrule = term, assignment, overrule
         self.before = term.submitters(assignment)
         self.collected = Collected()
         self._events: dict[str, list[Event]] = defaultdict(list)
@@ -83,21 +85,29 @@ class Store:
         if reported:
             self._brought[student] = hand_in
         retried = arrived and arrived[-1].refusal and hand_in.files and arrived[-1].time == hand_in.time
-        if hand_in not in arrived or retried:
+        if fresh := (hand_in not in arrived and not self._set_aside(hand_in)) or retried:
             events.append(hand_in)
         now = handins.counting(self._history(student))
         assert now
         # The web services give what Moodle holds now, whatever it gave before.
-        live = (
-            hand_in.listed
-            and (now.hand_in.listed or now.hand_in.number is not None)
-            and not now.hand_in.by_hand
-        )
-        if (self._overrule or live) and hand_in.files and (now.doubt or now.hand_in.work != hand_in.work):
+        of_moodle = any(old.work == now.hand_in.work and old.from_moodle for old in arrived)
+        news = fresh or now.doubt or (hand_in.team and hand_in.number != now.hand_in.number)
+        live = hand_in.listed and news and of_moodle and not now.hand_in.by_hand
+        if (self.overrule or live) and hand_in.files and (now.doubt or now.hand_in.work != hand_in.work):
             # It keeps its earlier arrivals, where nothing else claims their time.
             rivals = {old.time for old in arrived if old.work != hand_in.work}
             sure = [old for old in arrived if old.time not in rivals and not old.by_hand and old != hand_in]
             events += [Withdrawal(assignment=self.assignment, student=student), *sure, hand_in]
+
+    def _set_aside(self, hand_in: HandIn) -> bool:
+        """Whether ``--replace`` put earlier work in its place. Collecting does restore a deleted folder."""
+        history, arrived = self._history(hand_in.student), self.arrivals(hand_in.student)
+        later = all(old.time and hand_in.time and old.time < hand_in.time for old in arrived if old.files)
+        same = (old for old in history if isinstance(old, HandIn) and old.files == hand_in.files != "")
+        withdrawal = latest(history, Withdrawal)
+        if not (withdrawal and withdrawal.via != FOLDER and arrived and later and hand_in.time):
+            return False
+        return any(old.time and abs(old.time - hand_in.time) < timedelta(minutes=1) for old in same)
 
     def withdraw(self, student: str) -> None:
         self._events[student].append(Withdrawal(assignment=self.assignment, student=student))
@@ -115,7 +125,7 @@ class Store:
                 outcome, notes = said.refused, [new.refusal]
             elif new.files != old.files:
                 outcome, notes = said.updated if old.files else said.new, [after.doubt, *new.notes]
-            elif brought.work != new.work and not (new.by_hand or after.doubt):
+            elif brought.work != new.work and new.via != FOLDER and not after.doubt:
                 notes = [_KEPT]
             outcome.append(student)
             said.warnings += [f"{student}: {note}" for note in notes if note]

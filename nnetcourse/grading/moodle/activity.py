@@ -104,16 +104,15 @@ class Activity:
         return list(people.values())
 
     def _due(self, user: int) -> datetime | None:
-        """With their overrides. None if the teacher's filter on the table of submissions hides them."""
-        if extension := self._flags.get(user, {}).get("extensionduedate"):
-            return _moment(extension)
+        """With overrides and any later extension. None if the teacher's filter on submissions hides them."""
+        extension = _moment(self._flags.get(user, {}).get("extensionduedate"))
         try:
             reply = self.site.ask(
                 "mod_assign_get_participant", assignid=self.id, userid=user, embeduser=False
             )
         except Rejected:
-            return None
-        return _moment(reply["duedate"]) or NEVER
+            return extension
+        return max(filter(None, (_moment(reply["duedate"]) or NEVER, extension)))
 
     def _status(self, user: int) -> Json:
         return self.site.ask("mod_assign_get_submission_status", assignid=self.id, userid=user)

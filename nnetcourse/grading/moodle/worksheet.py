@@ -115,12 +115,25 @@ class Worksheet:
                 if seen.setdefault(key, row.line) != row.line:
                     raise CourseError(f"En «{self.path}», {key} está en las líneas {seen[key]} y {row.line}.")
 
+    def require_same(self, earlier: Path, assignment: str) -> None:
+        """Moodle numbers people anew in each assignment, so their numbers tell whose worksheet this is."""
+        before = {row.email: row.participant for row in self.read(earlier).rows} if earlier.exists() else {}
+        same = [
+            before[row.email] == row.participant for row in self.rows if row.email and row.email in before
+        ]
+        if same and not any(same):
+            raise CourseError(
+                f"«{self.path}» no es la hoja de «{assignment}»: sus números de participante no son los "
+                "de la anterior. Si la equivocada era aquella, recoge de nuevo con --replace."
+            )
+
     def listing(self, zone: tzinfo, *, grades: bool = False) -> Listing:
         """With ``grades``, also each one's grade and maximum, which collecting does not need."""
         times, dues, extensions = (self.times(zone, column) for column in ("submitted", "due", "extension"))
         dated, participants = len(dues) > len(self.rows) / 2, []
         for row in self.rows:
             status, number = folded(row.get("status")), row.participant
+            own = extensions.get(number), dues.get(number, NEVER if dated else None)
             one = Participant(
                 number=number,
                 name=row.name,
@@ -129,7 +142,7 @@ class Worksheet:
                 submitted=status.startswith(("enviado", "submitted", "reabierto", "reopened")),
                 draft=status.startswith(("borrador", "draft")),
                 time=times.get(number),
-                due=extensions.get(number) or dues.get(number, NEVER if dated else None),
+                due=max(filter(None, own), default=None),
                 due_hidden=number not in extensions and bool(re.search("prorroga|extensi|ampliad", status)),
                 locked=folded(row.get("editable")) in ("no", "n", "false", "falso", "0"),
             )

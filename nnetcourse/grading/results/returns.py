@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course.events import Sent
+from nnetcourse.grading.course.events import HandIn, Sent
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.due_dates import take_dates
 from nnetcourse.grading.intake.identities import Identities
@@ -79,6 +79,8 @@ def plan(term: Term, assignment: str, listing: Listing | None, overwrite: bool) 
         if standing := next((ours[id] for id in ids if id in ours), None):
             returns.participants |= dict.fromkeys(ids, one)
             _decide(returns, listing, standing, one, overwrite)
+        elif one.grade is not None and any(isinstance(e, Sent) for e in standings.events(ids[0])):
+            returns.left["Ya no tienen nota aquí, pero sí en Moodle: quítala allí"].append(str(one))
         elif one.submitted:
             returns.left["Sin nota, porque entregaron en Moodle y falta recogerlo"].append(str(one))
     for id in sorted(ours.keys() - returns.participants.keys()):
@@ -111,7 +113,10 @@ def _decide(
     ]
     known = [*(event.points for event in sent), *(one.scaled(float(g)) for g in first if g[-1].isdigit())]
     going = Return(standing, one, one.scaled(standing.grade), sent)
-    if one.grade is None or overwrite or any(map(one.has, (going.points, *known))):
+    # The web services can tell an erased grade from a new attempt's, and do so when they send.
+    if one.grade is None and not (listing.live or overwrite) and sent and sent[0].seen:
+        returns.left[EDITED].append(f"{standing.student}, sin nota allí")
+    elif one.grade is None or overwrite or any(map(one.has, (going.points, *known))):
         returns.going.append(going)
     else:
         returns.left[EDITED].append(
@@ -130,14 +135,19 @@ def _obstacle(standings: Standings, listing: Listing, standing: Standing, one: P
         return "Sin nota, porque podrían tener otro plazo en Moodle"
     if standing.penalty and listing.penalises:
         return "Sin nota, porque Moodle descontaría el retraso otra vez (desactiva una de las penalizaciones)"
-    now = standings.submitters.get(standing.student.id)
-    if (
-        not (one.time and now and (now.hand_in.number is not None or now.hand_in.listed))
-        or standing.override is not None
+    own = standings.hand_in(standing.student.id)
+    if standing.student.id in standings.submitters and not (own.from_moodle or own.refusal):
+        return ""  # it came by another way
+    if not one.time:
+        gone = own.files and not (one.submitted or own.by_hand) and standing.override is None
+        return "Sin nota, porque su entrega ya no figura en Moodle" if gone else ""
+    times = [e.time for e in standings.events(standing.student.id) if isinstance(e, HandIn) and e.time]
+    if (standing.submitted or not own.files) and all(
+        one.time - time >= timedelta(minutes=1) for time in times
     ):
-        return ""
-    if standing.submitted and one.time - (now.last or standing.submitted) >= timedelta(minutes=1):
         return "Sin nota, porque Moodle tiene una entrega más reciente que la recogida"
+    if standing.override is not None:
+        return ""
     late = standings.policy.late
     if not standing.submitted and standing.due and late.share(late.days(one.time, standing.due)):
         return "Sin nota, porque entregaron tarde y falta descontarlo (repite «collect» con --worksheet)"
