@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
+from nnetcourse.exercises.running.quiet import quiet
 from nnetcourse.exercises.running.watch import Overdue, Watch
 
 #: Seconds of processor, and of clock, that the student's functions may take for one picture.
@@ -43,7 +44,8 @@ class Guard:
                 self._watches[id(namespace)] = Watch(namespace, {}, SECONDS, WALL)
             copies = [each.copy() if isinstance(each, np.ndarray) else each for each in arguments]
             try:
-                result = self._watches[id(namespace)].call(function, copies)
+                with quiet():
+                    result = self._watches[id(namespace)].call(function, copies)
             except Overdue:
                 raise TimeoutError(
                     f"Tu función «{name}» no termina, o es demasiado lenta. Si tiene un bucle while, "

@@ -1,7 +1,8 @@
 """What counts as handing the work to a library.
 
 It goes by what runs, never by the text: an alias is caught, and a comment, an unused import or a function of
-the student's own called ``expit`` is not.
+the student's own called ``expit`` is not. ``barrier`` enforces the rules on functions written in Python. A
+compiled one cannot be barred, so the lines that have run are searched for those of ``scipy.special``.
 """
 
 import dis
@@ -15,12 +16,13 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.exercises.declaration import Function
-from nnetcourse.exercises.running import quiet
 
 _SPECIAL = "scipy.special"
 #: Off limits in every exercise that does not allow them.
 FORBIDDEN = (
     "nnetcourse.exercises",
+    f"{__package__}.stand_ins.build",
+    f"{__package__}.stand_ins.lend",
     "nnetcourse.models",
     "nnetcourse.network",
     "nnetcourse.optimize",
@@ -37,7 +39,8 @@ FORBIDDEN = (
 )
 #: Free in every exercise that does not forbid them, like NumPy and the rest of SciPy.
 ALLOWED = (
-    quiet.__name__,
+    f"{__package__}",
+    f"{__package__}.stand_ins.lend.<locals>",
     "nnetcourse.models.rrandom",
     "nnetcourse.network.activations.logistic",
 )
@@ -51,13 +54,6 @@ def rules(forbidden: Sequence[str | Function], allowed: Sequence[str | Function]
         for entries, verdict in layers
         for entry in entries
     }
-
-
-def is_forbidden(name: str, table: dict[str, bool]) -> bool:
-    """The most specific rule decides."""
-    while name and name not in table:
-        name = name.rpartition(".")[0]
-    return table.get(name, False)
 
 
 def library_of(name: str) -> str:

@@ -1,11 +1,13 @@
-"""Keeps the student's function away from the screen and the keyboard while it is checked."""
+"""Keeps the student's function away from the screen, the keyboard and the kernel's off switch."""
 
 import builtins
 import io
+import os
+import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from typing import NoReturn
+from contextlib import ExitStack, contextmanager
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -20,22 +22,46 @@ class _Printed(io.StringIO):
         return len(text)
 
 
-def _no_input(*args: object) -> NoReturn:
+def running_shell() -> Any:
+    """IPython's, if there is one."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def _no_input(*args: object, **keywords: object) -> NoReturn:
     raise EOFError("input()")
 
 
+def _no_exit() -> NoReturn:
+    raise SystemExit("exit()")
+
+
 @contextmanager
-def quiet() -> Iterator[io.StringIO]:
-    """Collect what is printed, drop warnings, and make ``input()`` fail rather than wait."""
-    printed = _Printed()
-    ask, builtins.input = builtins.input, _no_input
-    try:
-        with (
-            redirect_stdout(printed),
-            redirect_stderr(printed),
-            warnings.catch_warnings(action="ignore"),
-            np.errstate(all="ignore"),
-        ):
-            yield printed
-    finally:
-        builtins.input = ask
+def quiet(displays: int = 0) -> Iterator[io.StringIO]:
+    """Collect what is printed, drop warnings and all but so many ``displays``, such as figures.
+
+    ``input()`` fails rather than waits, and ``exit()`` raises rather than ends the process.
+    """
+    printed, process, leave = _Printed(), os.getpid(), os._exit
+    changes: list[tuple[object, str, object]] = [
+        (sys, "stdout", printed),
+        (sys, "stderr", printed),
+        (sys, "breakpointhook", _no_input),
+        (builtins, "input", _no_input),
+        (os, "_exit", lambda status: _no_exit() if os.getpid() == process else leave(status)),
+    ]
+    if shell := running_shell():
+        publish, left = shell.display_pub.publish, iter(range(displays))
+        changes += [
+            (shell, "ask_exit", _no_exit),
+            (shell.display_pub, "clear_output", lambda *args, **keywords: None),
+            (
+                shell.display_pub,
+                "publish",
+                lambda *a, **k: None if next(left, None) is None else publish(*a, **k),
+            ),
+        ]
+    with ExitStack() as undo, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        for owner, name, value in changes:
+            undo.callback(setattr, owner, name, getattr(owner, name, None))
+            setattr(owner, name, value)
+        yield printed

@@ -75,5 +75,5 @@ def _as_array(value: Any) -> Any:
     return value
 
 
-#: The code through which the student's calls are free.
-GATES = (lend(len).__code__, _forward.__code__)
+#: Ours, though it runs with the student's globals.
+FORWARD = _forward.__code__

@@ -1,40 +1,40 @@
-"""Follows the student's code as it runs, to stop endless loops and to see what it hands to a library.
+"""Runs the student's code with a limit on its time, and with the forbidden functions out of its reach.
 
-It is a trace function, so it needs no signals, threads or processes, and works alike on every system.
+The limit is a trace function, so it works alike on every system and no ``except:`` can swallow it.
 """
 
 import dis
 import linecache
+import math
+import signal
 import sys
+import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from enum import Enum, auto
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from itertools import takewhile
 from pathlib import Path
+from sys import settrace
 from time import perf_counter, thread_time
-from types import CodeType, FrameType
+from traceback import walk_stack
+from types import CodeType, FrameType, TracebackType
 from typing import Any, NoReturn
 
 from nnetcourse.exercises.declaration import Function
 from nnetcourse.exercises.protocol.reply import MAX_TEXT
-from nnetcourse.exercises.running import delegation
-from nnetcourse.exercises.running.stand_ins import GATES
+from nnetcourse.exercises.running import barrier, delegation
+from nnetcourse.exercises.running.stand_ins import FORWARD
 
 #: Seconds between looks at the CPU clock, which is slower to read than the wall clock.
 _TICK = 0.01
+#: The share of the time, at its end, in which a frame must never return to be blamed for using it up.
+_LAST_STRETCH = 0.3
 #: ``while True: pass`` is one jump to itself, which Python 3.11 reports only as an opcode, never as a line.
 _SELF_JUMP = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 
 
 class Overdue(BaseException):
     """Raised inside code that has run out of time."""
-
-
-class _Origin(Enum):
-    STUDENT = auto()
-    CHECKER = auto()  # the call to the student's function
-    GATE = auto()  # our code that the student may call
-    RULED = auto()  # a package that the rules mention
-    NEUTRAL = auto()  # Python, NumPy and other packages
 
 
 class _Rearm:
@@ -49,7 +49,7 @@ class _Rearm:
         self._frame, self._on_call, self._on_line = frame, on_call, on_line
 
     def __del__(self) -> None:
-        sys.settrace(self._on_call)
+        settrace(self._on_call)
         self._frame.f_trace = self._on_line
 
 
@@ -57,10 +57,6 @@ def place(frame: FrameType, number: int) -> dict[str, str]:
     """The function that a frame runs, and the text of one of its lines."""
     line = linecache.getline(frame.f_code.co_filename, number or 0).strip()
     return {"function": frame.f_code.co_qualname.partition(".")[0], "line": line[:MAX_TEXT]}
-
-
-def _call(function: Function, args: Iterable[Any]) -> Any:
-    return function(*args)
 
 
 class Watch:
@@ -76,68 +72,111 @@ class Watch:
         self.delegated_at: dict[str, str] = {}
         self.overdue = False
 
-        self._namespace, self._rules = namespace, rules
-        self._packages = {name.partition(".")[0] for name in rules}
-        self._deadline, self._wall_deadline, self._next_look = (
-            thread_time() + seconds,
-            perf_counter() + wall,
-            0.0,
-        )
-        self._origins = {id(code): (_Origin.GATE, code) for code in GATES}
-        self._origins[id(_call.__code__)] = (_Origin.CHECKER, _call.__code__)
+        self._namespace, self._rules, self._seconds = namespace, rules, seconds
+        self._barrier = barrier.Barrier(rules, self._note)
+        self._compiled_rules = any(name.startswith("scipy.special") for name in rules)
+        self._deadline, self._wall_deadline = thread_time() + seconds, perf_counter() + wall
+        self._next_look = 0.0
+        #: The thread of the call in progress.
+        self._thread: int | None = None
+        self._origins: dict[int, tuple[bool, CodeType]] = {id(FORWARD): (False, FORWARD)}
         self._import_began: tuple[float, float] | None = None
         self._seen: defaultdict[int, set[int]] = defaultdict(set)
         self._scanned: dict[int, int] = {}
+        #: The student's frames at the start of the last stretch, each with the first line it has run since.
+        self._lasting: dict[FrameType, int] = {}
+        self._culprit: TracebackType | None = None
         self._on_line = self._line
 
     def call(self, function: Function, args: Iterable[Any]) -> Any:
+        """If time runs out, the traceback of ``Overdue`` ends at the loop that used it up."""
         for name in delegation.special_in(function):
             self._note(name)
-        previous = sys.gettrace()
-        sys.settrace(self._on_call)
+        tracer, threads = sys.gettrace(), threading.gettrace()
         try:
-            return _call(function, args)
+            with self._barrier, self._alarm() if self._wall_deadline < math.inf else nullcontext():
+                self._thread = threading.get_ident()
+                threading.settrace(self._on_call)
+                settrace(self._on_call)
+                try:
+                    return function(*args)
+                finally:
+                    settrace(tracer)
+        except Overdue as error:
+            raise error.with_traceback(self._culprit or error.__traceback__) from None
+        except PermissionError as error:
+            if str(error).startswith(barrier.REFUSED):  # it may come from another process
+                self._note(str(error).removeprefix(barrier.REFUSED))
+            raise
         finally:
-            sys.settrace(previous)
+            self._thread = None
+            threading.settrace(threads)  # type: ignore[arg-type]
 
     def is_students(self, frame: FrameType) -> bool:
-        return self._origin(frame) is _Origin.STUDENT
+        code = frame.f_code
+        if known := self._origins.get(id(code)):
+            return known[0]
+        own = frame.f_globals is self._namespace or (  # or a module of the student's own
+            not barrier.is_installed(frame)
+            and barrier.package_of(frame.f_globals) != "nnetcourse"
+            and Path(code.co_filename).suffix == ".py"
+        )
+        if own:
+            self.codes[id(code)] = code
+        self._origins[id(code)] = (own, code)
+        return own
+
+    @contextmanager
+    def _alarm(self) -> Iterator[None]:
+        """Code that sleeps or waits runs no line. Where there are signals, one wakes it."""
+        if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+            yield
+            return
+
+        def ring(number: int, frame: FrameType | None) -> None:
+            if self._thread and not self._import_began and perf_counter() > self._wall_deadline:
+                self.overdue = True
+                raise Overdue
+
+        handler = signal.signal(signal.SIGALRM, ring)
+        timer = signal.setitimer(signal.ITIMER_REAL, max(self._wall_deadline - perf_counter(), 0) + 1, 1)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, *timer)
+            signal.signal(signal.SIGALRM, handler)
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> Callable[..., Any] | None:
-        if self._import_began:
+        if self._import_began or not self._thread:
             return None
-        origin = self._origin(frame)
-        if origin is _Origin.STUDENT:
+        if self.is_students(frame):
             if sys.version_info < (3, 12) and _SELF_JUMP in frame.f_code.co_code:
                 frame.f_trace_opcodes = True
             return self._on_line
-        if frame.f_code.co_name == "_find_and_load":
+        if frame.f_code.co_name == "_find_and_load" and threading.get_ident() == self._thread:
             self._import_began = thread_time(), perf_counter()
             return self._on_import
-        if origin is _Origin.RULED and (caller := self._students_call(frame)):
-            self._note(
-                f"{frame.f_globals.get('__name__')}.{frame.f_code.co_qualname}", caller, caller.f_lineno
-            )
-        if perf_counter() > self._next_look and self._is_late():
+        if perf_counter() > self._next_look and self._is_late(frame):
             self._stop(frame, None)
         return None
 
     def _line(self, frame: FrameType, event: str, arg: object) -> Callable[..., Any]:
         if event in {"line", "opcode"}:
-            self._seen[id(frame.f_code)].add(frame.f_lineno)
-            if self.overdue or (perf_counter() > self._next_look and self._is_late()):
+            self._seen[id(frame.f_code)].add(number := frame.f_lineno)
+            if self._lasting and number and number < self._lasting.get(frame, 0):
+                self._lasting[frame] = number
+            if self.overdue or (perf_counter() > self._next_look and self._is_late(frame)):
                 self._stop(frame, self._on_line)
-        elif event == "return":
+        elif event == "return" and self._compiled_rules:
             key = id(frame.f_code)
             if len(lines := self._seen[key]) > self._scanned.get(key, 0):
                 self._scanned[key] = len(lines)
-                if any(name.startswith("scipy.special") for name in self._rules):
-                    for name, number in delegation.special_on(frame, lines):
-                        self._note(name, frame, number)
+                for name, number in delegation.special_on(frame, lines):
+                    self._note(name, frame, number)
         return self._on_line
 
     def _on_import(self, frame: FrameType, event: str, arg: object) -> Callable[..., Any]:
-        """An import is neither use of a library nor the student's time."""
+        """An import is not the student's time."""
         if event == "return" and self._import_began:
             cpu, wall = self._import_began
             self._deadline += thread_time() - cpu
@@ -145,45 +184,29 @@ class Watch:
             self._import_began = None
         return self._on_import
 
-    def _is_late(self) -> bool:
+    def _is_late(self, frame: FrameType) -> bool:
         now = perf_counter()
         self._next_look = now + _TICK
-        return thread_time() > self._deadline or now > self._wall_deadline
+        if not self._thread:
+            return False
+        # A thread that the answer has started has a clock of its own, which began at 0.
+        left = (self._deadline if threading.get_ident() == self._thread else self._seconds) - thread_time()
+        if not self._lasting and left < _LAST_STRETCH * self._seconds:
+            inside = takewhile(lambda each: each[0].f_code is not Watch.call.__code__, walk_stack(frame))
+            self._lasting = {each: line for each, line in inside if self.is_students(each)}
+        return left < 0 or now > self._wall_deadline
 
     def _stop(self, frame: FrameType, on_line: Callable[..., Any] | None) -> NoReturn:
+        if not self.overdue and (loop := next((f for f, _ in walk_stack(frame) if f in self._lasting), None)):
+            self._culprit = TracebackType(None, loop, loop.f_lasti, self._lasting[loop] or 0)
         self.overdue = True
         frame.f_trace = _Rearm(frame, self._on_call, on_line)  # type: ignore[assignment]
         raise Overdue
 
-    def _note(self, name: str, frame: FrameType | None = None, number: int = 0) -> None:
-        if not self.delegated and delegation.is_forbidden(name, self._rules):
+    def _note(self, name: str, frame: FrameType | None = None, number: int = 0) -> bool:
+        """Whether the function of this name is forbidden. The first that is, is remembered."""
+        if (forbidden := barrier.is_forbidden(name, self._rules)) and not self.delegated:
             self.delegated = delegation.library_of(name)
             if frame and self.is_students(frame):
-                self.delegated_at = place(frame, number)
-
-    def _students_call(self, frame: FrameType) -> FrameType | None:
-        """The caller, if it is the student: directly, or through neutral code such as ``np.vectorize``."""
-        caller = frame.f_back
-        while caller and self._origin(caller) is _Origin.NEUTRAL:
-            if caller.f_code.co_name == "__del__":  # the garbage collector's call, whoever was running
-                return None
-            caller = caller.f_back
-        return caller if caller and self._origin(caller) in (_Origin.STUDENT, _Origin.CHECKER) else None
-
-    def _origin(self, frame: FrameType) -> _Origin:
-        code = frame.f_code
-        if known := self._origins.get(id(code)):
-            return known[0]
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        if frame.f_globals is self._namespace:
-            origin = _Origin.STUDENT
-        elif package in self._packages:
-            origin = _Origin.RULED
-        elif package in sys.stdlib_module_names or "-packages" in code.co_filename:
-            origin = _Origin.NEUTRAL
-        else:  # a module of the student's own, unless it is code that some library generated
-            origin = _Origin.STUDENT if Path(code.co_filename).suffix == ".py" else _Origin.NEUTRAL
-        if origin is _Origin.STUDENT:
-            self.codes[id(code)] = code
-        self._origins[id(code)] = (origin, code)
-        return origin
+                self.delegated_at = place(frame, number or frame.f_lineno)
+        return forbidden

@@ -1,0 +1,16 @@
+"""What a student calls in an assignment's notebook."""
+
+from nnetcourse.exercises.selfcheck import kernel
+from nnetcourse.exercises.selfcheck.commands import (
+    PLACEHOLDER,
+    NoSuperado,
+    comprobar,
+    pista,
+    resumen,
+    semilla,
+)
+from nnetcourse.exercises.selfcheck.demonstration import demostrar
+
+__all__ = ["PLACEHOLDER", "NoSuperado", "comprobar", "demostrar", "pista", "resumen", "semilla"]
+
+kernel.keep_going_once_imported(resumen)

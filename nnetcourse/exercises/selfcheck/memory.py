@@ -1,0 +1,86 @@
+"""What the checks of one notebook have found so far, and whether it still holds."""
+
+import gc
+import hashlib
+import reprlib
+import secrets
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from types import CodeType, FunctionType
+from typing import Any
+
+from nnetcourse.exercises.declaration import Exercise
+from nnetcourse.exercises.judging.judge import judge
+from nnetcourse.exercises.running.barrier import census
+from nnetcourse.exercises.running.student import answer
+from nnetcourse.exercises.verdict import Verdict
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxother = _BRIEF.maxstring = _BRIEF.maxlist = _BRIEF.maxdict = 200
+_BRIEF.maxlevel = 2
+
+
+@dataclass
+class Memory:
+    namespace: dict[str, Any] = field(repr=False)
+    assignment: str = ""
+    #: What ``semilla`` was last given.
+    name: str | None = None
+    #: By exercise, the fingerprint of the answer that was last judged, and its verdict.
+    verdicts: dict[str, tuple[str, Verdict]] = field(default_factory=dict)
+    #: The exercises that passed their last ``comprobar``, with how many cells had run by then.
+    passes: dict[str, tuple[int, Verdict]] = field(default_factory=dict)
+    #: Whether the grader is running the notebook, and does the checking itself.
+    graded: bool = False
+
+    @classmethod
+    def of(cls, namespace: dict[str, Any]) -> "Memory":
+        return namespace.setdefault("__nnetcourse__", cls(namespace))
+
+    def check(self, exercise: Exercise) -> Verdict:
+        census.expire()
+        verdict = judge(exercise, partial(answer, self.namespace, impatient=True), secrets.token_hex())
+        self.assignment = exercise.assignment
+        self.verdicts[exercise.name] = self.fingerprint(exercise.name), verdict
+        return verdict
+
+    def recall(self, exercise: Exercise) -> Verdict:
+        """Check it only if it has changed."""
+        known = self.verdicts.get(exercise.name)
+        return known[1] if known and known[0] == self.fingerprint(exercise.name) else self.check(exercise)
+
+    def fingerprint(self, name: str) -> str:
+        """Changes with the function of this name, and with the notebook's variables that it leads to."""
+        values = [self.namespace.get(each) for each in (name, *self.reach([self.namespace.get(name)]))]
+        parts = [[hash(code) for code in self._codes(value)] or _BRIEF.repr(value) for value in values]
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+    def reach(self, values: Iterable[Any]) -> list[str]:
+        """The names that these functions mention, themselves or through others of the notebook."""
+        names: dict[str, None] = {}
+        pending = [code for value in values for code in self._codes(value)]
+        while pending:
+            code = pending.pop()
+            pending += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
+            for name in code.co_names:
+                if name not in names:
+                    names[name] = None
+                    pending += self._codes(self.namespace.get(name))
+        return list(names)
+
+    def _codes(self, value: Any, depth: int = 3) -> Iterator[CodeType]:
+        """The notebook's code in a function, a class, an instance or a wrapper of any of them."""
+        inner: list[Any] = []
+        if isinstance(value, FunctionType):
+            if value.__globals__ is self.namespace:
+                yield value.__code__
+            inner = [*gc.get_referents(*value.__closure__ or ()), *(value.__defaults__ or ())]
+        elif isinstance(value, partial):
+            inner = [value.func]
+        elif isinstance(value, type):
+            inner = list(vars(value).values()) if value.__module__ == "__main__" else []
+        elif callable(value) or type(value).__module__ == "__main__":
+            inner = [type(value), *getattr(value, "__dict__", {}).values()]
+        for part in inner if depth else ():
+            yield from self._codes(part, depth - 1)

@@ -1,0 +1,107 @@
+"""The student's notebook as it was last saved: a kernel sees neither its points nor its prose."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nnetcourse.paths import COURSE
+
+_CALL = re.compile(r"""^(?:comprobar|resumen)\(\s*["'](\w+)["'](?:,\s*["'](\w+)["'])?""", re.MULTILINE)
+#: What our notebooks, and nbgrader's by default, have in place of a written answer.
+_STUBS = ("", "*Escribe aquí tu respuesta.*", "YOUR ANSWER HERE")
+
+
+@dataclass(frozen=True)
+class _Entry:
+    kind: str
+    source: str
+    #: nbgrader's metadata.
+    flags: dict[str, Any]
+    points: float
+
+
+class SavedNotebook:
+    def __init__(self, stored: Any) -> None:
+        """Whatever is not a notebook has no cells."""
+        self._cells: list[_Entry] = []
+        with suppress(LookupError, TypeError, ValueError, AttributeError):
+            for cell in stored["cells"]:
+                flags, source = cell.get("metadata", {}).get("nbgrader", {}), "".join(cell["source"]).strip()
+                points = float(flags.get("points", 0)) if flags.get("grade") or flags.get("task") else 0
+                self._cells.append(_Entry(cell["cell_type"], source, flags, points))
+        calls = [
+            (position, call)
+            for position, cell in enumerate(self._cells)
+            if cell.kind == "code" and (call := _CALL.search(cell.source))
+        ]
+        self.assignment: str = calls[-1][1][1] if calls else ""
+        self._checks = {call[2]: at for at, call in calls if call[2] and self._cells[at].flags.get("grade")}
+
+    @classmethod
+    def read(cls, path: Path) -> "SavedNotebook":
+        with suppress(OSError, ValueError):
+            return cls(json.loads(path.read_bytes()))
+        return cls(None)
+
+    @classmethod
+    def original(cls, assignment: str) -> "SavedNotebook":
+        return cls.read(COURSE / "tareas" / assignment / f"{assignment}.ipynb")
+
+    @property
+    def points(self) -> dict[str, float]:
+        """By exercise."""
+        return {name: self._cells[at].points for name, at in self._checks.items()}
+
+    @property
+    def other_points(self) -> float:
+        return sum(cell.points for cell in self._cells) - sum(self.points.values())
+
+    @property
+    def has_seed(self) -> bool:
+        return any("semilla(" in cell.source for cell in self._cells if cell.kind == "code")
+
+    def blank_answers(self) -> list[str]:
+        """Text in a new cell beside an answer counts as the answer, as it does when grading."""
+        blank, name, written = [], "", False
+        for cell in [*self._cells, _Entry("", "", {"locked": True}, 0)]:
+            is_answer = cell.kind != "code" and cell.flags.get("grade") and cell.flags.get("solution")
+            if is_answer or not cell.flags:
+                name = cell.flags.get("grade_id", name)
+                written |= cell.kind != "code" and cell.source not in _STUBS
+                continue
+            blank += [name] if name and not written else []
+            name, written = "", False
+        return blank
+
+    def only_later(self, exercise: str, sources: list[str]) -> bool:
+        """Whether all these cells are its check, or come after it."""
+        if exercise not in self._checks:
+            return False
+        later = {cell.source for cell in self._cells[self._checks[exercise] :]}
+        return all(source.strip() in later for source in sources)
+
+
+def find(namespace: dict[str, Any], assignment: str = "") -> SavedNotebook | None:
+    """The one that the editor says is open; or else the only one of the assignment in this folder."""
+    for group in _candidates(namespace, assignment):
+        if len(found := [one for one in group if one.assignment and assignment in ("", one.assignment)]) == 1:
+            return found[0]
+    return None
+
+
+def _candidates(namespace: dict[str, Any], assignment: str) -> Iterator[list[SavedNotebook]]:
+    if "google.colab" in sys.modules:
+        with suppress(Exception):  # it is no public interface
+            reply = sys.modules["google.colab"]._message.blocking_request("get_ipynb", timeout_sec=10)
+            yield [SavedNotebook(reply["ipynb"])]
+    for said in (namespace.get("__vsc_ipynb_file__"), os.environ.get("JPY_SESSION_NAME")):
+        if isinstance(said, str):
+            yield from ([SavedNotebook.read(Path(path))] for path in (said, Path(said).name))
+    yield [SavedNotebook.read(Path(f"{assignment}.ipynb"))]
+    yield [SavedNotebook.read(path) for path in Path().glob("*.ipynb")]
