@@ -137,12 +137,9 @@ def test_no_rubric_solution_or_hidden_test_comes_out(graded):
             assert word not in path.read_text(), path
 
 
-def test_only_a_demonstration_that_binds_no_name_is_left_out(graded):
-    said = graded_text(graded, "saved", PLAIN)
-    assert "demostración" not in said
-    assert "[salida guardada en la entrega]\nviejo demostracion" in said
-    assert "calculado 42" in said
-    assert "viejo resultado" not in said
+def test_every_cell_is_run_and_no_saved_output_is_shown(graded):
+    assert graded_text(graded, "saved", PLAIN).endswith("demostración\ncalculado 42\n")
+    assert "viejo" not in graded.autograded("saved", PLAIN).read_text()
 
 
 def test_the_instructors_files_win(graded):

@@ -12,7 +12,7 @@ from nbformat import from_dict, v4, validate
 from nnetcourse.grading.autograde import blueprint, sanitize
 from nnetcourse.grading.autograde.outcomes import Ran
 from nnetcourse.grading.autograde.repair import repair
-from nnetcourse.grading.course.cells import Cell, binds_no_name
+from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.results.changes import opened
 from tests.grading.helpers import PLAIN, XOR
 
@@ -101,10 +101,3 @@ def test_any_reply_or_stored_cell_gives_a_valid_notebook(value):
     cell = Cell.parse({"cell_type": value, "source": value, "metadata": value, "outputs": value})
     outputs = sanitize.Sanitizer().outputs([*ran.outputs, *cell.outputs, value])
     validate(v4.new_notebook(cells=[v4.new_code_cell(cell.source, outputs=from_dict(outputs))]))
-
-
-@pytest.mark.parametrize(
-    "source", ["x = 1", "import os", "f(x := 1)", "def f(): pass", "for i in a: f(i)", "%time x = 1", "del x"]
-)
-def test_these_may_bind_a_name(source):
-    assert not binds_no_name(source)

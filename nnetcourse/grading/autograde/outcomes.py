@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nnetcourse.exercises import Exercise, Verdict
+from nnetcourse.exercises.verdict import HEADINGS
 from nnetcourse.grading.autograde.repair import Placed
 from nnetcourse.grading.course.cells import text, typed
-from nnetcourse.grading.course.records import CellResult
+from nnetcourse.grading.course.records import CellResult, Exhibit
 from nnetcourse.grading.course.released import ReleasedCell
 
 _MAX_SOURCE = 100_000
+#: Characters of the tables and figures that go with one question.
+_MAX_EXHIBITS = 500_000
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,36 @@ def of_exercise(
         lesson=verdict.lesson or exercise.lesson,
         source=source[:_MAX_SOURCE],
     )
+
+
+def doubt(result: CellResult, name: str, saved: str, failures: list[str]) -> str:
+    """Why a person must look, if the ``saved`` output shows a pass and the failure may be the grader's.
+
+    That is any but a wrong result; and that too after ``failures``, the statements that could not run here.
+    """
+    if result.points == result.maximum or f"✓ {name}: " not in saved or result.verdict == "delegated":
+        return ""
+    if result.verdict not in ("raised", "timeout", "interrupted") and not failures:
+        return ""
+    cause = f" Antes falló esto: {failures[0].splitlines()[0][:200]}" if failures else ""
+    return (
+        f"«{name}» aparece superado en el cuaderno entregado, pero no al corregir: "
+        f"{result.mistake or HEADINGS[result.verdict]}.{cause.rstrip('.')}{'.' * bool(cause)}"
+    )
+
+
+def exhibits(outputs: list[dict[str, Any]]) -> tuple[Exhibit, ...]:
+    """From sanitised outputs."""
+    found, room = [], _MAX_EXHIBITS
+    for output in outputs:
+        data = output.get("data", {})
+        pictures = [f"data:{kind};base64,{data[kind]}" for kind in data if kind.startswith("image/")]
+        words = output.get("text") or output.get("evalue") or data.get("text/plain", "")
+        exhibit = Exhibit(picture=pictures[0]) if pictures else Exhibit(words.strip("\n"))
+        if 0 < (size := len(exhibit.text + exhibit.picture)) <= room:
+            found.append(exhibit)
+            room -= size
+    return tuple(found)
 
 
 def of_test(slot: ReleasedCell, source: str, ran: Ran) -> CellResult:

@@ -127,6 +127,12 @@ class _Repair:
         fitting = [copy for copy in copies if copy.cell.kind == original.kind]
         if not fitting:
             self._note("Celdas que habían cambiado de tipo", slot)
+        if not fitting and any(p.cell.defines(name) for p in self.notebook for name in original.functions):
+            # The student has switched it off, and answered in another cell.
+            self.chosen[index] = Placed(replace(original, source=""), slot)
+            position = max(i for i, p in enumerate(self.notebook) if p in copies)
+            self.notebook.insert(position + 1, self.chosen[index])
+            return
         if original.kind == "markdown":
             if len(copies) > 1:
                 self._note("Respuestas repetidas, que se unieron", slot)

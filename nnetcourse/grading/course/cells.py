@@ -11,7 +11,9 @@ from typing import Any
 MAX_NOTEBOOK_MB = 100
 MAX_CELLS = 2000
 MAX_SOURCE_MB = 5
-_DEFINITION = re.compile(r"^(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)", re.MULTILINE)
+_DEFINITION = re.compile(
+    r"^(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)|^from \S+ import (?:\w+ as )?(\w+)", re.MULTILINE
+)
 _FUNCTION = re.compile(r"^def[ \t]+(\w+)", re.MULTILINE)
 
 
@@ -53,6 +55,11 @@ class Cell:
     def functions(self) -> set[str]:
         """The functions that it defines at the top level, even if it has a syntax error."""
         return set(_FUNCTION.findall(self.source)) if self.kind == "code" else set()
+
+    @property
+    def printed(self) -> str:
+        """What its saved outputs have as plain text."""
+        return "".join(text(typed(output, dict).get("text")) for output in self.outputs)
 
     def defines(self, name: str) -> bool:
         return self.kind == "code" and any(name in match for match in _DEFINITION.findall(self.source))
@@ -100,16 +107,6 @@ def _statements(source: str) -> list[ast.stmt] | None:
         return ast.parse(source).body
     except SyntaxError:
         return None
-
-
-def binds_no_name(source: str) -> bool:
-    """Whether one of the instructor's cells is bare expressions only. A magic might bind anything."""
-    statements = _statements(source)
-    return statements is not None and all(
-        isinstance(statement, ast.Expr)
-        and not any(isinstance(node, ast.NamedExpr) for node in ast.walk(statement))
-        for statement in statements
-    )
 
 
 def imports(source: str) -> list[str]:

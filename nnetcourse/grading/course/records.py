@@ -7,6 +7,14 @@ from nnetcourse.grading.course.directory import Course
 
 
 @dataclass(frozen=True)
+class Exhibit:
+    """Something that an experiment showed when the grader ran it: text, or a picture as a ``data:`` URL."""
+
+    text: str = ""
+    picture: str = ""
+
+
+@dataclass(frozen=True)
 class CellResult:
     """One graded cell. Every text is plain, may quote the student, and must be escaped in a page."""
 
@@ -29,6 +37,10 @@ class CellResult:
     source: str = ""
     #: The hash of an answer in prose, which its mark follows from one hand-in to another.
     answer: str = ""
+    #: The tables and figures that a written answer is about.
+    exhibits: tuple[Exhibit, ...] = ()
+    #: Why a person must confirm the points: it passed on the student's computer, and fails here.
+    doubt: str = ""
 
 
 @dataclass(frozen=True)

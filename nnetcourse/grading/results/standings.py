@@ -243,6 +243,10 @@ class Standings:
             return replace(standing, reasons=(doubt,))
         cells, results = self.cells(record), {result.cell: result for result in record.cells}
         items = tuple(self._item(part, results[part.cell], cells) for part in self.released.parts)
+        if doubts := [item for item in items if item.result.doubt and not (item.by_hand or item.voided)]:
+            advice = "Mira el cuaderno corregido, y pon sus puntos en Formgrader o con «nnetcourse mark»."
+            said = [item.result.doubt for item in doubts]
+            return replace(standing, cause=" ".join(said), reasons=(*said, advice))
         return self._total(replace(standing, items=items))
 
     def _doubt(self, student: str) -> str:

@@ -3,12 +3,12 @@
 import ctypes
 import os
 import socket
-from collections.abc import Iterable
 from pathlib import Path
 
 from landlock import FSAccess, Ruleset
 
-from nnetcourse.grading.sandbox.readable import readable_paths
+from nnetcourse import exercises
+from nnetcourse.grading.sandbox.readable import packages, readable_paths
 from nnetcourse.grading.sandbox.syscalls import Filters
 
 _READ_FILE = FSAccess.READ_FILE | FSAccess.EXECUTE
@@ -22,26 +22,42 @@ _CAP_DAC_READ_SEARCH = 1 << 2
 class Confinement:
     """Prepared in the fork server, after its imports, and applied in each worker."""
 
-    def __init__(self, hidden: Iterable[Path]) -> None:
+    def __init__(self, hidden: list[Path], site: Path) -> None:
         ctypes.set_errno(0)  # landlock takes any stale errno for a failure of its own
         self._everything = FSAccess.all()
-        paths = readable_paths(hidden)
-        self._folders = [path for path in paths if path.is_dir()]
-        self._files = [path for path in paths if not path.is_dir()]
+        self._listable = [site, *(path for path in readable_paths(hidden) if path.is_dir())]
+        self._readable = [site, *readable_paths([*hidden, *_references()])]
+        self._libraries = [path for path in packages() if path.is_file()]
         self._filters = Filters()
 
     def apply(self, scratch: Path, channel: socket.socket) -> None:
         """Confine this process, and hand the listener for its births to the supervisor."""
         ctypes.set_errno(0)
         rules = Ruleset(self._everything)
-        rules.allow(*self._folders, rules=_READ_FILE | FSAccess.READ_DIR)
-        rules.allow(*self._files, rules=_READ_FILE)
+        rules.allow(*self._listable, rules=FSAccess.READ_DIR)
+        rules.allow(*self._readable, rules=_READ_FILE)
         rules.allow(os.devnull, rules=self._everything & FSAccess.all_file())
         rules.allow(scratch, rules=self._everything & ~_SPECIAL)
         rules.apply()
         _drop_capabilities()
         socket.send_fds(channel, [b"\n"], self._filters.watch_births())
         self._filters.restrict()
+        for path in self._libraries:
+            try:
+                os.close(os.open(path, os.O_RDONLY))
+            except OSError as error:
+                raise OSError(
+                    f"una vez aislado, Python no puede leer sus bibliotecas, como «{path.parent}»: instala "
+                    "el entorno en un disco local de Linux, y no en /mnt/c ni en una carpeta de red"
+                ) from error
+
+
+def _references() -> list[Path]:
+    """The exercises' declarations. A worker has them loaded, and barred; a new interpreter would not."""
+    for assignment in exercises.assignments():
+        exercises.exercises(assignment)
+    folder = Path(exercises.__file__).with_name("tareas")
+    return [path for path in folder.iterdir() if path.stem in (*exercises.assignments(), "__pycache__")]
 
 
 def _drop_capabilities() -> None:

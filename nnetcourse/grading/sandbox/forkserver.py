@@ -34,7 +34,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _OPEN_FILES = 128
 #: Drawn once, so that no worker pays for matplotlib's first figure. It has no formula, whose cache
 #: would keep font files open across the fork.
-_WARM_UP = "import matplotlib.pyplot as plt\nplt.plot([0, 1], label='x')\nplt.legend()\ndel plt"
+_WARM_UP = "import matplotlib.pyplot as plt\nplt.plot([0, 1], label='x')\nplt.legend()"
 
 _prctl = ctypes.CDLL(None).prctl
 
@@ -63,7 +63,7 @@ def _become_worker(
             channel.sendall(b"\n")
         os.closerange(3, channel.fileno())
         os.closerange(channel.fileno() + 1, 1024)
-        worker.serve(shell, Path(settings["scratch"]), channel.makefile("rb"), channel.makefile("wb"))
+        worker.serve(shell, settings, channel.makefile("rb"), channel.makefile("wb"))
     except Exception as error:
         channel.sendall(f"\n{json.dumps({'failed': str(error)})}\n".encode())
     finally:
@@ -84,17 +84,19 @@ def _kill(pid: int) -> None:
 def _serve(control: socket.socket, settings: dict[str, Any]) -> None:
     shell = worker.prepare(settings)
     shell.run(_WARM_UP, lambda: True)
+    shell.reset()
     confinement = None
     try:
         if settings["isolate"]:
             from nnetcourse.grading.sandbox.confinement import Confinement
 
-            confinement = Confinement(map(Path, settings["hidden"]))
+            confinement = Confinement(list(map(Path, settings["hidden"])), Path(settings["site"]))
     except Exception as error:
         while control.recv(1):
             control.sendall(json.dumps({"failed": str(error)}).encode())
         return
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    worker.take_census(settings["assignment"])
     gc.freeze()  # or each worker's collector would copy every page
     while descriptors := socket.recv_fds(control, 1, 1)[1]:
         with socket.socket(fileno=descriptors[0]) as channel:
@@ -114,7 +116,7 @@ def main() -> None:
         with suppress(ConnectionError):
             _serve(socket.socket(fileno=os.dup(0)), settings)
     finally:
-        for folder in (settings["scratch"], settings["home"]):
+        for folder in (settings["scratch"], settings["home"], settings["site"]):
             scratch.remove(Path(folder))
         with suppress(OSError):
             Path(settings["home"]).parent.rmdir()

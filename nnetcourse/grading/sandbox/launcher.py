@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -17,7 +18,8 @@ import psutil
 
 import nnetcourse
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.sandbox import scratch
+from nnetcourse.exercises.running import barrier
+from nnetcourse.grading.sandbox import ordinary, scratch
 from nnetcourse.grading.sandbox.limits import Limits
 
 CAN_FORK = sys.platform == "linux"
@@ -30,6 +32,7 @@ _FIXED = {
     "PYTHONUTF8": "1",
     "NBGRADER_EXECUTION": "autograde",
     "PIP_NO_INDEX": "1",
+    "USER": ordinary.USER,
     "MALLOC_ARENA_MAX": "1",
     **{f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL")},
 }
@@ -95,12 +98,17 @@ class Launcher:
         self._base = Path(tempfile.mkdtemp(prefix="nnetcourse-")).resolve()
         self.scratch = self._base / "entrega"
         (self._base / "ipython").mkdir()
+        #: The rules of the answer that is being checked, for the processes that it may hand work to.
+        self.rules = self._base / "site" / "rules.json"
+        self._make_site(self.rules.parent)
         self._settings = asdict(limits) | {
             "assignment": assignment,
             "imports": list(imports),
             "isolate": isolate,
             "hidden": [str(path) for path in hidden],
             "scratch": str(self.scratch),
+            "site": str(self.rules.parent),
+            "rules": str(self.rules),
             "home": str(self._base / "ipython"),
         }
         self._server: subprocess.Popen[bytes] | None = None
@@ -130,6 +138,18 @@ class Launcher:
             self._control.close()
             self._server.wait()
         scratch.remove(self._base)
+
+    def _make_site(self, folder: Path) -> None:
+        """The ``PYTHONPATH`` of the interpreters that a submission starts, which it can only read."""
+        folder.mkdir()
+        self.rules.touch()
+        lines = ["import _barrier", f"_barrier.follow({str(self.rules)!a})"]
+        shutil.copyfile(barrier.__file__, folder / "_barrier.py")
+        if self._isolate:
+            lines += ["import _ordinary", f"_ordinary.adapt({str(self.scratch)!a})"]
+            shutil.copyfile(ordinary.__file__, folder / "_ordinary.py")
+            (folder / "nnetcourse").symlink_to(Path(nnetcourse.__file__).parent)
+        (folder / "sitecustomize.py").write_text("\n".join(lines))
 
     def _failure(self, reason: str) -> CourseError:
         return CannotIsolate.because(reason) if self._isolate else CourseError(f"{_NO_START}: {reason}")

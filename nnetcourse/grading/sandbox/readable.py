@@ -25,14 +25,18 @@ def readable_paths(hidden: Iterable[Path]) -> list[Path]:
         wanted += [Path(prefix, name) for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
     wanted += [Path(sysconfig.get_path(name)) for name in ("stdlib", "platstdlib")]
     wanted += [Path(entry) for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
-    for name, module in list(sys.modules.items()):
-        if "." not in name and (file := Path(vars(module).get("__file__") or "")).stem == "__init__":
-            wanted.append(file.parent)
+    wanted += [file.parent for file in packages()]
     roots = {path.resolve() for path in wanted if _exists(path)}
     secret = [path.resolve() for path in hidden]
     # A root inside a hidden folder stays: a virtual environment may be kept in the course directory.
     carved = {path for root in roots for path in _without(root, secret)}
     return sorted(path for path in carved if carved.isdisjoint(path.parents))
+
+
+def packages() -> list[Path]:
+    """The first file of each package that has been imported."""
+    files = (vars(module).get("__file__") for name, module in list(sys.modules.items()) if "." not in name)
+    return [path for file in files if (path := Path(file or "")).stem == "__init__"]
 
 
 def _exists(path: Path) -> bool:

@@ -1,10 +1,55 @@
 """The one folder that a submission may write in. Whatever is found there may be hostile."""
 
 import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from nnetcourse.grading.sandbox.limits import MAX_FILES
+
+#: Seconds between looks at what processes have mapped, which are slow, while the folder does not change.
+_MAPS_EVERY = 0.1
+
+
+class Gauge:
+    """The disk that a submission takes: its folder, and the files that its processes keep with no name."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._changed, self._looked = folder, folder.stat().st_mtime_ns, time.monotonic()
+
+    def used(self, pids: Sequence[int]) -> float:
+        """In bytes. A file that only a mapping keeps cannot be measured, and counts as infinite."""
+        held, changed, now = _unlinked(pids), self._folder.stat().st_mtime_ns, time.monotonic()
+        if changed != self._changed or now > self._looked + _MAPS_EVERY:
+            self._changed, self._looked = changed, now
+            # Python's own mappings keep a descriptor, and close it a moment before they end.
+            if lost := self._mapped(pids) - held.keys():
+                time.sleep(0.02)
+                if lost & self._mapped(pids) - _unlinked(pids).keys():
+                    return float("inf")
+        return sum(held.values()) + size(self._folder)
+
+    def _mapped(self, pids: Sequence[int]) -> set[int]:
+        """The inodes of the folder's deleted files that are mapped."""
+        lines, inside = [], os.fsencode(self._folder)
+        for pid in pids:
+            with suppress(OSError):
+                lines += Path(f"/proc/{pid}/maps").read_bytes().split(b"\n")
+        return {int(line.split()[4]) for line in lines if line.endswith(b" (deleted)") and inside in line}
+
+
+def _unlinked(pids: Sequence[int]) -> dict[int, int]:
+    """By inode, the size of each open file that has no name."""
+    sizes = {}
+    for pid in pids:
+        with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as descriptors:
+            for descriptor in descriptors:
+                with suppress(OSError):
+                    if not (status := descriptor.stat()).st_nlink:
+                        sizes[status.st_ino] = status.st_size
+    return sizes
 
 
 def size(folder: Path) -> float:

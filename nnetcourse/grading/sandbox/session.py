@@ -1,12 +1,14 @@
 """A submission's Python state, which survives a worker that has to be killed.
 
-A new worker replays the cells that had run, and of one that broke a cap, the statements before the culprit.
-That leaves what an interrupt would have left, and no ``except:`` can swallow it.
+A new worker replays the cells that had run, without the statement that broke a cap. That is an interrupt
+that no ``except:`` can swallow.
 """
 
+import json
+import os
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,8 @@ from nnetcourse.grading.sandbox.supervisor import Overrun, Worker
 #: A whole submission, with its replays, gets the time of this many cells that never end.
 _CELLS_WORTH = 40
 _MAX_WORKERS = 100
+#: A cell that breaks a cap more often than this is given up.
+_MAX_SKIPPED = 5
 
 
 class Exhausted(Exception):
@@ -24,31 +28,58 @@ class Exhausted(Exception):
 
 
 @dataclass
-class _Step:
+class Step:
+    """A cell to run."""
+
     source: str
-    #: How many of its statements to run; None for all.
-    statements: int | None = None
+    #: Whether a statement that fails, or breaks a cap, costs only itself. If not, it ends the cell.
+    go_on: bool = False
+    #: Whether ``comprobar`` checks, as in an instructor's asserts. Elsewhere the grader does it instead.
+    checks: bool = True
+    #: For the demonstrations: by exercise, the answer's fingerprint and the first fields of its verdict.
+    verdicts: dict[str, list[Any]] = field(default_factory=dict)
+    #: The statements that have broken a cap, counted from 1; and what the first broke.
+    skipped: list[int] = field(default_factory=list)
+    broke: str = ""
 
 
 class Session:
-    """Runs one submission, whose folder starts with ``files``. ``run`` and ``ask`` may raise ``Overrun``."""
+    """Runs one submission, whose folder starts with ``files``. Any request may raise ``Overrun``."""
 
     def __init__(self, launcher: Launcher, files: Mapping[Path, Path], cell_seconds: float) -> None:
         self._launcher, self._files, self._cell_seconds = launcher, files, cell_seconds
-        self._history: list[_Step] = []
+        self._history: list[Step] = []
         self._worker: Worker | None = None
         self._workers = 0
         self._seconds = 0.0
 
-    def run(self, source: str) -> Any:
+    def run(self, cell: Step | str) -> Any:
         """Run a cell, and return the worker's account of it."""
-        worker = self._ready()
-        self._history.append(_Step(source))
-        return self._run(worker, self._history[-1])
+        step = Step(cell) if isinstance(cell, str) else cell
+        while True:
+            worker = self._ready()
+            try:
+                reply = self._run(worker, step)
+            except Overrun:
+                if step.go_on and step.source:
+                    continue
+                self._history.append(step)
+                raise
+            self._history.append(step)
+            return reply
 
     def ask(self, request: dict[str, Any], seconds: float) -> Any:
         """Put a request to the student's half of the checker."""
-        return self._call(self._ready(), {"ask": request}, seconds)
+        worker = self._ready()
+        with self._launcher.rules.open("w") as rules:
+            json.dump(request.get("rules", {}), rules)
+        try:
+            return self._call(worker, {"ask": request}, seconds)
+        finally:
+            os.truncate(self._launcher.rules, 0)
+
+    def fingerprints(self, names: list[str]) -> Any:
+        return self._call(self._ready(), {"fingerprints": names}, self._cell_seconds)
 
     def close(self) -> None:
         if self._worker:
@@ -56,14 +87,21 @@ class Session:
             self._worker = None
         scratch.remove(self._launcher.scratch)
 
-    def _run(self, worker: Worker, step: _Step) -> Any:
+    def _run(self, worker: Worker, step: Step) -> Any:
         try:
-            return self._call(
-                worker, {"cell": step.source, "statements": step.statements}, self._cell_seconds
-            )
-        except Overrun:
-            step.statements = max(worker.statements - 1, 0)
+            reply = self._call(worker, vars(step), self._cell_seconds)
+            if step.go_on and isinstance(reply, dict) and reply.get("full"):
+                self.close()
+                raise Overrun(f"agotó la memoria (el límite son {self._launcher.limits.memory_mb:g} MB)")
+        except Overrun as error:
+            step.broke = step.broke or str(error)
+            # What breaks a cap as the cell ends is put down to the last statement that ran.
+            ran = [number for number in range(1, worker.statements + 1) if number not in step.skipped]
+            step.skipped += ran[-1:]
+            if not ran or len(step.skipped) > _MAX_SKIPPED:
+                step.source = ""
             raise
+        return reply
 
     def _call(self, worker: Worker, request: dict[str, Any], seconds: float) -> Any:
         if self._seconds > (budget := _CELLS_WORTH * self._cell_seconds):
@@ -85,8 +123,7 @@ class Session:
             self._worker = worker = Worker(self._launcher)
             try:
                 for step in self._history:
-                    if step.statements != 0:
-                        self._run(worker, step)
+                    self._run(worker, step)
             except Overrun:
                 continue  # that step is now shorter
         return self._worker

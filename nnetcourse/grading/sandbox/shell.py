@@ -1,6 +1,7 @@
 """An IPython shell that runs a notebook's cells with no kernel, and returns their outputs as plain data."""
 
 import base64
+import fnmatch
 import io
 import subprocess
 import sys
@@ -74,19 +75,18 @@ class _Publisher(DisplayPublisher):
 
 
 class _Hook(DisplayHook):
-    def quiet(self) -> bool:
-        """IPython looks for the closing semicolon in its history, which is not kept here."""
-        shell = Shell.instance()
-        return self.semicolon_at_end_of_expression(shell.transform_cell(shell.source))
-
     def write_output_prompt(self) -> None:
         pass
 
     def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
         Shell.instance().outputs.display(format_dict)
 
-    def log_output(self, format_dict: dict[str, Any]) -> None:
-        pass
+
+class _Store(dict[str, Any]):
+    """IPython's database, where ``%store`` and ``%cd`` write: its own folder is out of reach."""
+
+    def keys(self, pattern: str = "*") -> Any:
+        return fnmatch.filter(self, pattern)
 
 
 class Shell(InteractiveShell):
@@ -95,9 +95,9 @@ class Shell(InteractiveShell):
     display_pub_class = Type(_Publisher)
     displayhook_class = Type(_Hook)
 
-    source = ""
     outputs = _Outputs()
-    _error: dict[str, Any] | None = None
+    _errors: list[dict[str, Any]]
+    _go_on = False
     _before_statement: Callable[[], bool]
 
     @classmethod
@@ -106,29 +106,44 @@ class Shell(InteractiveShell):
         config = Config(
             {"HistoryManager": {"enabled": False}, "DisplayFormatter": {"active_types": list(_KEPT)}}
         )
-        shell = cls.instance(config=config, ipython_dir=folder, display_page=True, cache_size=0)
-        shell.db = {}  # ``%cd`` writes there, and ``folder`` is out of reach
+        shell = cls.instance(config=config, ipython_dir=folder, display_page=True)
+        shell.db = _Store()
+        shell.extension_manager.load_extension("storemagic")
         shell.enable_matplotlib()
         return shell
 
-    def run(self, source: str, before_statement: Callable[[], bool]) -> dict[str, Any]:
-        """Run a cell, for as long as ``before_statement()`` is true at each top-level statement."""
-        self.source, self._before_statement = source, before_statement
-        self.outputs, self._error = _Outputs(), None
+    def run(
+        self, source: str, before_statement: Callable[[], bool], *, go_on: bool = False
+    ) -> dict[str, Any]:
+        """Run each top-level statement for which ``before_statement()`` is true.
+
+        One that is left out, or fails, ends the cell unless it is to ``go_on``. The first error is reported.
+        """
+        self._before_statement, self._go_on = before_statement, go_on
+        self.outputs, self._errors = _Outputs(), []
         with redirect_stdout(_Stream(self, "stdout")), redirect_stderr(_Stream(self, "stderr")):
-            result = self.run_cell(source)
-        if not result.success and self._error is None:
+            result = self.run_cell(source, store_history=True)
+        if not result.success and not self._errors:
             self._keep(result.error_before_exec or result.error_in_exec or RuntimeError())
         self.last_execution_result = None  # its traceback would keep alive what filled the memory
         return {
             "outputs": self.outputs.items,
             "cut": self.outputs.cut,
-            "error": None if result.success else self._error,
+            "error": None if result.success else self._errors[0],
+            "full": self._last_error == "MemoryError",
             "value": _number(result.result),
         }
 
     async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
-        return not self._before_statement() or await super().run_code(code_obj, result, async_=async_)
+        """Whether the cell ends here. A stub's ``raise`` ends it on any computer."""
+        if not self._before_statement():
+            return not self._go_on
+        failed = await super().run_code(code_obj, result, async_=async_)
+        return failed and (not self._go_on or self._last_error in ("NotImplementedError", "MemoryError"))
+
+    @property
+    def _last_error(self) -> str:
+        return self._errors[-1]["name"] if self._errors else ""
 
     def _keep(self, error: BaseException) -> None:
         summary = traceback.TracebackException.from_exception(error, limit=-20)
@@ -137,7 +152,8 @@ class Shell(InteractiveShell):
         message = str(error)
         if isinstance(error, SyntaxError):
             message, lines = error.msg, [f"línea {error.lineno}: {(error.text or '').strip()}"[:300]]
-        self._error = {"name": type(error).__name__, "message": str(message)[:1000], "lines": lines}
+        name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+        self._errors.append({"name": name, "message": str(message)[:1000], "lines": lines})
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """IPython's own takes longer to draw than most submissions take to run."""

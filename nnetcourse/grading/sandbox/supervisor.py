@@ -2,14 +2,11 @@
 
 import json
 import os
-import select
-import struct
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import psutil
@@ -17,12 +14,12 @@ import psutil
 from nnetcourse.grading.sandbox import scratch
 from nnetcourse.grading.sandbox.launcher import Launcher
 from nnetcourse.grading.sandbox.limits import MAX_FILES, MAX_MESSAGE, MB
+from nnetcourse.grading.sandbox.listener import Listener
 
 _TICK = 0.025
 #: A step that neither computes nor sleeps its allowance away ends after this many allowances on the clock.
 _PATIENCE = 60
 _MAX_STATEMENTS = 100_000
-_NOTIFY_RECEIVE, _NOTIFY_SEND, _CONTINUE = 0xC0502100, 0xC0182101, 1
 _DIED = "el proceso de Python terminó de golpe"
 
 
@@ -34,7 +31,7 @@ class Overrun(Exception):
 class _Usage:
     cpu: float = 0
     resident: int = 0
-    unlinked: int = 0
+    pids: tuple[int, ...] = ()
     tasks: int = 0
     running: bool = False
 
@@ -43,11 +40,13 @@ class Worker:
     """A running worker. ``close`` it after an ``Overrun``, and at the end."""
 
     def __init__(self, launcher: Launcher) -> None:
-        self._limits, self._scratch = launcher.limits, launcher.scratch
+        self._limits, self._disk = launcher.limits, scratch.Gauge(launcher.scratch)
         self._connection = launcher.start()
         self._thread = ThreadPoolExecutor(1)
         # While no birth has been granted there is no need to search the system for descendants.
         self._alone = self._connection.births is not None
+        births = self._connection.births
+        self._listener = None if births is None else Listener(births, self._connection.process.pid)
         self._start = self._connection.process.memory_info()
         self._cpu = self._usage().cpu
         #: The statements of the last cell that had begun.
@@ -65,10 +64,10 @@ class Worker:
         reply = self._thread.submit(self._exchange, request)
         finished = False
         while not finished:
-            finished = bool(wait([reply], _TICK).done)
+            finished = bool(wait([reply], tick := _TICK if self._alone else _TICK / 5).done)
             self._grant_births()
             usage = self._usage()
-            asleep += 0 if usage.running or finished else _TICK
+            asleep += 0 if usage.running or finished else tick
             self._cpu = usage.cpu
             self.seconds = max(self._cpu - cpu_before, asleep)
             if self.seconds > seconds or time.monotonic() - began > _PATIENCE * seconds:
@@ -117,7 +116,7 @@ class Worker:
                 usage.running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
                 usage.tasks += process.num_threads()
                 usage.resident += max(process.memory_info().rss - self._start.rss, 0)
-                usage.unlinked += _unlinked_bytes(process.pid)
+                usage.pids += (process.pid,)
         return usage
 
     def _check(self, usage: _Usage) -> None:
@@ -126,7 +125,7 @@ class Worker:
             raise Overrun(f"superó el límite de {limits.tasks:g} procesos e hilos")
         if usage.resident > limits.memory_mb * MB:
             raise Overrun(f"superó el límite de {limits.memory_mb:g} MB de memoria")
-        if usage.unlinked + scratch.size(self._scratch) > limits.disk_mb * MB:
+        if self._disk.used(usage.pids) > limits.disk_mb * MB:
             raise Overrun(f"superó el límite de disco ({limits.disk_mb:g} MB o {MAX_FILES} archivos)")
 
     def _check_memory_kept(self) -> None:
@@ -139,27 +138,9 @@ class Worker:
 
     def _grant_births(self) -> None:
         """Let waiting processes and threads be born, checking the caps before each."""
-        if (listener := self._connection.births) is None:
-            return
-        import fcntl
-
-        waiting = select.poll()
-        waiting.register(listener, select.POLLIN)
         for _ in range(8):
-            if not any(events & select.POLLIN for _, events in waiting.poll(0 if self._alone else 2)):
+            if not self._listener or not self._listener.is_asked(0 if self._alone else 2):
                 return
             self._alone = False
             self._check(self._usage())
-            with suppress(FileNotFoundError):  # the caller was interrupted meanwhile
-                notice = fcntl.ioctl(listener, _NOTIFY_RECEIVE, bytes(80))
-                fcntl.ioctl(listener, _NOTIFY_SEND, notice[:8] + struct.pack("qiI", 0, 0, _CONTINUE))
-
-
-def _unlinked_bytes(pid: int) -> int:
-    """Disk that is held by open files with no name, which a look at the folder misses."""
-    total = 0
-    for descriptor in Path(f"/proc/{pid}/fd").iterdir():
-        with suppress(OSError):
-            status = descriptor.stat()
-            total += 0 if status.st_nlink else status.st_size
-    return total
+            self._listener.answer()

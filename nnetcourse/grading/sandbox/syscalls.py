@@ -30,7 +30,11 @@ _ALLOWED = """
 _REFUSED = (
     "socket chmod fchmod fchmodat chown fchown lchown fchownat utimensat ptrace setsid setpgid truncate"
 )
+#: As on a file system that has no extended attributes, which copying a file puts up with.
+_UNSUPPORTED = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr setxattr lsetxattr fsetxattr"
 _NAMESPACES = 0x7E020080
+#: Not F_SETOWN (nor FIOSETOWN), which would have the kernel signal another process. SQLite needs the locks.
+_FCNTL = "F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_SETLK F_SETLKW"
 _CLONE_PARENT = 0x8000
 _CLONE_THREAD = 0x10000
 _SET_MODE_FILTER = 1
@@ -43,13 +47,14 @@ def _main_filter() -> SyscallFilter:
         rules.add_rule(ALLOW, name)
     for name in _REFUSED.split():
         rules.add_rule(ERRNO(errno.EPERM), name)
+    for name in _UNSUPPORTED.split():
+        rules.add_rule(ERRNO(errno.ENOTSUP), name)
     # Before Linux 6.2, Landlock lets a read-only open truncate a file.
     for name, flags in (("open", 1), ("openat", 2)):
         rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
             rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
-    # Not F_SETOWN or FIOSETOWN, which would have the kernel signal another process.
-    for command in ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL"):
+    for command in _FCNTL.split():
         rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, getattr(fcntl, command)))
     for command in ("TCGETS", "TIOCGWINSZ", "FIONBIO", "FIONREAD", "FIOCLEX", "FIONCLEX"):
         rules.add_rule(ALLOW, "ioctl", Arg(1, EQ, getattr(termios, command)))
@@ -59,16 +64,15 @@ def _main_filter() -> SyscallFilter:
     )
     rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _NAMESPACES | _CLONE_PARENT, 0))
     rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0))
-    # Narrowed by the filter in ``_signal_filter``, which needs the worker's pid.
+    # Narrowed by the listener, and by ``_signal_filter``, which needs the worker's pid.
     for name in ("kill", "tgkill"):
         rules.add_rule(ALLOW, name)
     return rules
 
 
-def _signal_filter() -> SyscallFilter:
+def _signal_filter(name: str) -> SyscallFilter:
     rules = SyscallFilter(ALLOW)
-    for name in ("kill", "tgkill"):
-        rules.add_rule(ERRNO(errno.EPERM), name, Arg(0, pyseccomp.NE, os.getpid()))
+    rules.add_rule(ERRNO(errno.EPERM), name, Arg(0, pyseccomp.NE, os.getpid()))
     return rules
 
 
@@ -97,12 +101,14 @@ class Filters:
 
     def __init__(self) -> None:
         self._main = _compile(_main_filter())
-        self._births = _compile(_birth_filter(NOTIFY, threads=True))
+        asking = _birth_filter(NOTIFY, threads=True)
+        asking.add_rule(NOTIFY, "kill")
+        self._births = _compile(asking)
         self._seccomp = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, "seccomp")
         self._libc = ctypes.CDLL(None, use_errno=True)
 
     def watch_births(self) -> list[int]:
-        """Make each new process or thread wait for leave, given through the returned descriptor.
+        """Make each new process, thread or signal wait for leave, given through the returned descriptor.
 
         RLIMIT_NPROC will not do: it counts all the user's processes, and spares root. Where a container
         already holds the one listener that Linux allows, none is returned and new processes are refused.
@@ -111,10 +117,11 @@ class Filters:
             return [self._load(self._births, _NEW_LISTENER)]
         except OSError:
             _birth_filter(ERRNO(errno.EAGAIN), threads=False).load()
+            _signal_filter("kill").load()
             return []
 
     def restrict(self) -> None:
-        _signal_filter().load()
+        _signal_filter("tgkill").load()
         self._load(self._main, 0)
 
     def _load(self, program: _Program, flags: int) -> int:

@@ -2,9 +2,10 @@
 
 The protocol is a line of JSON each way. The worker starts with ``{"ready": true}``. Then:
 
-- ``{"cell": source, "statements": n}`` runs a cell, or only its first ``n`` statements if ``n`` is not null.
-  Before each statement the worker sends an empty line, so that its supervisor knows where it was cut short.
+- A ``session.Step``, as an object, runs a cell. Before each statement the worker sends an empty line, so that
+  its supervisor knows where it was cut short.
 - ``{"ask": request}`` is answered by the student's half of the checker.
+- ``{"fingerprints": names}`` gets, for each of these answers, a text that changes when it does.
 
 ``python -m nnetcourse.grading.sandbox.worker`` serves on its standard streams, where there is no ``fork``.
 """
@@ -17,12 +18,16 @@ import random
 import sys
 import tempfile
 from contextlib import suppress
-from pathlib import Path
+from functools import partial
+from itertools import count
 from typing import IO, Any, NoReturn
 
 import numpy as np
 
-from nnetcourse.exercises import answer, exercises
+from nnetcourse.exercises import Verdict, answer, exercises
+from nnetcourse.exercises.running import barrier, delegation
+from nnetcourse.exercises.selfcheck.memory import Memory
+from nnetcourse.grading.sandbox import ordinary
 from nnetcourse.grading.sandbox.shell import Shell
 
 _SEED = 0
@@ -38,12 +43,19 @@ def prepare(settings: dict[str, Any]) -> Shell:
     return shell
 
 
-def serve(shell: Shell, scratch: Path, requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
+def take_census(assignment: str) -> None:
+    """Find the functions to bar, while the collector still lists them."""
+    rules = [delegation.rules(each.forbidden, each.allowed) for each in exercises(assignment).values()]
+    for each in [delegation.rules((), ()), *rules]:
+        with barrier.Barrier(each, lambda name, caller: False):
+            pass
+
+
+def serve(shell: Shell, settings: dict[str, Any], requests: IO[bytes], replies: IO[bytes]) -> NoReturn:
     """Answer requests until the other end closes."""
-    _settle_in(scratch)
+    _settle_in(settings)
     # Bound now, so that a submission that patches these modules does not break its own grading.
     own_pid, get_pid, leave, encode, decode = os.getpid(), os.getpid, os._exit, json.dumps, json.loads
-    allowed: float = 0
 
     def send(line: str) -> None:
         if get_pid() != own_pid:
@@ -51,30 +63,43 @@ def serve(shell: Shell, scratch: Path, requests: IO[bytes], replies: IO[bytes]) 
         replies.write(line.encode() + b"\n")
         replies.flush()
 
-    def before_statement() -> bool:
-        nonlocal allowed
-        if (allowed := allowed - 1) >= 0:
+    def run(step: dict[str, Any], memory: Memory) -> dict[str, Any]:
+        numbers = count(1)
+
+        def before_statement() -> bool:
             send("")
-        return allowed >= 0
+            return next(numbers) not in step["skipped"]
+
+        memory.assignment, memory.graded = settings["assignment"], not step["checks"]
+        memory.verdicts = {name: (mark, Verdict(*rest)) for name, (mark, *rest) in step["verdicts"].items()}
+        barrier.census.expire()
+        return shell.run(step["source"], before_statement, go_on=step["go_on"])
 
     send(encode({"ready": True}))
     for line in requests:
-        request = decode(line)
-        if "cell" in request:
-            allowed = float("inf") if request["statements"] is None else request["statements"]
-            send(encode(shell.run(request["cell"], before_statement)))
+        request, memory = decode(line), Memory.of(shell.user_ns)
+        if "source" in request:
+            send(encode(run(request, memory)))
+        elif "fingerprints" in request:
+            send(encode({name: memory.fingerprint(name) for name in request["fingerprints"]}))
         else:
             _seed()
             send(encode(answer(shell.user_ns, request["ask"])))
     leave(0)
 
 
-def _settle_in(scratch: Path) -> None:
-    os.chdir(scratch)
-    os.environ.update(HOME=str(scratch), TMPDIR=str(scratch))
-    tempfile.tempdir = str(scratch)
+def _settle_in(settings: dict[str, Any]) -> None:
+    os.chdir(scratch := settings["scratch"])
+    os.environ.update(HOME=scratch, TMPDIR=scratch, JOBLIB_TEMP_FOLDER=scratch)
+    os.environ["PYTHONPATH"] = os.pathsep.join([settings["site"], os.environ["PYTHONPATH"]])
+    tempfile.tempdir = scratch
+    if settings["isolate"]:
+        ordinary.adapt(scratch)
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=partial(barrier.follow, settings["rules"]))
+    sys.settrace = lambda function: None  # the checker has its own name for it
     # Last, so that the student's own modules can be imported but shadow none.
-    sys.path.append(str(scratch))
+    sys.path.append(scratch)
     builtins.input = getpass.getpass = _no_keyboard
     _seed()
 
@@ -110,7 +135,7 @@ def main() -> None:
     settings = json.loads(sys.argv[1])
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     silence_standard_streams()
-    serve(prepare(settings), Path(settings["scratch"]), requests, replies)
+    serve(prepare(settings), settings, requests, replies)
 
 
 if __name__ == "__main__":

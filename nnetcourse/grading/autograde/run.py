@@ -1,0 +1,206 @@
+"""One repaired notebook, run top to bottom as "run all" does, and judged where the student's checks are."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from nnetcourse import exercises
+from nnetcourse.exercises import Exercise, Verdict
+from nnetcourse.grading.autograde import outcomes, sanitize
+from nnetcourse.grading.autograde.blueprint import Blueprint
+from nnetcourse.grading.autograde.outcomes import Ran
+from nnetcourse.grading.autograde.repair import Placed
+from nnetcourse.grading.course.cells import text, typed
+from nnetcourse.grading.course.records import CellResult
+from nnetcourse.grading.course.released import GRADED, ReleasedCell, ReleasedNotebook
+from nnetcourse.grading.sandbox.session import Session, Step
+from nnetcourse.grading.sandbox.supervisor import Overrun
+
+#: Calls that look at the answers as they then are.
+_LOOKS = re.compile(r"\b(comprobar|demostrar|resumen)\(")
+
+
+@dataclass
+class _Judged:
+    exercise: Exercise
+    #: The last verdict, with the fingerprint of the answer that got it; and the best result so far.
+    verdict: Verdict
+    fingerprint: str
+    best: CellResult
+
+
+class NotebookRun:
+    """An exercise earns the best that it does at its check, or at any later look, the end included."""
+
+    def __init__(
+        self, blueprint: Blueprint, released: ReleasedNotebook, notebook: list[Placed], session: Session
+    ) -> None:
+        self.blueprint, self.released, self.notebook, self.session = blueprint, released, notebook, session
+        self.by_name = {placed.slot.cell.grade_id: placed for placed in notebook if placed.slot}
+        self.ran: dict[Placed, Ran] = {}
+        self.judged: dict[Placed, _Judged] = {}
+        self.shown: dict[Placed, list[dict[str, Any]]] = {}
+        self.sanitizer = sanitize.Sanitizer()
+
+    def cells(self) -> None:
+        for placed in self.notebook:
+            if placed.role == "exercise":
+                self._judge(placed)
+            elif placed.cell.kind == "code":
+                if _LOOKS.search(placed.cell.source):
+                    self._look_again()
+                self._run(placed)
+        self._look_again()
+
+    def _run(self, placed: Placed) -> None:
+        if placed.slot and placed.role == "test":
+            step = Step(placed.slot.code)
+        else:
+            verdicts = {
+                each.exercise.name: [
+                    each.fingerprint,
+                    each.verdict.kind,
+                    each.verdict.score,
+                    "",
+                    each.verdict.mistake,
+                ]
+                for each in self.judged.values()
+            }
+            step = Step(placed.cell.source, go_on=placed.role != "given", checks=False, verdicts=verdicts)
+        try:
+            ran = Ran.parse(self.session.run(step))
+        except Overrun:
+            ran = Ran()
+        if step.broke:
+            ran = replace(ran, exception="", failure=step.broke)
+        self.shown[placed] = self.sanitizer.outputs(ran.outputs, cut=ran.cut)
+        if ran.failure:
+            message = f"La celda se detuvo: {ran.failure}." if ran.broke_a_cap else ran.failure
+            self.shown[placed].append(sanitize.error(ran.exception or "Límite", message))
+        self.ran[placed] = replace(ran, outputs=[])
+
+    def _fingerprints(self, names: list[str]) -> dict[str, str]:
+        try:
+            reply = typed(self.session.fingerprints(names), dict) if names else {}
+        except Overrun:
+            reply = {}
+        return {name: text(reply.get(name))[:64] for name in names}
+
+    def _look_again(self) -> None:
+        """Judge anew each answer that lacks points and has changed."""
+        lacking = {p: each for p, each in self.judged.items() if each.best.points != each.best.maximum}
+        now = self._fingerprints([each.exercise.name for each in lacking.values()])
+        for placed, each in lacking.items():
+            if now[each.exercise.name] != each.fingerprint:
+                self._judge(placed)
+
+    def _judge(self, placed: Placed) -> None:
+        course, assignment, slot = self.blueprint.course, self.blueprint.assignment, placed.slot
+        assert slot
+        exercise = exercises.declared(slot.code, course.source(assignment).parent)
+        assert exercise
+
+        def ask(request: dict[str, Any]) -> Any:
+            try:
+                # The checker stops a loop in Python at ``exercise.seconds``; this is for any other.
+                return self.session.ask(request, exercise.seconds + self.blueprint.cell_seconds)
+            except Overrun as error:
+                raise exercises.Interrupted(f"Tu función se detuvo: {error}.") from error
+
+        verdict = exercises.judge(exercise, ask, f"{course.identity.secret}/{assignment}")
+        defining = [other for other in self.ran if other.cell.defines(exercise.name)]
+        home = defining[-1] if defining else self.by_name.get(exercise.name, placed)
+        source = "" if home is placed else home.cell.source
+        best = outcomes.of_exercise(slot, exercise, verdict, source, self.ran.get(home, Ran()))
+        if before := self.judged.get(placed):
+            best = max(before.best, best, key=lambda one: (one.points, one.verdict != "not_attempted"))
+        fingerprint = self._fingerprints([exercise.name])[exercise.name]
+        self.judged[placed] = _Judged(exercise, verdict, fingerprint, best)
+
+    def results(self) -> list[CellResult]:
+        """In the released notebook's order."""
+        results, answer, experiments = [], "", []
+        for slot in self.released.slots:
+            if slot.role == "free":
+                continue
+            placed = self.by_name[slot.cell.grade_id]
+            if slot.role == "given":
+                experiments += self.shown.get(placed, [])
+            elif slot.role == "solution":
+                answer = placed.cell.source
+            elif slot.role == "exercise":
+                results.append(self._exercise(placed))
+            elif slot.role == "test":
+                results.append(self._test(placed, slot, answer))
+            else:
+                written = outcomes.of_written(placed, slot)
+                results.append(replace(written, exhibits=outcomes.exhibits(experiments)))
+            if slot.role in GRADED:
+                experiments = []
+        return results
+
+    def _exercise(self, placed: Placed) -> CellResult:
+        exercise, result = self.judged[placed].exercise, self.judged[placed].best
+        share = (result.points or 0) / result.maximum if result.maximum else result.verdict == "right"
+        report = exercises.report(
+            exercise, Verdict(result.verdict, share, result.explanation, result.mistake)
+        )
+        self.shown[placed] = [sanitize.stream(report) if share == 1 else sanitize.error("Ejercicio", report)]
+        saved = "".join(other.cell.printed for other in self.notebook)
+        failures = [
+            ran.failure
+            for other, ran in self.ran.items()
+            if ran.failure and ran.exception != "NotImplementedError" and other.role in ("free", "solution")
+        ]
+        return replace(result, doubt=outcomes.doubt(result, exercise.name, saved, failures))
+
+    def _test(self, placed: Placed, slot: ReleasedCell, answer: str) -> CellResult:
+        result = outcomes.of_test(slot, answer, self.ran[placed])
+        if slot.code != slot.cell.source:  # what hidden tests print or raise stays hidden
+            self.shown[placed] = [sanitize.error("Prueba", result.explanation)] if result.explanation else []
+        return result
+
+    def notes(self) -> list[str]:
+        """The caps that cells broke: they may be why an exercise elsewhere fails."""
+        return [
+            f"La celda {position} del cuaderno corregido se detuvo: {ran.failure}."
+            for position, placed in enumerate(self.notebook, 1)
+            if (ran := self.ran.get(placed)) and ran.broke_a_cap
+        ]
+
+    def graded_notebook(self) -> str:
+        """None of the submission's metadata survives, and its text only sanitised."""
+        cells, count = [], 0
+        for position, placed in enumerate(self.notebook):
+            cell, slot = placed.cell, placed.slot
+            stored: dict[str, Any] = {
+                "id": f"celda-{position + 1}",
+                "metadata": slot.metadata if slot else {},
+            }
+            if cell.kind == "code":
+                count += 1
+                outputs = self.shown.get(placed, [])
+                stored |= {
+                    "cell_type": "code",
+                    "source": cell.source,
+                    "outputs": outputs,
+                    "execution_count": count,
+                }
+            elif slot and (cell.kind, cell.source) == (slot.cell.kind, slot.cell.source):
+                stored |= {
+                    "cell_type": cell.kind,
+                    "source": cell.source,
+                    "attachments": slot.cell.attachments,
+                }
+            elif cell.kind == "raw":
+                stored |= {"cell_type": "markdown", "source": sanitize.verbatim(cell.source)}
+            else:
+                stored |= {
+                    "cell_type": "markdown",
+                    "source": self.sanitizer.markdown(cell.source, cell.attachments),
+                }
+            cells.append(stored)
+        return json.dumps(
+            {"cells": cells, "metadata": self.released.metadata, "nbformat": 4, "nbformat_minor": 5}
+        )
