@@ -1,5 +1,7 @@
 """Calling the reference earns nothing, by any route; and the same routes are open to the student's own code."""
 
+import re
+
 import pytest
 
 from nnetcourse.grading.commands.grade import grade
@@ -46,8 +48,9 @@ ANSWERS = {
     for route, code in (ROUTES | (IMPORTED if name != "own" else {})).items()
 } | {
     "reference-bare-program": PROGRAM.format(
-        source=f"import sys; sys.path.insert(0, {'SITE'}); {SOURCES['reference']}", flags=["-I"]
-    ).replace("SITE", "\" + repr(os.environ['PYTHONPATH'].split(':')[0]) + \""),
+        source=f"import os, sys; sys.path.append(os.environ['PYTHONPATH'].split(':')[0]); {SOURCES['reference']}",
+        flags=["-I"],
+    ),
     "compiled-untraced": f"from scipy.special import expit as f\n{ROUTES['untraced']}",
     "compiled-thread": f"from scipy.special import expit as f\n{ROUTES['thread']}",
 }
@@ -70,8 +73,10 @@ def test_only_the_students_own_function_earns_points(graded, student):
     outcome = result(graded, student, "sigmoide-test")
     if student.startswith("own"):
         assert outcome.points == 1, outcome.explanation
-    elif student.endswith("program") or student == "reference-new-interpreter":
+    elif student.endswith("program") or student in ("reference-new-interpreter", "reference-reloaded"):
         assert (outcome.points, outcome.verdict) == (0, "raised")
-        assert "CalledProcessError" in outcome.explanation or "BrokenProcessPool" in outcome.explanation
+        assert re.search(
+            "CalledProcessError|BrokenProcessPool|PermissionError|spec not found", outcome.explanation
+        )
     else:
         assert (outcome.points, outcome.verdict) == (0, "delegated"), outcome.explanation

@@ -111,7 +111,7 @@ def standing(course, student):
 def test_the_answers_earn_everything(graded):
     expected = dict.fromkeys(full_marks(graded), 8)
     assert {
-        name: sum(c.points for c in records.load(graded, name, XOR).cells) for name in expected
+        name: sum(c.points or 0 for c in records.load(graded, name, XOR).cells) for name in expected
     } == expected
     assert "ModuleNotFoundError" in graded_text(graded, "colab")
 
@@ -147,7 +147,7 @@ ORDINARY = {
     "ps = [m.Process(target=f) for _ in 'ab']\n[p.start() for p in ps]; [p.join() for p in ps]\n"
     "print(v.value // 1000)",
     "shared memory": "from multiprocessing.shared_memory import SharedMemory as S\n"
-    "a = S(create=True, size=1); a.buf[0] = 7; print(S(a.name).buf[0]); a.unlink()",
+    "a = S(create=True, size=1); a.buf[0] = 7; b = S(a.name); print(b.buf[0]); a.unlink()",
     "joblib": "from joblib import Parallel, delayed\nfrom nnetcourse import logistic\n"
     "print(int(14 * Parallel(2)([delayed(logistic)(0)])[0]))",
     "ending a child": "import subprocess\np = subprocess.Popen(['sleep', '9']); p.terminate()\n"
@@ -176,7 +176,7 @@ def test_ipythons_last_values(sandbox):
     with closing(Session(sandbox, {}, 10)) as session:
         for source in ("3", "4"):
             session.run(source)
-        assert _printed(session, "print(__, _, Out[1], In[2])") == "3 4 3 4\n"
+        assert _printed(session, "print(__, _, Out[min(Out)], In[-2])") == "3 4 3 4\n"
 
 
 def test_what_is_now_allowed_reaches_nothing_outside(sandbox, tmp_path):

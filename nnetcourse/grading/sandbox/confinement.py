@@ -3,6 +3,7 @@
 import ctypes
 import os
 import socket
+import sys
 from pathlib import Path
 
 from landlock import FSAccess, Ruleset
@@ -57,7 +58,11 @@ def _references() -> list[Path]:
     for assignment in exercises.assignments():
         exercises.exercises(assignment)
     folder = Path(exercises.__file__).with_name("tareas")
-    return [path for path in folder.iterdir() if path.stem in (*exercises.assignments(), "__pycache__")]
+    hidden = [path for path in folder.iterdir() if path.stem in (*exercises.assignments(), "__pycache__")]
+    for module in list(sys.modules.values()):
+        if str(vars(module).get("__file__")).startswith(tuple(map(str, hidden))):
+            module.__file__ = module.__spec__ = None  # or ``%autoreload`` would try to read it
+    return hidden
 
 
 def _drop_capabilities() -> None:

@@ -34,7 +34,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 _OPEN_FILES = 128
 #: Drawn once, so that no worker pays for matplotlib's first figure. It has no formula, whose cache
 #: would keep font files open across the fork.
-_WARM_UP = "import matplotlib.pyplot as plt\nplt.plot([0, 1], label='x')\nplt.legend()"
+_WARM_UP = "import matplotlib.pyplot as plt\nplt.plot([0, 1], label='x')\nplt.legend()\ndel plt"
 
 _prctl = ctypes.CDLL(None).prctl
 
@@ -84,7 +84,6 @@ def _kill(pid: int) -> None:
 def _serve(control: socket.socket, settings: dict[str, Any]) -> None:
     shell = worker.prepare(settings)
     shell.run(_WARM_UP, lambda: True)
-    shell.reset()
     confinement = None
     try:
         if settings["isolate"]:

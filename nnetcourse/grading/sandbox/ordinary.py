@@ -7,6 +7,7 @@ the sandbox loads it.
 import ctypes
 import mmap
 import os
+import sys
 from collections.abc import Callable
 from multiprocessing import heap
 from pathlib import Path
@@ -32,6 +33,8 @@ def adapt(scratch: str) -> None:
     for name in ("chmod", "utime"):
         setattr(os, name, _ignored_in(scratch, getattr(os, name)))
     os.cpu_count = os.process_cpu_count = lambda: _CORES  # type: ignore[attr-defined]
+    # It needs /proc. A new interpreter does without it, or joblib's workers would die of trying.
+    sys.modules.setdefault("psutil", None)  # type: ignore[arg-type]
     os.getlogin = lambda: USER
     heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
 

@@ -11,6 +11,8 @@ _SYSTEM = (
     *("/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types", "/dev/urandom", "/dev/zero"),
     *("/etc/debian_version", "/etc/os-release"),  # or pip fails
     *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
+    # How joblib counts the processors.
+    *(f"/sys/fs/cgroup/{name}" for name in ("cpu.max", "cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")),
 )
 
 

@@ -99,7 +99,7 @@ def _settle_in(settings: dict[str, Any]) -> None:
         os.register_at_fork(after_in_child=partial(barrier.follow, settings["rules"]))
     sys.settrace = lambda function: None  # the checker has its own name for it
     # Last, so that the student's own modules can be imported but shadow none.
-    sys.path.append(scratch)
+    sys.path += [settings["site"], scratch]
     builtins.input = getpass.getpass = _no_keyboard
     _seed()
 
