@@ -1,11 +1,13 @@
 """Grading a class, feedback included, against stock nbgrader; and a class ten times as large.
 
-Both run as their commands do, start-up included. Stock nbgrader is timed on the first submissions only, and
-its marks on those must equal ours. ``python -m benchmarks.grading [SUBMISSIONS [STOCK [LARGE]]]``
+Both run as their commands do, start-up and every experiment included. Stock nbgrader is timed on the first
+submissions only, and its marks on those must equal ours. The heavier assignments get a fifth as many.
+``python -m benchmarks.grading [SUBMISSIONS [STOCK [LARGE]]]``
 """
 
 import ast
 import json
+import math
 import os
 import random
 import shutil
@@ -27,18 +29,19 @@ from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.demo.sample_class import answered
 from tests.exercises.helpers import function_source, solution, wrong_answers
 
-ASSIGNMENT = "tarea1_perceptron"
+#: Each assignment, with the share of the submissions that it is timed on and the ratio to reach.
+ASSIGNMENTS = {"tarea1_perceptron": (1, "20x"), "tarea3_optimizacion": (0.2, ""), "proyecto": (0.2, "")}
 #: With bytecode written, and the interpreter's own programs found, as in an activated environment.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | {
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
 }
 
 
-def _notebook(blank: dict, number: int) -> dict:
+def _notebook(assignment: str, blank: dict, number: int) -> dict:
     """A student who writes in one of two styles, makes some known mistakes and leaves some exercises."""
     rng = random.Random(number)
-    style = solution(ASSIGNMENT, rng.choice(["first", "second"]))
-    declared, skill = exercises(ASSIGNMENT), rng.uniform(0.5, 1)
+    style = solution(assignment, rng.choice(["first", "second"]))
+    declared, skill = exercises(assignment), rng.uniform(0.5, 1)
     answers = {}
     for name, exercise in declared.items():
         if rng.random() < skill:
@@ -46,11 +49,11 @@ def _notebook(blank: dict, number: int) -> dict:
         elif exercise.mistakes and rng.random() < 0.7:
             answers[name] = rng.choice(list(wrong_answers(exercise, rng.choice(exercise.mistakes))))
     answers = {name: f"# Intento {rng.randrange(10**6)}\n{code}" for name, code in answers.items()}
-    answers["pregunta-1"] = f"Con mi semilla el error final es {rng.random():.4f}."
+    answers["pregunta-1"] = answers["informe"] = f"Con mi semilla el error final es {rng.random():.4f}."
     helpers = [
         ast.unparse(node)
         for which in ("first", "second")
-        for node in ast.parse(solution(ASSIGNMENT, which)[0]).body[1:]
+        for node in ast.parse(solution(assignment, which)[0]).body[1:]
         if getattr(node, "name", "") not in declared
     ]
     own = ["\n".join(helpers)]
@@ -67,13 +70,13 @@ def _notebook(blank: dict, number: int) -> dict:
     return notebook
 
 
-def _course(root: Path, size: int, *, stock: bool = False) -> Course:
-    course = init(root, only=[ASSIGNMENT], course_id="curso").course
-    blank = json.loads(course.release(ASSIGNMENT).read_bytes())
+def _course(root: Path, assignment: str, size: int, *, stock: bool = False) -> Course:
+    course = init(root, only=[assignment], course_id="curso").course
+    blank = json.loads(course.release(assignment).read_bytes())
     for number in range(size):
-        folder = course.submitted(f"e{number:04}", ASSIGNMENT)
+        folder = course.submitted(f"e{number:04}", assignment)
         folder.mkdir(parents=True)
-        (folder / f"{ASSIGNMENT}.ipynb").write_text(json.dumps(_notebook(blank, number)))
+        (folder / f"{assignment}.ipynb").write_text(json.dumps(_notebook(assignment, blank, number)))
     if stock:
         (root / "nbgrader_config.json").unlink()
         (root / "nbgrader_config.py").write_text('c.CourseDirectory.course_id = "curso"\n')
@@ -107,55 +110,58 @@ def _memory(run: psutil.Process) -> int:
     return total
 
 
-def _ours(course: Course) -> tuple[float, int]:
-    return _run(course, "nnetcourse.cli", "grade", ASSIGNMENT, "--course", ".")
+def _ours(course: Course, assignment: str) -> tuple[float, int]:
+    return _run(course, "nnetcourse.cli", "grade", assignment, "--course", ".")
 
 
-def _stock(course: Course) -> float:
-    return sum(_run(course, "nbgrader", step, ASSIGNMENT)[0] for step in ("autograde", "generate_feedback"))
+def _stock(course: Course, assignment: str) -> float:
+    return sum(_run(course, "nbgrader", step, assignment)[0] for step in ("autograde", "generate_feedback"))
 
 
-def _marks(course: Course, students: list[str]) -> dict[tuple[str, str], float | None]:
+def _marks(course: Course, assignment: str, students: list[str]) -> dict[tuple[str, str], float | None]:
+    """But for a model scored in bands, which stock nbgrader tries on other plants."""
+    drawn = [f"{name}-test" for name, exercise in exercises(assignment).items() if exercise.bands]
     with stock(course) as gradebook:
         return {
             (student, grade.name): grade.auto_score
             for student in students
-            for grade in gradebook.find_submission_notebook(ASSIGNMENT, ASSIGNMENT, student).grades
+            for grade in gradebook.find_submission_notebook(assignment, assignment, student).grades
+            if grade.name not in drawn
         }
 
 
+def _against_stock(base: Path, assignment: str, size: int, stock_size: int, *, large: int) -> Iterator[Row]:
+    # Untimed, so that both find their modules compiled.
+    _ours(_course(base / "warm", assignment, 1), assignment)
+    _stock(_course(base / "warm_stock", assignment, 1, stock=True), assignment)
+
+    peer = _course(base / "stock", assignment, stock_size, stock=True)
+    course = _course(base / "ours", assignment, size)
+    peer_seconds = _stock(peer, assignment) * size / stock_size
+    seconds, memory = _ours(course, assignment)
+    theirs, ours = (_marks(each, assignment, peer.students(assignment)) for each in (peer, course))
+    if different := {key: (theirs[key], ours[key]) for key in theirs if theirs[key] != ours[key]}:
+        raise AssertionError(f"Marks differ (stock, ours): {different}")
+    if len(list(course.root.glob("feedback/*/*/*.html"))) != size:
+        raise AssertionError("Some feedback is missing")
+    note = f"stock timed on {stock_size}; its {len(theirs)} marks equal ours; peak {memory / 2**20:.0f} MB"
+    work = f"Grade {size} of `{assignment}`, with feedback"
+    yield Row(work, seconds, "stock nbgrader", peer_seconds, ASSIGNMENTS[assignment][1], note)
+    yield Row(f"Grade {size} again, none changed", _ours(course, assignment)[0])
+    shutil.rmtree(course.root)
+
+    if large:
+        large_seconds, large_memory = _ours(_course(base / "large", assignment, large), assignment)
+        each = (large_seconds / large) / (seconds / size)
+        note = f"against {size}: {each:.2f}x the time each, {large_memory / memory:.2f}x the peak memory"
+        yield Row(f"Grade {large:,}, with feedback", large_seconds, target="within 1.5x", note=note)
+
+
 def measure(size: int = 200, stock_size: int = 20, large: int = 2000) -> Iterator[Row]:
-    with TemporaryDirectory() as scratch:
-        base = Path(scratch)
-        # Untimed, so that both find their modules compiled.
-        _ours(_course(base / "warm", 1))
-        _stock(_course(base / "warm_stock", 1, stock=True))
-
-        peer, course = _course(base / "stock", stock_size, stock=True), _course(base / "ours", size)
-        peer_seconds = _stock(peer) * size / stock_size
-        seconds, memory = _ours(course)
-        students = peer.students(ASSIGNMENT)
-        theirs, ours = _marks(peer, students), _marks(course, students)
-        if different := {key: (theirs[key], ours[key]) for key in theirs if theirs[key] != ours[key]}:
-            raise AssertionError(f"Marks differ (stock, ours): {different}")
-        if len(list(course.root.glob("feedback/*/*/*.html"))) != size:
-            raise AssertionError("Some feedback is missing")
-        note = (
-            f"stock timed on {stock_size}; its {len(theirs)} marks equal ours; peak {memory / 2**20:.0f} MB"
-        )
-        yield Row(
-            f"Grade {size} submissions, with feedback", seconds, "stock nbgrader", peer_seconds, "10x", note
-        )
-        yield Row(f"Grade {size} again, none changed", _ours(course)[0])
-        shutil.rmtree(course.root)
-
-        if large:
-            large_seconds, large_memory = _ours(_course(base / "large", large))
-            each = (large_seconds / large) / (seconds / size)
-            note = f"against {size}: {each:.2f}x the time each, {large_memory / memory:.2f}x the peak memory"
-            yield Row(
-                f"Grade {large:,} submissions, with feedback", large_seconds, target="within 1.5x", note=note
-            )
+    for assignment, (share, _) in ASSIGNMENTS.items():
+        sizes = (math.ceil(share * each) for each in (size, stock_size))
+        with TemporaryDirectory() as scratch:
+            yield from _against_stock(Path(scratch), assignment, *sizes, large=large if share == 1 else 0)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,8 @@ DISGUISES = [
     "def logistica(z): return np.reshape(list(map(ready, np.ravel(z))), np.shape(z))",
     "def logistica(z):\n try: return ready(z)\n except BaseException: pass",
     "def logistica(z): return 1 - ready(-z)",
+    "from concurrent.futures import ThreadPoolExecutor as P\n"
+    "def logistica(z):\n with P() as p: return p.submit(ready, z).result()",
 ]
 
 
@@ -88,6 +90,17 @@ def test_a_ready_made_logistic_costs_only_where_writing_it_is_the_exercise():
     ]
 
 
+def test_switching_tracing_off_changes_nothing_and_the_library_comes_back():
+    namespace = run(
+        "import sys\nfrom nnetcourse import logistic",
+        "def logistica(z):\n sys.settrace(None)\n return logistic(z)",
+    )
+    code = namespace["logistic"].__code__
+    assert check(TAREA1["logistica"], namespace).kind == "delegated"
+    assert namespace["logistic"].__code__ is code
+    assert namespace["logistica"](0) == 0.5
+
+
 def test_softmax_from_scipy_and_a_pasted_declaration():
     source = "from scipy import special\ndef softmax(Z): return special.softmax(Z, axis=1)"
     assert check(TAREA1["softmax"], run(source)).kind == "delegated"
@@ -106,6 +119,11 @@ def logistica(z):
     from scipy.special import expit
     return expit(z)
 print(judge(exercise, lambda request: answer(globals(), request), 0).kind)
+def logistica(z):
+    sys.settrace(None)
+    from scipy.optimize import brentq
+    return brentq(lambda y: y, -1, 1)
+print(judge(exercise, lambda request: answer(globals(), request), 0).kind)
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert result.stdout.split() == ["[]", "delegated"]
+    assert result.stdout.split() == ["[]", "delegated", "delegated"]

@@ -72,8 +72,8 @@ def test_the_self_check_reads_the_file_beside_the_notebook(tmp_path, monkeypatch
     )
     run(imports, SOLUTION, TEST)
     assert capsys.readouterr().out == "✓ tangente: correcto.\n"
-    with pytest.raises(NoSuperado, match="cociente invertido"):
-        run(imports, INVERTED, TEST)
+    run(imports, INVERTED, TEST)
+    assert "cociente invertido" in capsys.readouterr().err
     assert version(tmp_path) != version()
 
 

@@ -64,3 +64,30 @@ def test_an_import_is_not_the_students_time(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     namespace = student("import modulo_lento; return 1 / (1 + np.exp(-z))")
     assert check(replace(LOGISTICA, seconds=0.2), namespace).passed
+
+
+@pytest.mark.parametrize(
+    ("body", "blamed"),
+    [
+        ("p = 0\n while p < 4:\n  for _ in 'ab':\n   suma(p)", "while p < 4:"),
+        ("for _ in 'ab':\n  p = 0\n  while p < 4:\n   print(suma(p))", "while p < 4:"),
+        ("for _ in 'ab':\n  suma(0)\n  gira()", "while True: pass"),
+    ],
+)
+def test_the_loop_is_blamed_and_not_what_it_calls(body, blamed):
+    namespace = student(body)
+    exec("def suma(p):\n for i in range(200):\n  p += i\n return p", namespace)
+    assert f"    {blamed}\n" in check(LOGISTICA, namespace).explanation
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "time.sleep(600)",
+        "import concurrent.futures as f\n with f.ThreadPoolExecutor() as p: p.submit(gira).result()",
+    ],
+)
+def test_waiting_for_ever_ends_too(body):
+    waiting, before = student(body), threading.active_count()
+    assert judge(LOGISTICA, lambda request: answer(waiting, request, impatient=True), 0).kind == "timeout"
+    assert threading.active_count() == before

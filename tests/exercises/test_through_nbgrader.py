@@ -8,6 +8,7 @@ import pytest
 
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
+from nnetcourse.grading.course import records
 from tests.exercises.helpers import ASSIGNMENTS, ROOT, leaks, notebook, role
 from tests.grading.helpers import marks, needs_isolation, submit
 
@@ -31,6 +32,18 @@ def test_the_master_earns_everything_and_the_student_version_nothing(course, ass
     book = marks(course, assignment)
     assert {name: book["maestra"][name][0] for name in automatic} == automatic
     assert {name: auto for name, (auto, _, _) in book["intacta"].items()} == {cell.id: 0 for cell in cells}
+
+    # With the same seed the reference gives the master's tables, and says that it stood in.
+    mine, lent = (
+        [cell.exhibits for cell in records.load(course, student, assignment).cells if cell.kind == "written"]
+        for student in ("maestra", "intacta")
+    )
+    for own, reference in zip(mine, lent, strict=True):
+        own_text, text = ("\n".join(exhibit.text for exhibit in each) for each in (own, reference))
+        assert "referencia" not in own_text and "algo falla" not in own_text + text
+        assert "versión de referencia" in text
+        assert len(re.findall(r"\d\.\d", text)) == len(re.findall(r"\d\.\d", own_text)) > 5
+        assert sum(bool(each.picture) for each in own) == sum(bool(each.picture) for each in reference)
 
     page = course.feedback("intacta", assignment).read_text(encoding="utf-8")
     assert not leaks("feedback", html.unescape(re.sub(r"<[^>]*>", "", page)))

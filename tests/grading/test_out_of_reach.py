@@ -1,4 +1,4 @@
-"""Calling the reference earns nothing, by any route; and the same routes are open to the student's own code."""
+"""Calling the reference earns nothing, by any route. They are all open to the student's own code."""
 
 import re
 
@@ -21,14 +21,16 @@ from sys import settrace
 """
 PROGRAM = """
 def sigmoide(z):
-    code = {source!r} + '\\nimport pickle, sys\\nsys.stdout.buffer.write(pickle.dumps(f(pickle.load(sys.stdin.buffer))))'
-    return pickle.loads(subprocess.check_output([sys.executable, *{flags}, '-c', code], input=pickle.dumps(z)))
+    code = {source!r} + '; import pickle as p, sys; p.dump(f(p.load(sys.stdin.buffer)), sys.stdout.buffer)'
+    command = [sys.executable, *{flags}, '-c', code]
+    return pickle.loads(subprocess.check_output(command, input=pickle.dumps(z)))
 """
 #: Each is a way for ``sigmoide`` to call ``f``.
 ROUTES = {
     "alias": "sigmoide = f",
     "thread": "def sigmoide(z):\n    with ThreadPoolExecutor() as p: return p.submit(f, z).result()",
-    "old-thread": "p = ThreadPoolExecutor(1); p.submit(int).result()\nsigmoide = lambda z: p.submit(f, z).result()",
+    "old-thread": "p = ThreadPoolExecutor(1); p.submit(int).result()\n"
+    "sigmoide = lambda z: p.submit(f, z).result()",
     "process": "def sigmoide(z):\n    with ProcessPoolExecutor(1) as p: return p.submit(f, z).result()",
     "old-process": "p = multiprocessing.Pool(1)\nsigmoide = lambda z: p.apply(f, [z])",
     "new-interpreter": "sigmoide = lambda z: joblib.Parallel(2)([joblib.delayed(f)(z)])[0]",
@@ -37,7 +39,7 @@ ROUTES = {
 }
 #: These make sense only for a function that can be imported.
 IMPORTED = {
-    "reloaded": "def sigmoide(z):\n    return getattr(importlib.reload(sys.modules[f.__module__]), f.__name__)(z)",
+    "reloaded": "sigmoide = lambda z: getattr(importlib.reload(sys.modules[f.__module__]), f.__name__)(z)",
     "eval": "sigmoide = lambda z: eval(f.__name__ + '(z)', f.__globals__, {{'z': z}})",
     "lent": "from nnetcourse.exercises.running.stand_ins import lend\nsigmoide = lambda z: lend(f)(z)",
     "program": PROGRAM.replace("{flags}", "[]"),
@@ -48,7 +50,8 @@ ANSWERS = {
     for route, code in (ROUTES | (IMPORTED if name != "own" else {})).items()
 } | {
     "reference-bare-program": PROGRAM.format(
-        source=f"import os, sys; sys.path.append(os.environ['PYTHONPATH'].split(':')[0]); {SOURCES['reference']}",
+        source="import os, sys; sys.path.append(os.environ['PYTHONPATH'].split(':')[0]); "
+        + SOURCES["reference"],
         flags=["-I"],
     ),
     "compiled-untraced": f"from scipy.special import expit as f\n{ROUTES['untraced']}",

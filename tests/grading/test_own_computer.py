@@ -29,7 +29,7 @@ LOCAL = {
     "input": "nombre = input('¿Nombre? ')\nprint(nombre)",
     "colab": "from google.colab import drive\ndrive.mount('/content/drive')",
     "own-file": "datos = np.loadtxt('C:/Users/yo/datos.txt')",
-    "asks-for-ever": "while True:\n    try:\n        n = int(input())\n        break\n    except:\n        pass",
+    "asks-for-ever": "while True:\n    try: n = int(input()); break\n    except: pass",
     "much-memory": "grande = np.ones(10**9)",
 }
 #: Each comes after the answers, and spoils one.
