@@ -72,7 +72,17 @@ def test_the_summary_and_the_grade_agree(course, script, tmp_path, monkeypatch):
         (folder / name).write_bytes(content)
     for name, value in (environment(tmp_path) | {"OPENBLAS_NUM_THREADS": "1"}).items():
         monkeypatch.setenv(name, value)
-    # As "run all" does, it stops at a cell that reports an error.
+    if assignment == "proyecto":  # a model's band depends on the plants, so both get the same
+        (startup := tmp_path / "ipython/profile_default/startup").mkdir(parents=True)
+        seed = f"{course.identity.secret}/{assignment}"
+        (startup / "seed.py").write_text(
+            "import types, nnetcourse.exercises.selfcheck.memory as _memory\n"
+            f"_memory.secrets = types.SimpleNamespace(token_hex=lambda: {seed!r})"
+        )
+    # As "run all" does, it stops at a cell that reports an error. Above the set-up cell the package is not
+    # loaded yet, and the student has to run on from there.
+    for cell in notebook.cells[: position(notebook, "preparacion")]:
+        cell.metadata.tags = ["raises-exception"]
     NotebookClient(notebook, timeout=300).execute(cwd=folder)
     summary = "".join(out.get("text", "") for out in notebook.cells[position(notebook, "resumen")].outputs)
     shown = re.findall(r"^. (\w+): .* \[([\d,]+) de", summary, re.MULTILINE)
@@ -87,6 +97,6 @@ def test_the_summary_and_the_grade_agree(course, script, tmp_path, monkeypatch):
     blank = [
         c.cell
         for c in records.load(course, student, assignment).cells
-        if c.kind == "written" and c.points == 0
+        if c.kind == "written" and not c.source
     ]
     assert re.findall(r"pregunta-\d|informe", summary) == blank

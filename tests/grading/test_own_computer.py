@@ -64,6 +64,11 @@ def full_marks(course):
         notebooks[kind] = disabled(solved(course, sigmoide=WRONG), "sigmoide", kind, [RIGHT["sigmoide"]])
     late_helper = solved(course, sigmoide="def sigmoide(z):\n    return 1 / (UNO + np.exp(-z))")
     return notebooks | {
+        "edited-a-locked-cell": solved(
+            course,
+            datos="w_inicial = 1",
+            sigmoide="def sigmoide(z):\n    return 1 / (w_inicial + np.exp(-z))",
+        ),
         "only-changed-type": disabled(solved(course), "sigmoide", "markdown", []),
         "mended-below": with_cells(
             with_cells(solved(course, sigmoide=WRONG), RIGHT["sigmoide"], after="epoca-test"), "%reset -f"

@@ -1,12 +1,16 @@
-"""In an assignment's notebook an error ends its cell, and "run all" goes on to the summary.
+"""In an assignment's notebook an error costs no definition below it, and "run all" goes on to the summary.
 
 JupyterLab and Colab stop at a reply that reports an error, and VS Code at an error output too. So the
 traceback is shown as text, and the cell is reported as run. Interrupting the kernel still stops everything.
 """
 
+import ast
+import linecache
 import os
 import sys
 import textwrap
+import traceback
+from contextlib import suppress
 from typing import Any
 
 from nnetcourse.exercises.running.quiet import running_shell
@@ -48,7 +52,32 @@ def keep_going_once_imported(sign: Any) -> None:
             return
         shell._showtraceback, shell.ask_exit = show_as_text, stay
         history.append(result.info.raw_cell if result.info else "")
-        if not isinstance(result.error_in_exec, KeyboardInterrupt):
+        if not isinstance(error := result.error_in_exec, KeyboardInterrupt):
+            if error and not isinstance(error, NotImplementedError) and _define_the_rest(shell, error):
+                print("Tras el error solo se han ejecutado las definiciones de la celda.", file=sys.stderr)
             result.error_before_exec = result.error_in_exec = None
 
     shell.events.register("post_run_cell", after_cell)
+
+
+def _define_the_rest(shell: Any, error: BaseException) -> bool:
+    """The grader runs all that follows a failure. Here that could do harm, so only definitions run."""
+    defined = False
+    for frame, failed in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals is shell.user_ns and frame.f_code.co_name == "<module>":
+            name = frame.f_code.co_filename
+            with suppress(SyntaxError):
+                for node in ast.parse("".join(linecache.getlines(name))).body:
+                    if node.lineno > failed and _is_definition(node):
+                        with suppress(Exception):
+                            exec(compile(ast.Module([node], []), name, "exec"), shell.user_ns)
+                            defined = True
+            break
+    return defined
+
+
+def _is_definition(node: ast.stmt) -> bool:
+    match node:
+        case ast.Assign([ast.Name()], value):
+            return isinstance(value, ast.Lambda) or not any(isinstance(n, ast.Call) for n in ast.walk(value))
+    return isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom)

@@ -83,11 +83,12 @@ def of_exercise(
 def doubt(result: CellResult, name: str, saved: str, failures: list[str]) -> str:
     """Why a person must look, if the ``saved`` output shows a pass and the failure may be the grader's.
 
-    That is any but a wrong result; and that too after ``failures``, the statements that could not run here.
+    That is an error, a cap, or a lower band on our draw of the data; and any failure at all after
+    ``failures``, the statements that could not run here.
     """
     if result.points == result.maximum or f"✓ {name}: " not in saved or result.verdict == "delegated":
         return ""
-    if result.verdict not in ("raised", "timeout", "interrupted") and not failures:
+    if result.verdict not in ("raised", "timeout", "interrupted", "partial") and not failures:
         return ""
     cause = f" Antes falló esto: {failures[0].splitlines()[0][:200]}" if failures else ""
     return (

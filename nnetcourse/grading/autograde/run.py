@@ -52,6 +52,13 @@ class NotebookRun:
                     self._look_again()
                 self._run(placed)
         self._look_again()
+        # Our cells were restored for the experiments, but on the student's computer their edits stood.
+        given = {name for name, placed in self.by_name.items() if placed.role == "given"}
+        edited = [placed for placed in self.ran if not placed.slot and placed.cell.grade_id in given]
+        if edited and self._lacking():
+            for placed in edited:
+                self._run(placed)
+            self._look_again()
 
     def _run(self, placed: Placed) -> None:
         if placed.slot and placed.role == "test":
@@ -87,9 +94,12 @@ class NotebookRun:
             reply = {}
         return {name: text(reply.get(name))[:64] for name in names}
 
+    def _lacking(self) -> dict[Placed, _Judged]:
+        return {placed: each for placed, each in self.judged.items() if each.best.points != each.best.maximum}
+
     def _look_again(self) -> None:
         """Judge anew each answer that lacks points and has changed."""
-        lacking = {p: each for p, each in self.judged.items() if each.best.points != each.best.maximum}
+        lacking = self._lacking()
         now = self._fingerprints([each.exercise.name for each in lacking.values()])
         for placed, each in lacking.items():
             if now[each.exercise.name] != each.fingerprint:
