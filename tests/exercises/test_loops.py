@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 from nnetcourse.exercises import answer, exercises, judge
+from nnetcourse.exercises.running import watch
 from tests.exercises.helpers import check, run
 
 LOGISTICA = replace(exercises("tarea1_perceptron")["logistica"], seconds=0.05)
@@ -91,3 +92,10 @@ def test_waiting_for_ever_ends_too(body):
     waiting, before = student(body), threading.active_count()
     assert judge(LOGISTICA, lambda request: answer(waiting, request, impatient=True), 0).kind == "timeout"
     assert threading.active_count() == before
+
+
+def test_a_loop_that_fills_the_memory_is_stopped_first(monkeypatch):
+    monkeypatch.setattr(watch, "MEMORY", 2**25)
+    hoarding = student("k = []\n while len(k) < 50: k.append(np.ones(5 * 10**6))")
+    verdict = judge(replace(LOGISTICA, seconds=9), lambda asked: answer(hoarding, asked, impatient=True), 0)
+    assert "MemoryError" in verdict.explanation

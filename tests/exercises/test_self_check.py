@@ -43,7 +43,7 @@ def test_in_a_real_kernel_nothing_stops_the_run(tmp_path):
     others = {
         "def f(:": "SyntaxError",
         "1 / 0": "ZeroDivisionError",
-        "nada\nK = 6\nprint('no'); L = len('a')\ndef f(): return K + 1": "solo se han ejecutado las definiciones",
+        "nada\nK = 6\nprint('no'); L = len('a')\ndef f(): return K + 1": "las definiciones de la celda",
         "print(f(), 'L' in dir())": "7 False",
         "%no_existe": "UsageError",
         "exit()": "apagaría el núcleo",

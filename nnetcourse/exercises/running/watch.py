@@ -11,7 +11,7 @@ import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import takewhile
 from pathlib import Path
 from sys import settrace
@@ -19,6 +19,8 @@ from time import perf_counter, thread_time
 from traceback import walk_stack
 from types import CodeType, FrameType, TracebackType
 from typing import Any, NoReturn
+
+import psutil
 
 from nnetcourse.exercises.declaration import Function
 from nnetcourse.exercises.protocol.reply import MAX_TEXT
@@ -29,6 +31,8 @@ from nnetcourse.exercises.running.stand_ins import FORWARD
 _TICK = 0.01
 #: The share of the time, at its end, in which a frame must never return to be blamed for using it up.
 _LAST_STRETCH = 0.3
+#: Bytes that the kernel may grow by. The grader has a cap of its own.
+MEMORY = 2**30
 #: ``while True: pass`` is one jump to itself, which Python 3.11 reports only as an opcode, never as a line.
 _SELF_JUMP = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 
@@ -76,7 +80,7 @@ class Watch:
         self._barrier = barrier.Barrier(rules, self._note)
         self._compiled_rules = any(name.startswith("scipy.special") for name in rules)
         self._deadline, self._wall_deadline = thread_time() + seconds, perf_counter() + wall
-        self._next_look = 0.0
+        self._next_look, self._resident = 0.0, 0
         #: The thread of the call in progress.
         self._thread: int | None = None
         self._origins: dict[int, tuple[bool, CodeType]] = {id(FORWARD): (False, FORWARD)}
@@ -144,7 +148,7 @@ class Watch:
             yield
         finally:
             signal.setitimer(signal.ITIMER_REAL, *timer)
-            signal.signal(signal.SIGALRM, handler)
+            signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> Callable[..., Any] | None:
         if self._import_began or not self._thread:
@@ -194,7 +198,17 @@ class Watch:
         if not self._lasting and left < _LAST_STRETCH * self._seconds:
             inside = takewhile(lambda each: each[0].f_code is not Watch.call.__code__, walk_stack(frame))
             self._lasting = {each: line for each, line in inside if self.is_students(each)}
+        if self._wall_deadline < math.inf and self._has_swollen():
+            frame.f_trace = _Rearm(frame, self._on_call, frame.f_trace)  # type: ignore[assignment]
+            raise MemoryError
         return left < 0 or now > self._wall_deadline
+
+    def _has_swollen(self) -> bool:
+        with suppress(psutil.Error, OSError):
+            now = psutil.Process().memory_info().rss
+            self._resident = self._resident or now
+            return now - self._resident > MEMORY
+        return False
 
     def _stop(self, frame: FrameType, on_line: Callable[..., Any] | None) -> NoReturn:
         if not self.overdue and (loop := next((f for f, _ in walk_stack(frame) if f in self._lasting), None)):

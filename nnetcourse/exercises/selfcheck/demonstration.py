@@ -19,7 +19,7 @@ from nnetcourse.exercises.selfcheck.memory import Memory
 from nnetcourse.exercises.verdict import Verdict, headline
 
 #: Seconds of processor, or those of the heaviest exercise that it uses; and on the clock, as a multiple.
-SECONDS, _PATIENCE = 15.0, 4
+SECONDS, _PATIENCE = 10.0, 4
 _MAX_CHARACTERS, _MAX_DISPLAYS = 15_000, 20
 #: A model that is scored in bands gives results worth showing, however poor they are.
 _GIVES_RESULTS = ("right", "partial", "mistake", "wrong")

@@ -12,7 +12,6 @@ from typing import Any
 
 from nnetcourse.exercises.declaration import Exercise
 from nnetcourse.exercises.judging.judge import judge
-from nnetcourse.exercises.running.barrier import census
 from nnetcourse.exercises.running.student import answer
 from nnetcourse.exercises.verdict import Verdict
 
@@ -39,7 +38,6 @@ class Memory:
         return namespace.setdefault("__nnetcourse__", cls(namespace))
 
     def check(self, exercise: Exercise) -> Verdict:
-        census.expire()
         verdict = judge(exercise, partial(answer, self.namespace, impatient=True), secrets.token_hex())
         self.assignment = exercise.assignment
         self.verdicts[exercise.name] = self.fingerprint(exercise.name), verdict
