@@ -197,6 +197,7 @@ def test_what_is_now_allowed_reaches_nothing_outside(sandbox, tmp_path):
             "mode, by a program": f"subprocess.run(['chmod', '777', {str(outside)!r}], check=True)",
             "attributes": f"os.setxattr({str(outside)!r}, 'user.a', b'')",
             "database": f"sqlite3.connect({str(tmp_path / 'new.db')!r})",
+            "a file with no name": "os.open('.', os.O_TMPFILE | os.O_RDWR)",
             "shared memory": "os.listdir('/dev/shm')",
             "the rules": f"open({str(sandbox.rules)!r}, 'w')",
         }

@@ -114,7 +114,7 @@ class Watch:
             raise
         finally:
             self._thread = None
-            threading.settrace(threads)  # type: ignore[arg-type]
+            threading.settrace(threads)
 
     def is_students(self, frame: FrameType) -> bool:
         code = frame.f_code

@@ -111,12 +111,20 @@ class NotebookRun:
         exercise = exercises.declared(slot.code, course.source(assignment).parent)
         assert exercise
 
+        fingerprint = ""
+
         def ask(request: dict[str, Any]) -> Any:
+            nonlocal fingerprint
             try:
                 # The checker stops a loop in Python at ``exercise.seconds``; this is for any other.
-                return self.session.ask(request, exercise.seconds + self.blueprint.cell_seconds)
+                said = self.session.ask(
+                    exercise.name, request, exercise.seconds + self.blueprint.cell_seconds
+                )
             except Overrun as error:
+                fingerprint = ""
                 raise exercises.Interrupted(f"Tu función se detuvo: {error}.") from error
+            fingerprint = text(typed(said, dict).get("fingerprint"))[:64]
+            return typed(said, dict).get("reply")
 
         verdict = exercises.judge(exercise, ask, f"{course.identity.secret}/{assignment}")
         defining = [other for other in self.ran if other.cell.defines(exercise.name)]
@@ -125,7 +133,7 @@ class NotebookRun:
         best = outcomes.of_exercise(slot, exercise, verdict, source, self.ran.get(home, Ran()))
         if before := self.judged.get(placed):
             best = max(before.best, best, key=lambda one: (one.points, one.verdict != "not_attempted"))
-        fingerprint = self._fingerprints([exercise.name])[exercise.name]
+        fingerprint = fingerprint or self._fingerprints([exercise.name])[exercise.name]
         self.judged[placed] = _Judged(exercise, verdict, fingerprint, best)
 
     def results(self) -> list[CellResult]:

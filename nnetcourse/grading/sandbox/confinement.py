@@ -8,7 +8,7 @@ from pathlib import Path
 
 from landlock import FSAccess, Ruleset
 
-from nnetcourse import exercises
+from nnetcourse.exercises import assignments, tareas
 from nnetcourse.grading.sandbox.readable import packages, readable_paths
 from nnetcourse.grading.sandbox.syscalls import Filters
 
@@ -54,11 +54,10 @@ class Confinement:
 
 
 def _references() -> list[Path]:
-    """The exercises' declarations. A worker has them loaded, and barred; a new interpreter would not."""
-    for assignment in exercises.assignments():
-        exercises.exercises(assignment)
-    folder = Path(exercises.__file__).with_name("tareas")
-    hidden = [path for path in folder.iterdir() if path.stem in (*exercises.assignments(), "__pycache__")]
+    """The declarations that are loaded. A worker has them barred; a new interpreter might not."""
+    folder = Path(tareas.__file__).parent
+    loaded = [name for name in assignments() if f"{tareas.__name__}.{name}" in sys.modules]
+    hidden = [path for path in folder.iterdir() if path.stem in (*loaded, "__pycache__")]
     for module in list(sys.modules.values()):
         if str(vars(module).get("__file__")).startswith(tuple(map(str, hidden))):
             module.__file__ = module.__spec__ = None  # or ``%autoreload`` would try to read it

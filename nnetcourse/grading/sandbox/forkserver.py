@@ -32,9 +32,20 @@ if TYPE_CHECKING:
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _OPEN_FILES = 128
-#: Drawn once, so that no worker pays for matplotlib's first figure. It has no formula, whose cache
-#: would keep font files open across the fork.
-_WARM_UP = "import matplotlib.pyplot as plt\nplt.plot([0, 1], label='x')\nplt.legend()\ndel plt"
+#: Run once, so that no worker pays for the first table or figure. It has no formula, whose cache would keep
+#: font files open across the fork.
+_WARM_UP = """
+def warm_up():
+    import matplotlib.pyplot as plt
+    from nnetcourse import datasets, plots
+
+    lengths = datasets.iris().iloc[range(9)][["Lpet"]].to_numpy()
+    plots.lines(range(9), {"η": lengths}, xlabel="x", ylabel="y", markers=True).png()
+    plt.plot(datasets.mtcars()["mpg"].to_numpy(), label="x")
+    plt.legend()
+warm_up()
+del warm_up
+"""
 
 _prctl = ctypes.CDLL(None).prctl
 

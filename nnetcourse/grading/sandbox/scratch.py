@@ -9,26 +9,27 @@ from pathlib import Path
 
 from nnetcourse.grading.sandbox.limits import MAX_FILES
 
-#: Seconds between looks at what processes have mapped, which are slow, while the folder does not change.
-_MAPS_EVERY = 0.1
-
 
 class Gauge:
     """The disk that a submission takes: its folder, and the files that its processes keep with no name."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._changed, self._looked = folder, folder.stat().st_mtime_ns, time.monotonic()
+        self._folder = folder
+        # Looking into processes is slow, and needless while no file can have been deleted.
+        if not any(path.is_dir() for path in folder.iterdir()):
+            os.utime(folder, (0, 0))
 
     def used(self, pids: Sequence[int]) -> float:
         """In bytes. A file that only a mapping keeps cannot be measured, and counts as infinite."""
-        held, changed, now = _unlinked(pids), self._folder.stat().st_mtime_ns, time.monotonic()
-        if changed != self._changed or now > self._looked + _MAPS_EVERY:
-            self._changed, self._looked = changed, now
-            # Python's own mappings keep a descriptor, and close it a moment before they end.
-            if lost := self._mapped(pids) - held.keys():
-                time.sleep(0.02)
-                if lost & self._mapped(pids) - _unlinked(pids).keys():
-                    return float("inf")
+        with suppress(OSError):
+            if not self._folder.stat().st_mtime:
+                return size(self._folder)
+        held = _unlinked(pids)
+        # Python's own mappings keep a descriptor, and close it a moment before they end.
+        if lost := self._mapped(pids) - held.keys():
+            time.sleep(0.02)
+            if lost & self._mapped(pids) - _unlinked(pids).keys():
+                return float("inf")
         return sum(held.values()) + size(self._folder)
 
     def _mapped(self, pids: Sequence[int]) -> set[int]:

@@ -68,13 +68,13 @@ class Session:
             self._history.append(step)
             return reply
 
-    def ask(self, request: dict[str, Any], seconds: float) -> Any:
-        """Put a request to the student's half of the checker."""
+    def ask(self, name: str, request: dict[str, Any], seconds: float) -> Any:
+        """Put a request to the student's half of the checker, about the answer of this name."""
         worker = self._ready()
         with self._launcher.rules.open("w") as rules:
             json.dump(request.get("rules", {}), rules)
         try:
-            return self._call(worker, {"ask": request}, seconds)
+            return self._call(worker, {"ask": request, "name": name}, seconds)
         finally:
             os.truncate(self._launcher.rules, 0)
 

@@ -108,7 +108,7 @@ class Shell(InteractiveShell):
         )
         shell = cls.instance(config=config, ipython_dir=folder, display_page=True)
         shell.db = _Store()
-        shell.extension_manager.load_extension("storemagic")
+        shell.run_line_magic("load_ext", "storemagic")
         shell.enable_matplotlib()
         return shell
 

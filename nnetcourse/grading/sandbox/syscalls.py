@@ -35,6 +35,8 @@ _UNSUPPORTED = "listxattr llistxattr flistxattr getxattr lgetxattr fgetxattr set
 _NAMESPACES = 0x7E020080
 #: Not F_SETOWN (nor FIOSETOWN), which would have the kernel signal another process. SQLite needs the locks.
 _FCNTL = "F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_SETLK F_SETLKW"
+#: Such a file would leave no sign in its folder. ``tempfile`` does without.
+_TMPFILE = os.O_TMPFILE & ~os.O_DIRECTORY
 _CLONE_PARENT = 0x8000
 _CLONE_THREAD = 0x10000
 _SET_MODE_FILTER = 1
@@ -51,9 +53,9 @@ def _main_filter() -> SyscallFilter:
         rules.add_rule(ERRNO(errno.ENOTSUP), name)
     # Before Linux 6.2, Landlock lets a read-only open truncate a file.
     for name, flags in (("open", 1), ("openat", 2)):
-        rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
+        rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_TRUNC | _TMPFILE, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
-            rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
+            rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE | _TMPFILE, mode))
     for command in _FCNTL.split():
         rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, getattr(fcntl, command)))
     for command in ("TCGETS", "TIOCGWINSZ", "FIONBIO", "FIONREAD", "FIOCLEX", "FIONCLEX"):

@@ -4,8 +4,8 @@ The protocol is a line of JSON each way. The worker starts with ``{"ready": true
 
 - A ``session.Step``, as an object, runs a cell. Before each statement the worker sends an empty line, so that
   its supervisor knows where it was cut short.
-- ``{"ask": request}`` is answered by the student's half of the checker.
 - ``{"fingerprints": names}`` gets, for each of these answers, a text that changes when it does.
+- ``{"ask": request, "name": name}`` gets the ``reply`` of the checker's half, and that ``fingerprint``.
 
 ``python -m nnetcourse.grading.sandbox.worker`` serves on its standard streams, where there is no ``fork``.
 """
@@ -84,7 +84,8 @@ def serve(shell: Shell, settings: dict[str, Any], requests: IO[bytes], replies: 
             send(encode({name: memory.fingerprint(name) for name in request["fingerprints"]}))
         else:
             _seed()
-            send(encode(answer(shell.user_ns, request["ask"])))
+            reply = answer(shell.user_ns, request["ask"])
+            send(encode({"reply": reply, "fingerprint": memory.fingerprint(request["name"])}))
     leave(0)
 
 
