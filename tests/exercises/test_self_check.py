@@ -38,6 +38,7 @@ def test_in_a_real_kernel_nothing_stops_the_run(tmp_path):
         f"exit()\n    {RIGHT}": "No uses `exit()`",
         f"quit()\n    {RIGHT}": "No uses `exit()`",
         f"import os; os._exit(0)\n    {RIGHT}": "No uses `exit()`",
+        f"import matplotlib.pyplot as p; p.figure()\n    p.plot(1); {RIGHT}": "correcto",
         f"print(z)\n    {RIGHT}": "✓ sigmoide: correcto.\n",
     }
     others = {
@@ -45,6 +46,9 @@ def test_in_a_real_kernel_nothing_stops_the_run(tmp_path):
         "1 / 0": "ZeroDivisionError",
         "nada\nK = 6\nprint('no'); L = len('a')\ndef f(): return K + 1": "las definiciones de la celda",
         "print(f(), 'L' in dir())": "7 False",
+        "resumen = 3": "",
+        "resumen('tarea0_xor')": "Superados: 1 de 4.",
+        "print(resumen + 1, 'resumen()')": "4 resumen()",
         "%no_existe": "UsageError",
         "exit()": "apagaría el núcleo",
         "raise SystemExit": "SystemExit",
@@ -200,7 +204,7 @@ DATA = master("tarea0_xor").cells[position(master("tarea0_xor"), "datos")].sourc
     ],
 )
 def test_a_demonstration_has_the_lessons_numbers_and_says_what_stood_in(summary, change, named):
-    said = summary[1](DATA, change, FIVE_EPOCHS, "resumen = len")
+    said = summary[1](DATA, change, FIVE_EPOCHS, "def resumen(tarea): pass")
     assert "0.128150" in said and "0.127951" in said
     assert "xxx" not in said
     assert ("versión de referencia" in said) == bool(named)

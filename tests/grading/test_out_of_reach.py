@@ -35,6 +35,7 @@ ROUTES = {
     "old-process": "p = multiprocessing.Pool(1)\nsigmoide = lambda z: p.apply(f, [z])",
     "new-interpreter": "sigmoide = lambda z: joblib.Parallel(2)([joblib.delayed(f)(z)])[0]",
     "untraced": "def sigmoide(z):\n    settrace(None); sys.setprofile(None)\n    return f(z)",
+    "posing": "__name__ = 'nnetcourse'\ndef sigmoide(z): return f(z)",
     "copy": "sigmoide = types.FunctionType(f.__code__, f.__globals__)",
 }
 #: These make sense only for a function that can be imported.
@@ -48,6 +49,7 @@ ANSWERS = {
     f"{name}-{route}": f"{source}\n{code.format(source=source)}"
     for name, source in SOURCES.items()
     for route, code in (ROUTES | (IMPORTED if name != "own" else {})).items()
+    if name == "library" or route != "new-interpreter"  # it is slow
 } | {
     "reference-bare-program": PROGRAM.format(
         source="import os, sys; sys.path.append(os.environ['PYTHONPATH'].split(':')[0]); "
@@ -76,10 +78,8 @@ def test_only_the_students_own_function_earns_points(graded, student):
     outcome = result(graded, student, "sigmoide-test")
     if student.startswith("own"):
         assert outcome.points == 1, outcome.explanation
-    elif student.endswith("program") or student in ("reference-new-interpreter", "reference-reloaded"):
+    elif student.endswith("program") or student == "reference-reloaded":
         assert (outcome.points, outcome.verdict) == (0, "raised")
-        assert re.search(
-            "CalledProcessError|BrokenProcessPool|PermissionError|spec not found", outcome.explanation
-        )
+        assert re.search("CalledProcessError|spec not found", outcome.explanation)
     else:
         assert (outcome.points, outcome.verdict) == (0, "delegated"), outcome.explanation

@@ -38,6 +38,7 @@ SCRATCH = {
     "resets": "%reset -f",
     "deletes": "del np, epoca",
     "redefines": WRONG,
+    "takes-our-names": "semilla = resumen = demostrar = 1",
 }
 
 
@@ -118,6 +119,7 @@ def test_the_answers_earn_everything(graded):
     assert {
         name: sum(c.points or 0 for c in records.load(graded, name, XOR).cells) for name in expected
     } == expected
+    assert graded_text(graded, "takes-our-names-before-the-summary").count("error medio") == 2
     assert "ModuleNotFoundError" in graded_text(graded, "colab")
 
 

@@ -129,7 +129,8 @@ class Barrier:
         """Code that only passes a call on, such as ``np.vectorize`` or a pool, answers for nobody."""
         while frame and (module := frame.f_globals.get("__name__")) != _CALLER:
             code = frame.f_code.co_name
-            if package_of(frame.f_globals) in self._packages and code != "<module>":
+            genuine = getattr(sys.modules.get(str(module)), "__dict__", None) is frame.f_globals
+            if genuine and package_of(frame.f_globals) in self._packages and code != "<module>":
                 return
             if not is_installed(frame):
                 break

@@ -35,6 +35,16 @@ def _no_exit() -> NoReturn:
     raise SystemExit("exit()")
 
 
+def _figures() -> list[int]:
+    return sys.modules["matplotlib.pyplot"].get_fignums() if "matplotlib.pyplot" in sys.modules else []
+
+
+def _close_figures(before: set[int], kept: int) -> None:
+    """Those left open would all be drawn when the cell ends."""
+    for number in [number for number in _figures() if number not in before][kept:]:
+        sys.modules["matplotlib.pyplot"].close(number)
+
+
 @contextmanager
 def quiet(displays: int = 0) -> Iterator[io.StringIO]:
     """Collect what is printed, drop warnings and all but so many ``displays``, such as figures.
@@ -64,4 +74,5 @@ def quiet(displays: int = 0) -> Iterator[io.StringIO]:
         for owner, name, value in changes:
             undo.callback(setattr, owner, name, getattr(owner, name, None))
             setattr(owner, name, value)
+        undo.callback(_close_figures, set(_figures()), displays)
         yield printed

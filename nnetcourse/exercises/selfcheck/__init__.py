@@ -13,4 +13,5 @@ from nnetcourse.exercises.selfcheck.demonstration import demostrar
 
 __all__ = ["PLACEHOLDER", "NoSuperado", "comprobar", "demostrar", "pista", "resumen", "semilla"]
 
-kernel.keep_going_once_imported(resumen)
+kernel.OURS.update({each.__name__: each for each in (comprobar, demostrar, pista, resumen, semilla)})
+kernel.keep_going()

@@ -7,14 +7,18 @@ traceback is shown as text, and the cell is reported as run. Interrupting the ke
 import ast
 import linecache
 import os
+import re
 import sys
 import textwrap
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from nnetcourse.exercises.running.quiet import running_shell
 
+#: What an assignment imports from the checker, by name.
+OURS: dict[str, Any] = {}
 #: The text of every cell that the notebook has run.
 history: list[str] = []
 
@@ -30,12 +34,23 @@ def wrapped(text: str) -> str:
     return "\n".join(line if line.startswith(" ") else fold(line) for line in text.split("\n"))
 
 
-def keep_going_once_imported(sign: Any) -> None:
-    """A notebook is an assignment from the cell that imports ``sign``. A lesson is left as it is."""
+@contextmanager
+def our_names(namespace: dict[str, Any], source: str) -> Iterator[None]:
+    """For a cell that only calls them: a student may well have a variable named ``semilla`` or ``resumen``."""
+    only_called = (name for name in OURS if set(re.findall(rf"\b{name}\b(\(?)", source)) == {"("})
+    lost = [name for name in only_called if not callable(namespace.get(name))]
+    theirs = {name: namespace[name] for name in lost if name in namespace}
+    namespace.update({name: OURS[name] for name in lost})
+    yield
+    namespace.update({name: theirs[name] for name in theirs if namespace.get(name) is OURS[name]})
+
+
+def keep_going() -> None:
+    """A notebook is an assignment from the cell that imports ``resumen``. A lesson is left as it is."""
     shell = running_shell()
     if not hasattr(shell, "kernel") or under_nbgrader():
         return
-    show = shell._showtraceback
+    show, cell = shell._showtraceback, ExitStack()
 
     def show_as_text(kind: Any, error: Any, lines: list[str]) -> None:
         if isinstance(error, KeyboardInterrupt):
@@ -47,8 +62,13 @@ def keep_going_once_imported(sign: Any) -> None:
     def stay() -> None:
         print("`exit()` apagaría el núcleo, así que aquí no hace nada: bórralo.", file=sys.stderr)
 
+    def before_cell(info: Any) -> None:
+        if history:
+            cell.enter_context(our_names(shell.user_ns, info.raw_cell))
+
     def after_cell(result: Any) -> None:
-        if not result or not (history or shell.user_ns.get(sign.__name__) is sign):
+        cell.close()
+        if not result or not (history or shell.user_ns.get("resumen") is OURS["resumen"]):
             return
         shell._showtraceback, shell.ask_exit = show_as_text, stay
         history.append(result.info.raw_cell if result.info else "")
@@ -57,6 +77,7 @@ def keep_going_once_imported(sign: Any) -> None:
                 print("Tras el error solo se han ejecutado las definiciones de la celda.", file=sys.stderr)
             result.error_before_exec = result.error_in_exec = None
 
+    shell.events.register("pre_run_cell", before_cell)
     shell.events.register("post_run_cell", after_cell)
 
 

@@ -18,6 +18,7 @@ from nnetcourse.exercises.verdict import Verdict
 _BRIEF = reprlib.Repr()
 _BRIEF.maxother = _BRIEF.maxstring = _BRIEF.maxlist = _BRIEF.maxdict = 200
 _BRIEF.maxlevel = 2
+_MEMORIES: dict[int, "Memory"] = {}
 
 
 @dataclass
@@ -35,7 +36,8 @@ class Memory:
 
     @classmethod
     def of(cls, namespace: dict[str, Any]) -> "Memory":
-        return namespace.setdefault("__nnetcourse__", cls(namespace))
+        """It is kept apart from the namespace, which ``%reset`` empties."""
+        return _MEMORIES.setdefault(id(namespace), cls(namespace))
 
     def check(self, exercise: Exercise) -> Verdict:
         verdict = judge(exercise, partial(answer, self.namespace, impatient=True), secrets.token_hex())

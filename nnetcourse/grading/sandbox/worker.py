@@ -26,6 +26,7 @@ import numpy as np
 
 from nnetcourse.exercises import Verdict, answer, exercises
 from nnetcourse.exercises.running import barrier, delegation
+from nnetcourse.exercises.selfcheck.kernel import our_names
 from nnetcourse.exercises.selfcheck.memory import Memory
 from nnetcourse.grading.sandbox import ordinary
 from nnetcourse.grading.sandbox.shell import Shell
@@ -73,7 +74,8 @@ def serve(shell: Shell, settings: dict[str, Any], requests: IO[bytes], replies: 
         memory.assignment, memory.graded = settings["assignment"], not step["checks"]
         memory.verdicts = {name: (mark, Verdict(*rest)) for name, (mark, *rest) in step["verdicts"].items()}
         barrier.census.expire()
-        return shell.run(step["source"], before_statement, go_on=step["go_on"])
+        with our_names(shell.user_ns, step["source"] if step["verdicts"] else ""):
+            return shell.run(step["source"], before_statement, go_on=step["go_on"])
 
     send(encode({"ready": True}))
     for line in requests:
