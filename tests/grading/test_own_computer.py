@@ -97,7 +97,10 @@ def doubtful(course):
     notebooks = {
         name: (passed_at_home(solved(course, sigmoide=a)), look) for name, (a, look) in answers.items()
     }
-    return notebooks | {"failed-at-home-too": (solved(course, sigmoide=library), False)}
+    return notebooks | {
+        "failed-at-home-too": (solved(course, sigmoide=library), False),
+        "wrong-then-reset": (with_cells(solved(course, sigmoide=WRONG), "%reset -f"), False),
+    }
 
 
 @pytest.fixture(scope="module")
@@ -128,6 +131,7 @@ def test_a_person_looks_only_where_the_failure_may_be_ours(graded):
     assert {name: standing(graded, name).state for name in expected} == expected
     assert "«sigmoide» aparece superado" in standing(graded, "file").motive
     assert "FileNotFoundError" in standing(graded, "file").motive
+    assert standing(graded, "wrong-then-reset").items[0].result.verdict == "wrong"
     assert "Esto no es un cero" in graded.feedback("file", XOR).read_text()
 
 
