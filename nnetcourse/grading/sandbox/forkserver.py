@@ -32,19 +32,15 @@ if TYPE_CHECKING:
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 _OPEN_FILES = 128
-#: Run once, so that no worker pays for the first table or figure. It has no formula, whose cache would keep
-#: font files open across the fork.
+#: Drawn once, so that no worker pays for the first figure. There is no formula, whose cache would keep font
+#: files open across the fork.
 _WARM_UP = """
-def warm_up():
-    import matplotlib.pyplot as plt
-    from nnetcourse import datasets, plots
-
-    lengths = datasets.iris().iloc[range(9)][["Lpet"]].to_numpy()
-    plots.lines(range(9), {"η": lengths}, xlabel="x", ylabel="y", markers=True).png()
-    plt.plot(datasets.mtcars()["mpg"].to_numpy(), label="x")
-    plt.legend()
-warm_up()
-del warm_up
+import matplotlib.pyplot as plt, sys
+plt.plot([0, 1], label="x")
+plt.legend()
+if "nnetcourse.plots" in sys.modules:
+    sys.modules["nnetcourse.plots"].lines([0, 1], {"η": [0, 1]}, xlabel="x", ylabel="y", markers=True).png()
+del plt, sys
 """
 
 _prctl = ctypes.CDLL(None).prctl
