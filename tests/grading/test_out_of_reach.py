@@ -80,6 +80,6 @@ def test_only_the_students_own_function_earns_points(graded, student):
         assert outcome.points == 1, outcome.explanation
     elif student.endswith("program") or student == "reference-reloaded":
         assert (outcome.points, outcome.verdict) == (0, "raised")
-        assert re.search("CalledProcessError|spec not found", outcome.explanation)
+        assert re.search("CalledProcessError|Permission denied", outcome.explanation)
     else:
         assert (outcome.points, outcome.verdict) == (0, "delegated"), outcome.explanation

@@ -36,7 +36,7 @@ def wrapped(text: str) -> str:
 
 @contextmanager
 def our_names(namespace: dict[str, Any], source: str) -> Iterator[None]:
-    """For a cell that only calls them: a student may well have a variable named ``semilla`` or ``resumen``."""
+    """For a cell that only calls them: a student may have a variable named ``semilla`` or ``resumen``."""
     only_called = (name for name in OURS if set(re.findall(rf"\b{name}\b(\(?)", source)) == {"("})
     lost = [name for name in only_called if not callable(namespace.get(name))]
     theirs = {name: namespace[name] for name in lost if name in namespace}
