@@ -6,12 +6,13 @@ from pathlib import Path
 
 import nbgrader as package
 import pytest
+from nbformat import v4, writes
 from nbgrader.apps import NbGraderAPI
 from traitlets.config import PyFileConfigLoader
 
 from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.release import generate
-from tests.grading.helpers import marks, nbgrader, needs_isolation, with_cells
+from tests.grading.helpers import KERNEL, marks, nbgrader, needs_isolation, with_cells
 from tests.office.helpers import ANA, XOR, rows_of, written, zipped
 
 pytestmark = needs_isolation
@@ -104,3 +105,37 @@ def test_the_button_says_why_it_cannot_grade(office):
     result = press_autograde(office.course, XOR, ANA)
     assert not result["success"]
     assert "está dañado" in result["log"]
+
+
+#: Test cells that fail with no exception of their own, and stock nbgrader's points out of 1.
+QUIET = {
+    "%%capture\nassert False": 0,
+    "%%capture\nassert True": 1,
+    "import unittest\nunittest.TextTestRunner().run(unittest.FunctionTestCase(lambda: 1 / 0));": 0,
+    "import sys\nprint('mal', file=sys.stderr)": 0,
+    "print('bien')": 1,
+}
+
+
+def test_a_test_that_fails_quietly_fails(office):
+    flags = {
+        "grade": True,
+        "locked": True,
+        "solution": False,
+        "task": False,
+        "points": 1,
+        "schema_version": 3,
+    }
+    cells = [
+        v4.new_code_cell(code, metadata={"nbgrader": flags | {"grade_id": f"t{n}"}})
+        for n, code in enumerate(QUIET)
+    ]
+    root = office.course.root
+    written(
+        root / "source" / "otra" / "mi cuaderno.ipynb", writes(v4.new_notebook(cells=cells, metadata=KERNEL))
+    )
+    generate(root, "otra")
+    shutil.copytree(root / "release" / "otra", office.course.submitted("ana", "otra"))
+    office.run("grade", "otra")
+    earned = marks(office.course, "otra")["ana"]
+    assert [earned[f"t{n}"][0] for n in range(len(QUIET))] == list(QUIET.values())

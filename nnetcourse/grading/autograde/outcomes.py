@@ -27,6 +27,8 @@ class Ran:
     failure: str = ""
     #: Its last value, if that could be partial credit.
     value: float | bool | None = None
+    #: Whether it wrote to stderr, as a failing ``unittest`` does.
+    complained: bool = False
 
     @classmethod
     def parse(cls, reply: Any) -> "Ran":
@@ -46,7 +48,7 @@ class Ran:
             value = last["truth"] is True if "truth" in last else float(text(last.get("number")))
         except ValueError:
             value = None
-        return cls(outputs, cut, value=value)
+        return cls(outputs, cut, value=value, complained=reply.get("complained") is True)
 
     @property
     def broke_a_cap(self) -> bool:
@@ -112,7 +114,7 @@ def exhibits(outputs: list[dict[str, Any]]) -> tuple[Exhibit, ...]:
 
 
 def of_test(slot: ReleasedCell, source: str, ran: Ran) -> CellResult:
-    """An instructor's asserts. An exception fails them, and a warning does not. A last number is credit."""
+    """An instructor's asserts. An error fails them, and a warning does not. A last number is credit."""
     points, verdict, explanation = slot.points, "right", ""
     if ran.broke_a_cap:
         points, verdict, explanation = 0, "interrupted", f"La prueba se detuvo: {ran.failure}."
@@ -123,6 +125,8 @@ def of_test(slot: ReleasedCell, source: str, ran: Ran) -> CellResult:
         detail = ran.failure if slot.code == slot.cell.source else f"{ran.exception}."
         points, verdict = 0, "wrong" if ran.exception == "AssertionError" else "raised"
         explanation = f"No supera la prueba. {detail}"
+    elif ran.complained:
+        points, verdict, explanation = 0, "wrong", "No supera la prueba: escribe un mensaje de error."
     elif ran.value is not None and ran.value is not True:
         points = 0 if math.isnan(ran.value) else min(max(float(ran.value), 0), slot.points)
         if points < slot.points:

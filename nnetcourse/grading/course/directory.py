@@ -91,5 +91,5 @@ class Course:
         return self.private / "cache" / assignment / "records" / f"{student}.json"
 
     def worksheet(self, assignment: str) -> Path:
-        """The last Moodle worksheet that the assignment was collected with."""
+        """The last Moodle worksheet given for the assignment."""
         return self.private / "worksheets" / f"{assignment}.csv"

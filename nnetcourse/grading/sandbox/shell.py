@@ -6,6 +6,7 @@ import io
 import subprocess
 import sys
 import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
@@ -63,6 +64,7 @@ class _Stream(io.TextIOBase):
 
     def write(self, text: str) -> int:
         self._shell.outputs.write(self.name, text)
+        self._shell.complained |= self.name == "stderr" and bool(text)
         return len(text)
 
 
@@ -96,6 +98,8 @@ class Shell(InteractiveShell):
     displayhook_class = Type(_Hook)
 
     outputs = _Outputs()
+    #: Whether the cell has written to stderr, warnings aside.
+    complained = False
     _errors: list[dict[str, Any]]
     _go_on = False
     _before_statement: Callable[[], bool]
@@ -107,7 +111,7 @@ class Shell(InteractiveShell):
             {"HistoryManager": {"enabled": False}, "DisplayFormatter": {"active_types": list(_KEPT)}}
         )
         shell = cls.instance(config=config, ipython_dir=folder, display_page=True)
-        shell.db = _Store()
+        shell.db, warnings.showwarning = _Store(), shell._show_warning
         shell.run_line_magic("load_ext", "storemagic")
         shell.enable_matplotlib()
         formats: Any = shell.display_formatter
@@ -122,7 +126,7 @@ class Shell(InteractiveShell):
         One that is left out, or fails, ends the cell unless it is to ``go_on``. The first error is reported.
         """
         self._before_statement, self._go_on = before_statement, go_on
-        self.outputs, self._errors = _Outputs(), []
+        self.outputs, self._errors, self.complained = _Outputs(), [], False
         with redirect_stdout(_Stream(self, "stdout")), redirect_stderr(_Stream(self, "stderr")):
             result = self.run_cell(source, store_history=True)
         if not result.success and not self._errors:
@@ -131,7 +135,8 @@ class Shell(InteractiveShell):
         return {
             "outputs": self.outputs.items,
             "cut": self.outputs.cut,
-            "error": None if result.success else self._errors[0],
+            "error": self._errors[0] if self._errors else None,  # also under a magic, such as %%capture
+            "complained": self.complained,
             "full": self._last_error == "MemoryError",
             "value": _number(result.result),
         }
@@ -156,6 +161,11 @@ class Shell(InteractiveShell):
             message, lines = error.msg, [f"línea {error.lineno}: {(error.text or '').strip()}"[:300]]
         name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
         self._errors.append({"name": name, "message": str(message)[:1000], "lines": lines})
+
+    def _show_warning(
+        self, message: Any, category: Any, filename: str, lineno: int, *_: Any, **__: Any
+    ) -> None:
+        self.outputs.write("stderr", warnings.formatwarning(message, category, filename, lineno))
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """IPython's own takes longer to draw than most submissions take to run."""
