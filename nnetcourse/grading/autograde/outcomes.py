@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nnetcourse.exercises import Exercise, Verdict
+from nnetcourse.exercises.verdict import HEADINGS
 from nnetcourse.grading.autograde.repair import Placed
 from nnetcourse.grading.course.cells import text, typed
-from nnetcourse.grading.course.records import CellResult
+from nnetcourse.grading.course.records import CellResult, Exhibit
 from nnetcourse.grading.course.released import ReleasedCell
 
 _MAX_SOURCE = 100_000
+#: Characters of the tables and figures that go with one question.
+_MAX_EXHIBITS = 500_000
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class Ran:
     failure: str = ""
     #: Its last value, if that could be partial credit.
     value: float | bool | None = None
+    #: Whether it wrote to stderr, as a failing ``unittest`` does.
+    complained: bool = False
 
     @classmethod
     def parse(cls, reply: Any) -> "Ran":
@@ -43,7 +48,7 @@ class Ran:
             value = last["truth"] is True if "truth" in last else float(text(last.get("number")))
         except ValueError:
             value = None
-        return cls(outputs, cut, value=value)
+        return cls(outputs, cut, value=value, complained=reply.get("complained") is True)
 
     @property
     def broke_a_cap(self) -> bool:
@@ -77,8 +82,39 @@ def of_exercise(
     )
 
 
+def doubt(result: CellResult, name: str, saved: str, failures: list[str]) -> str:
+    """Why a person must look, if the ``saved`` output shows a pass and the failure may be the grader's.
+
+    That is an error, a cap, or a lower band on our draw of the data; and any failure at all after
+    ``failures``, the statements that could not run here.
+    """
+    if result.points == result.maximum or f"✓ {name}: " not in saved or result.verdict == "delegated":
+        return ""
+    if result.verdict not in ("raised", "timeout", "interrupted", "partial") and not failures:
+        return ""
+    cause = f" Antes falló esto: {failures[0].splitlines()[0][:200]}" if failures else ""
+    return (
+        f"«{name}» aparece superado en el cuaderno entregado, pero no al corregir: "
+        f"{result.mistake or HEADINGS[result.verdict]}.{cause.rstrip('.')}{'.' * bool(cause)}"
+    )
+
+
+def exhibits(outputs: list[dict[str, Any]]) -> tuple[Exhibit, ...]:
+    """From sanitised outputs."""
+    found, room = [], _MAX_EXHIBITS
+    for output in outputs:
+        data = output.get("data", {})
+        pictures = [f"data:{kind};base64,{data[kind]}" for kind in data if kind.startswith("image/")]
+        words = output.get("text") or output.get("evalue") or data.get("text/plain", "")
+        exhibit = Exhibit(picture=pictures[0]) if pictures else Exhibit(words.strip("\n"))
+        if 0 < (size := len(exhibit.text + exhibit.picture)) <= room:
+            found.append(exhibit)
+            room -= size
+    return tuple(found)
+
+
 def of_test(slot: ReleasedCell, source: str, ran: Ran) -> CellResult:
-    """An instructor's asserts. An exception fails them, and a warning does not. A last number is credit."""
+    """An instructor's asserts. An error fails them, and a warning does not. A last number is credit."""
     points, verdict, explanation = slot.points, "right", ""
     if ran.broke_a_cap:
         points, verdict, explanation = 0, "interrupted", f"La prueba se detuvo: {ran.failure}."
@@ -89,6 +125,8 @@ def of_test(slot: ReleasedCell, source: str, ran: Ran) -> CellResult:
         detail = ran.failure if slot.code == slot.cell.source else f"{ran.exception}."
         points, verdict = 0, "wrong" if ran.exception == "AssertionError" else "raised"
         explanation = f"No supera la prueba. {detail}"
+    elif ran.complained:
+        points, verdict, explanation = 0, "wrong", "No supera la prueba: escribe un mensaje de error."
     elif ran.value is not None and ran.value is not True:
         points = 0 if math.isnan(ran.value) else min(max(float(ran.value), 0), slot.points)
         if points < slot.points:

@@ -3,12 +3,13 @@
 import ctypes
 import os
 import socket
-from collections.abc import Iterable
+import sys
 from pathlib import Path
 
 from landlock import FSAccess, Ruleset
 
-from nnetcourse.grading.sandbox.readable import readable_paths
+from nnetcourse.exercises import assignments, tareas
+from nnetcourse.grading.sandbox.readable import packages, readable_paths
 from nnetcourse.grading.sandbox.syscalls import Filters
 
 _READ_FILE = FSAccess.READ_FILE | FSAccess.EXECUTE
@@ -22,26 +23,45 @@ _CAP_DAC_READ_SEARCH = 1 << 2
 class Confinement:
     """Prepared in the fork server, after its imports, and applied in each worker."""
 
-    def __init__(self, hidden: Iterable[Path]) -> None:
+    def __init__(self, hidden: list[Path], site: Path) -> None:
         ctypes.set_errno(0)  # landlock takes any stale errno for a failure of its own
         self._everything = FSAccess.all()
-        paths = readable_paths(hidden)
-        self._folders = [path for path in paths if path.is_dir()]
-        self._files = [path for path in paths if not path.is_dir()]
+        self._listable = [site, *(path for path in readable_paths(hidden) if path.is_dir())]
+        self._readable = [site, *readable_paths([*hidden, *_references()])]
+        self._libraries = [path for path in packages() if path.is_file()]
         self._filters = Filters()
 
     def apply(self, scratch: Path, channel: socket.socket) -> None:
         """Confine this process, and hand the listener for its births to the supervisor."""
         ctypes.set_errno(0)
         rules = Ruleset(self._everything)
-        rules.allow(*self._folders, rules=_READ_FILE | FSAccess.READ_DIR)
-        rules.allow(*self._files, rules=_READ_FILE)
+        rules.allow(*self._listable, rules=FSAccess.READ_DIR)
+        rules.allow(*self._readable, rules=_READ_FILE)
         rules.allow(os.devnull, rules=self._everything & FSAccess.all_file())
         rules.allow(scratch, rules=self._everything & ~_SPECIAL)
         rules.apply()
         _drop_capabilities()
         socket.send_fds(channel, [b"\n"], self._filters.watch_births())
         self._filters.restrict()
+        for path in self._libraries:
+            try:
+                os.close(os.open(path, os.O_RDONLY))
+            except OSError as error:
+                raise OSError(
+                    f"una vez aislado, Python no puede leer sus bibliotecas, como «{path.parent}»: instala "
+                    "el entorno en un disco local de Linux, y no en /mnt/c ni en una carpeta de red"
+                ) from error
+
+
+def _references() -> list[Path]:
+    """The declarations that are loaded. A worker has them barred; a new interpreter might not."""
+    folder = Path(tareas.__file__).parent
+    loaded = [name for name in assignments() if f"{tareas.__name__}.{name}" in sys.modules]
+    hidden = [path for path in folder.iterdir() if path.stem in (*loaded, "__pycache__")]
+    for module in list(sys.modules.values()):
+        if str(vars(module).get("__file__")).startswith(tuple(map(str, hidden))):
+            module.__file__ = module.__spec__ = None  # or ``%autoreload`` would try to read it
+    return hidden
 
 
 def _drop_capabilities() -> None:
