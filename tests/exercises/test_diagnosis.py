@@ -253,7 +253,12 @@ def test_in_a_real_kernel(tmp_path):
     sources = ["from nnetcourse.exercises import comprobar", *CELLS, *checks]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
     NotebookClient(notebook, timeout=120, allow_errors=True).execute(cwd=tmp_path)
-    assert_both_are_explained(*(cell.outputs[0].traceback[0] for cell in notebook.cells[-2:]))
+    assert_both_are_explained(
+        *(
+            "".join(out.get("text") or "".join(out.traceback) for out in cell.outputs)
+            for cell in notebook.cells[-2:]
+        )
+    )
 
 
 @needs_isolation
@@ -264,7 +269,7 @@ def test_in_the_sandbox():
     ):
         for cell in CELLS:
             session.run(cell)
-        ask = partial(session.ask, seconds=20)
+        ask = partial(session.ask, "predecir", seconds=20)
         assert_both_are_explained(
             *(judge(TAREA1[name], ask, 0).explanation for name in ("predecir", "gradiente"))
         )

@@ -9,7 +9,7 @@ from itertools import accumulate
 import numpy as np
 
 from nnetcourse.exercises.judging.explanations import marked
-from nnetcourse.exercises.protocol.reply import MAX_TEXT, Listing
+from nnetcourse.exercises.protocol.reply import MAX_TEXT, Transcript
 
 #: A stretch of the text, by its characters.
 Span = tuple[int, int]
@@ -20,7 +20,7 @@ _MAX_LINES_SHOWN = 4
 class Code:
     """A function, followed by its helpers. Raises ``SyntaxError`` if the text is not that."""
 
-    def __init__(self, listing: Listing, example: Sequence[object]) -> None:
+    def __init__(self, listing: Transcript, example: Sequence[object]) -> None:
         """The ``example`` of its arguments tells which are arrays, and which are counts."""
         self.text, self.data, self.tools = listing.source, listing.data, listing.tools
         with warnings.catch_warnings(action="ignore"):

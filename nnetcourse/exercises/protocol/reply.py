@@ -47,7 +47,7 @@ class Reply:
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class Transcript:
     """The student's function and its helpers, as text."""
 
     source: str
@@ -60,14 +60,14 @@ class Listing:
     syntax: Outcome
 
 
-def read_listing(data: Any) -> Listing:
+def read_listing(data: Any) -> Transcript:
     variables, tools = (
         tuple(filter(str.isidentifier, _items(data, key, str, MAX_NAMES))) for key in ("data", "tools")
     )
     if not isinstance(syntax := data.get("syntax", {}), dict):
         raise wire.Malformed("syntax")
     source, counts = _text(data, "source", MAX_SOURCE), _items(data, "arguments", int, MAX_NAMES)
-    return Listing(
+    return Transcript(
         source, variables, dict(zip(tools, counts, strict=False)), data.get("safe") is True, _outcome(syntax)
     )
 

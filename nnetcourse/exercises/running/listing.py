@@ -12,13 +12,15 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from nnetcourse.exercises.protocol.reply import MAX_NAMES, MAX_SOURCE, MAX_TEXT
-from nnetcourse.exercises.running import rehearsal
+from nnetcourse.exercises.running import barrier, rehearsal
 
 #: The most functions that an edit may bring in, besides those that the code already calls.
 _MAX_TOOLS = 30
 
 
-def listing(namespace: dict[str, Any], name: str, exercises: Collection[str]) -> dict[str, Any]:
+def listing(
+    namespace: dict[str, Any], name: str, exercises: Collection[str], rules: dict[str, bool]
+) -> dict[str, Any]:
     """The function and its helpers as one text. Other ``exercises`` have their own check."""
     sources, names, pending = [], {name}, [name]
     while pending:
@@ -36,6 +38,7 @@ def listing(namespace: dict[str, Any], name: str, exercises: Collection[str]) ->
         if isinstance(value, FunctionType)
         and key not in later
         and (rehearsal.is_own(value, namespace) or value.__module__.startswith("nnetcourse.network"))
+        and not barrier.is_forbidden(f"{value.__module__}.{value.__qualname__}", rules)
         and rehearsal.is_safe(namespace, [key])
     ]
     return {

@@ -14,7 +14,7 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from nnetcourse.exercises.running import delegation
+from nnetcourse.exercises.running import barrier
 
 #: Whether a dotted name only computes. Code that uses anything else might draw or write, and is not rerun.
 _COMPUTES = dict.fromkeys(
@@ -153,7 +153,7 @@ def is_safe(namespace: dict[str, Any], names: Iterable[str]) -> bool:
 
 
 def _computes(module: str) -> bool:
-    return delegation.is_forbidden(module, _COMPUTES)  # the most specific entry decides
+    return barrier.is_forbidden(module, _COMPUTES)  # the most specific entry decides
 
 
 @functools.lru_cache(maxsize=256)

@@ -50,14 +50,14 @@ def answer(namespace: dict[str, Any], request: dict[str, Any], *, impatient: boo
     """Run the student's function. Only an ``impatient`` run, as in a notebook, looks at the wall clock."""
     known = registry.load(request["assignment"], request["extra"])
     if request.get("task") == "list":
-        return listing(namespace, request["function"], known)
+        return listing(namespace, request["function"], known, request["rules"])
     seconds = request["seconds"]
     limits = request["rules"], seconds, _PATIENCE * seconds if impatient else math.inf
     called: set[str] = set()
     references = {name: stand_ins.lend(known[name].expected, called) for name in request["replaced"]}
     if request.get("task") == "rehearse":
         with rehearsal.generators_kept():
-            return _rehearse(namespace, request, references, limits)
+            return _rehearse(namespace, request, references, limits[1:])
 
     exercise, function = known[request["function"]], namespace.get(request["function"])
     if not callable(function):
@@ -96,8 +96,8 @@ def _rehearse(
     """Run each of the edited ``sources`` up to its first exception, for as long as the ``work`` lasts."""
     name, meter, runs = request["function"], rehearsal.Meter(), []
     scope: dict[str, Any] = {}
-    limits = limits[0] | {rehearsal.__name__: False}, *limits[1:]  # calling its guards is not delegation
-    watch = Watch(scope, *limits)
+    # No rules: the function has kept them, and the edits bring in nothing that they forbid.
+    watch = Watch(scope, {}, *limits)
     for source in request["sources"]:
         if meter.calls >= request["work"]:
             break
@@ -118,8 +118,6 @@ def _rehearse(
                 break
         if watch.overdue or outcomes[-1].get("error") == "KeyboardInterrupt":
             return {"stop": "timeout"}
-        if watch.delegated:
-            outcomes, watch = [{"error": "delegated"}], Watch(scope, *limits)
         runs.append({"outcomes": outcomes})
     return {"runs": runs, "work": [meter.calls]}
 
