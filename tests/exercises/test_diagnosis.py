@@ -3,7 +3,6 @@
 import random
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 
 import nbformat
 import numpy as np
@@ -269,7 +268,10 @@ def test_in_the_sandbox():
     ):
         for cell in CELLS:
             session.run(cell)
-        ask = partial(session.ask, "predecir", seconds=20)
+
+        def ask(request):
+            return session.ask(request["function"], request, 20)["reply"]
+
         assert_both_are_explained(
             *(judge(TAREA1[name], ask, 0).explanation for name in ("predecir", "gradiente"))
         )
