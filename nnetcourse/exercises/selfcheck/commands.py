@@ -34,7 +34,7 @@ def comprobar(tarea: str, ejercicio: str) -> None:
     exercise, memory = _find(tarea, ejercicio), Memory.of(sys._getframe(1).f_globals)
     if memory.graded:
         return
-    verdict = memory.check(exercise)
+    verdict = memory.check(exercise, diagnose=True)
     text = report(exercise, verdict)
     if verdict.passed:
         memory.passes[ejercicio] = len(kernel.history), verdict

@@ -39,8 +39,9 @@ class Memory:
         """It is kept apart from the namespace, which ``%reset`` empties."""
         return _MEMORIES.setdefault(id(namespace), cls(namespace))
 
-    def check(self, exercise: Exercise) -> Verdict:
-        verdict = judge(exercise, partial(answer, self.namespace, impatient=True), secrets.token_hex())
+    def check(self, exercise: Exercise, *, diagnose: bool = False) -> Verdict:
+        ask = partial(answer, self.namespace, impatient=True)
+        verdict = judge(exercise, ask, secrets.token_hex(), diagnose=diagnose)
         self.assignment = exercise.assignment
         self.verdicts[exercise.name] = self.fingerprint(exercise.name), verdict
         return verdict
