@@ -44,7 +44,7 @@ def test_no_wrong_answer_of_the_blind_set_passes_and_no_right_one_is_refused():
     items = corpus.load("blind")
     passed = [check(*corpus.session(item), diagnose=False).passed for item in items]
     assert [item["cause"] for item, ok in zip(items, passed, strict=True) if ok != item["right"]] == []
-    assert (passed.count(True), passed.count(False)) == (84, 206)
+    assert (passed.count(True), passed.count(False)) == (168, 414)
 
 
 @pytest.mark.parametrize(
@@ -61,6 +61,37 @@ def test_no_wrong_answer_of_the_blind_set_passes_and_no_right_one_is_refused():
 def test_the_slip_is_preferred_to_an_edit_that_only_makes_up_for_it(cause, name):
     (item,) = (item for item in corpus.load("blind") if item["cause"].startswith(cause))
     assert check(*corpus.session(item)).mistake == name
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("g = np.array([0, 0, 0, 0, 0, 0])", "array de enteros"),
+        ("g = np.repeat(0, len(w))", "array de enteros"),
+        ("M = np.full((len(tamanos), len(decaimientos)), 0)", "array de enteros"),
+        ("return list(E, g)", "costumbre de R: `list`"),
+    ],
+)
+def test_a_slip_of_type_is_named_as_such(line, name):
+    item = next(item for item in corpus.load("blind") if line in item["code"])
+    assert check(*corpus.session(item)).mistake == name
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "all(E_prueba <= E_actual + (1 - alfa) * alfa * g * d)",
+        "E_prueba <= E_actual + 0.3 * alfa * (g @ d) + (c == 0.25) * 0.1",
+        "E_prueba <= E_actual - c * alfa * np.abs(g * d).sum()",
+    ],
+)
+def test_a_bound_that_is_only_near_armijos_fails_with_any_seed(test):
+    code = f"def cumple_armijo(E_actual, E_prueba, g, d, alfa, c):\n    return {test}"
+    exercise, namespace = corpus.session(
+        {"assignment": "tarea3_optimizacion", "exercise": "cumple_armijo", "code": code}
+    )
+    verdicts = [judge(exercise, lambda r: answer(namespace, r), seed, diagnose=False) for seed in range(20)]
+    assert {verdict.score for verdict in verdicts} == {0}
 
 
 def test_the_place_is_marked_and_named_but_not_mended():

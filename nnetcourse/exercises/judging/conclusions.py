@@ -77,7 +77,7 @@ def _wrong(exercise: Exercise, tried: list[Trial]) -> Verdict:
     if trial.outcome.value is None:
         clue = "Así ocurre cuando la función llega al final sin pasar por un `return` con un valor."
     elif constant:
-        clue = "Tu función devuelve siempre lo mismo, sean cuales sean sus argumentos."
+        clue = "En los casos probados, tu función devuelve siempre lo mismo."
     elif exercise.bands and not trial.wrong_shape:
         clue = "El resultado tiene valores que no son números finitos (`nan` o `inf`)."
     else:

@@ -61,6 +61,11 @@ def _in(code: Code, node: ast.AST, failure: Outcome) -> Iterator[Finding]:
             name in R_NAMES and f"attribute '{name}'" in failure.message
         ):
             yield _r_name(name, here)
+        case ast.Call(ast.Name("list") as function, [_, _, *_]) if failure.message.startswith(
+            "list expected"
+        ):
+            text = "En R, `list` agrupa sus argumentos. En Python no: basta separarlos con comas."
+            yield Finding(f"{_R_HABIT}: `list`", text, (code.span(function),), True)
         case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), "getoutput")):
             text = (
                 "En un cuaderno, `!` ejecuta una orden del sistema. La negación es `not`, o `~` en un array."

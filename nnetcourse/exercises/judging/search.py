@@ -190,7 +190,8 @@ class RepairSearch:
             source = kinds.applied(self._code.text, repair)
             if self._work <= 0:
                 return
-            if source and source not in self._seen:
+            # Two edits of one mark build another expression, which may suit the cases by chance.
+            if source and source not in self._seen and len({edit.marks for edit in repair}) == len(repair):
                 yield source, repair
 
     def _run(self, sources: list[str], probes: list[Probe], work: float) -> list[tuple[str, list[Trial]]]:

@@ -14,6 +14,8 @@ _OPTIONS = {
     **dict.fromkeys(("std", "var"), ("axis=0", "axis=1", "ddof=1")),
     **dict.fromkeys(("concatenate", "append", "insert", "delete"), ("axis=0", "axis=1")),
 }
+#: These take their type from their arguments.
+_NEW_ARRAYS = {"array", "full", "repeat", "tile", "arange", "zeros_like", "ones_like", "empty_like"}
 _GROUPING = {
     "zeros",
     "ones",
@@ -31,6 +33,8 @@ _GROUPING = {
 def edits(code: Code, node: ast.Call) -> Iterator[Edit]:
     span, args, function = code.span(node), node.args, node.func
     name = function.attr if isinstance(function, ast.Attribute) else code.source(function)
+    if name in _NEW_ARRAYS and isinstance(code.parents[node], ast.Assign):
+        yield wrap(k.INTEGERS, LIKELY, span, "$.astype(float)")
     yield from swaps(code, args)
     if name not in ("range", "zip", "enumerate", "len", "append"):
         for new, read in code.variables(node).items():

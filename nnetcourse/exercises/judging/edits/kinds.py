@@ -54,6 +54,7 @@ AXIS = Kind(
 OPTION = Kind("opción equivocada", "A esa llamada le falta un argumento, o le sobra.")
 SHAPE = Kind("orientación de un array", "Ese array no tiene ahí la orientación o la forma que hace falta.")
 TYPE = Kind("tipo equivocado", "Ese valor no es del tipo que hace falta: entero o decimal, lista o array.")
+INTEGERS = Kind("array de enteros", "Ese array es de enteros: lo que se guarda en él pierde los decimales.")
 FUNCTION = Kind("función equivocada", "Esa función no es la que corresponde.")
 SURPLUS = Kind("sobra una operación", "Ahí sobra una operación, un factor o un término.")
 FACTOR = Kind("falta un factor o un término", "A esa expresión le falta un factor, un divisor o un término.")

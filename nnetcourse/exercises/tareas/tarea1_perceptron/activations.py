@@ -168,7 +168,7 @@ EXERCISES = [
             ),
             Mistake(
                 "resta otro valor que el máximo",
-                "Restas a cada fila su mínimo o su media. Si sus valores son muy distintos, los mayores "
+                "Lo que restas no es el máximo de cada fila. Si sus valores son muy distintos, los mayores "
                 "siguen desbordando la exponencial. Al restar el máximo no queda ningún exponente positivo.",
                 variant=[
                     lambda Z, shift=shift: np.where(Z - shift(Z, axis=1)[:, None] > 709, np.nan, softmax(Z))

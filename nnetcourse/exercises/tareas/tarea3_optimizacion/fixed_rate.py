@@ -98,8 +98,8 @@ def _shared(descent: Callable[..., Floats]) -> tuple[Mistake, ...]:
         ),
         Mistake(
             "se queda en la primera época",
-            "El resultado es el de una sola época: o sales del bucle antes de tiempo, o cada época vuelve a "
-            "partir de los pesos iniciales.",
+            "El resultado es el de una sola época. Pasa, por ejemplo, si sales del bucle antes de tiempo, o "
+            "si cada época vuelve a partir de los pesos iniciales.",
             variant=lambda *case: descent(*case[:5], 1),
         ),
         Mistake(

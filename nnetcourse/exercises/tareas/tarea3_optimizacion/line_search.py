@@ -57,6 +57,13 @@ def _trials(rng: np.random.Generator) -> Iterator[Any]:
     d = -np.round(g * rng.uniform(0.5, 0.7, 3), 2)
     for share in (-2, -0.5, 0.2, 0.85, 1.2, 2.4, 4.2, 9):
         yield value, round(value + share * c * alpha * float(g @ d), 2), g, d, alpha, c
+    # Just either side of the bound, with other sizes and constants, and terms of both signs in the slope.
+    for size, low, high in (2, 0.02, 0.2), (4, 0.6, 0.9):
+        g = numbers(rng, size, low=2, high=3) * np.resize([1, -1], size)
+        d = np.round(-g * np.r_[rng.uniform(2, 3, size - 1), -0.5], 2)
+        alpha, c = float(numbers(rng, low=0.5, high=2)), float(numbers(rng, low=low, high=high))
+        for share in (0.99, 1.01):
+            yield value, round(value + share * c * alpha * float(g @ d), 5), g, d, alpha, c
     simple = np.array([2.0, -1.0]), np.array([-1.0, 2.0]), 0.5, 0.25
     yield edge("la prueba iguala la cota", 3.0, 2.5, *simple)
     yield edge("el error de la prueba es nan", 3.0, math.nan, *simple)
@@ -278,7 +285,8 @@ EXERCISES = [
             ),
             Mistake(
                 "cuenta mal los intentos",
-                "Haces un intento de más o de menos. El del paso inicial cuenta como el primero.",
+                "Tu resultado es el que daría un intento de más o de menos. El del paso inicial cuenta como "
+                "el primero, y el último también vale.",
                 variant=(
                     _called(lambda line: line._replace(tries=line.tries + 1)),
                     _called(lambda line: line._replace(tries=line.tries - 1)),
