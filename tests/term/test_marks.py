@@ -182,11 +182,15 @@ def test_one_mark_leaves_the_same_files_as_a_full_export(office):
     office.hand_in({ANA: office.notebook(), LUIS: office.notebook(epoca="")})
     mark_by_hand(office.course, LUIS, QUESTION, 1)
     office.mark(ANA, 2)
-    paths = [*office.course.root.glob("grades/*"), *office.course.root.glob("feedback/*/*/*")]
-    before = [path.read_bytes() for path in paths]
+
+    def files():
+        paths = [*office.course.root.glob("grades/**/*"), *office.course.root.glob("feedback/*/*/*")]
+        return {path: path.read_bytes() for path in paths if path.is_file()}
+
+    before = files()
     office.run("export", XOR)
-    assert [path.read_bytes() for path in paths] == before
-    assert len(paths) == 4
+    assert files().items() >= before.items()
+    assert len([path for path in before if path.parent.name != f"{XOR}_parecidos"]) == 4
 
 
 def test_a_total_is_never_negative(office):

@@ -25,7 +25,7 @@ def test_the_cases_come_from_the_courses_secret(office, monkeypatch):
     def cases():
         asked, ask = [], Session.ask
         with monkeypatch.context() as patch:
-            patch.setattr(Session, "ask", lambda *given: asked.append(given[1]["cases"]) or ask(*given))
+            patch.setattr(Session, "ask", lambda *given: asked.append(given[2]["cases"]) or ask(*given))
             grade(Course.open(office.course.root), XOR, [ANA], force=True)
         return asked
 

@@ -55,9 +55,15 @@ class Confinement:
 
 def _references() -> list[Path]:
     """The declarations that are loaded. A worker has them barred; a new interpreter might not."""
-    folder = Path(tareas.__file__).parent
+    # In every copy of the package: a checkout may be running, with another installed.
+    folders = {
+        Path(tareas.__file__).parent,
+        *(Path(entry, *tareas.__name__.split(".")) for entry in sys.path),
+    }
     loaded = [name for name in assignments() if f"{tareas.__name__}.{name}" in sys.modules]
-    hidden = [path for path in folder.iterdir() if path.stem in (*loaded, "__pycache__")]
+    hidden = [
+        path for folder in folders for path in folder.glob("*") if path.stem in (*loaded, "__pycache__")
+    ]
     for module in list(sys.modules.values()):
         if str(vars(module).get("__file__")).startswith(tuple(map(str, hidden))):
             module.__file__ = module.__spec__ = None  # or ``%autoreload`` would try to read it
