@@ -8,7 +8,7 @@ from nnetcourse.grading.course.journal import latest
 
 
 def last(events: Sequence[Event], kind: type[Deadline | MoodleDeadline]) -> datetime | None:
-    return next((event.moment for event in reversed(events) if isinstance(event, kind)), None)
+    return (latest(events, kind) or kind()).moment
 
 
 def general(events: Sequence[Event]) -> datetime | None:

@@ -13,7 +13,7 @@ from nnetcourse.grading.moodle.participants import Participant
 from nnetcourse.grading.moodle.worksheet import Worksheet
 from nnetcourse.grading.results import feedback
 from nnetcourse.grading.results.returns import Returns
-from nnetcourse.grading.results.standings import Standing, Standings, State
+from nnetcourse.grading.results.standings import Standing, Standings
 
 _STALE = (
     "Estas notas han cambiado desde la última exportación, que la hoja no refleja. Si ya la subiste, Moodle "
@@ -82,24 +82,7 @@ def _impersonal(standings: Standings, members: list[Standing], listed: Participa
     if not one:
         return None
     days = one.days_late if len({member.days_late for member in members}) == 1 else 0
-    earned = max(0, sum(item.points or 0 for item in one.items))
-    penalty = earned * standings.policy.late.share(days)
     name = listed.group if listed and listed.group else standings.hand_in(ids[0]).label
     team = Student("", f"{name}: el trabajo del grupo. Tu nota es la que figura en Moodle.")
-    state: State = (
-        "revisar"
-        if one.cause
-        else "pendiente"
-        if any(item.points is None for item in one.items)
-        else "calificada"
-    )
-    return replace(
-        one,
-        student=team,
-        state=state,
-        points=earned - penalty,
-        penalty=penalty,
-        days_late=days,
-        due=None,
-        override=None,
-    )
+    shared = standings.totalled(replace(one, student=team, days_late=days, due=None, override=None))
+    return replace(shared, state="revisar") if one.cause else shared

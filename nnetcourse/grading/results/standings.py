@@ -247,7 +247,7 @@ class Standings:
             advice = "Mira el cuaderno corregido, y pon sus puntos en Formgrader o con «nnetcourse mark»."
             said = [item.result.doubt for item in doubts]
             return replace(standing, cause=" ".join(said), reasons=(*said, advice))
-        return self._total(replace(standing, items=items))
+        return self.totalled(replace(standing, items=items))
 
     def _doubt(self, student: str) -> str:
         if self._flagged(student):
@@ -266,7 +266,8 @@ class Standings:
         comment = "\n\n".join(filter(None, (cells[key].remark for key in part.answers if key in cells)))
         return Item(part, result, points, worth, voided, cell.manual is not None or bool(cell.bonus), comment)
 
-    def _total(self, standing: Standing) -> Standing:
+    def totalled(self, standing: Standing) -> Standing:
+        """With the state, the points and the penalty that its items and its lateness give."""
         earned = max(0, sum(item.points or 0 for item in standing.items))
         share = self.policy.late.share(standing.days_late)
         reasons = []
