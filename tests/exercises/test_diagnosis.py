@@ -94,6 +94,16 @@ def test_a_bound_that_is_only_near_armijos_fails_with_any_seed(test):
     assert {verdict.score for verdict in verdicts} == {0}
 
 
+def test_the_note_on_a_stand_in_keeps_its_sentences_apart():
+    item = {"assignment": "tarea0_xor", "exercise": "hacia_delante", "before": "def sigmoide(z): return z"}
+    item["code"] = (
+        "def hacia_delante(w, b, x):\n"
+        "    h1, h2 = sigmoide(w[:2] * x[0] + w[2:4] * x[1] + b[:2])\n"
+        "    return h1, h2, sigmoide(w[4] * h1 + w[5] * h2 + b[2])"
+    )
+    assert "en lugar de la tuya. Aquí no pierdes puntos" in check(*corpus.session(item)).explanation
+
+
 def test_the_place_is_marked_and_named_but_not_mended():
     verdict = check(PREDECIR, student(SLIP))
     assert "    return logistica(w[0] - X @ w[1:])\n                          ^\n" in verdict.explanation

@@ -79,7 +79,7 @@ def _with_stand_ins(verdict: Verdict, replaced: list[str], suspects: list[str]) 
     note = f"Se ha comprobado con la versión de referencia de {names(replaced)} en lugar de {yours}."
     if verdict.score:
         note += (
-            "Aquí no pierdes puntos, pero en tu cuaderno fallará hasta que arregles "
+            " Aquí no pierdes puntos, pero en tu cuaderno fallará hasta que arregles "
             f"{names(suspects, 'o')} (si ya supera su comprobación, mira qué argumentos le pasas)."
         )
     return replace(verdict, explanation=paragraphs(verdict.explanation, note), stand_ins=tuple(replaced))
