@@ -83,7 +83,7 @@ def _lab(args: Arguments) -> int:
 
 
 def _slides(args: Arguments) -> str:
-    from nnetcourse.slides import make_slides
+    from nnetcourse.notebook.slides import make_slides
 
     return f"Diapositivas: {make_slides(args.lesson, args.output)}"
 

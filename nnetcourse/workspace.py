@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from nnetcourse.editions import Copy, Update
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in
+from nnetcourse.notebook.editions import Copy, Update
 from nnetcourse.paths import COURSE, HANDOUT, HANDOUT_INDEX, LAB_SETTINGS
 
 MANIFEST = ".nnetcourse-copia.json"

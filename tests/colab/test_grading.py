@@ -7,13 +7,14 @@ import pytest
 
 from nnetcourse.grading.autograde.repair import repair
 from nnetcourse.grading.commands.grade import grade
-from nnetcourse.grading.course import cells, records, works
-from nnetcourse.grading.course.cells import Cell
+from nnetcourse.grading.course import records, works
 from nnetcourse.grading.course.released import ReleasedCell
 from nnetcourse.grading.demo.sample_class import QUESTION, RIGHT, answered
 from nnetcourse.grading.handout import prose
 from nnetcourse.grading.handout import standalone as module
 from nnetcourse.grading.handout.standalone import standalone
+from nnetcourse.notebook import cells
+from nnetcourse.notebook.cells import Cell
 from tests.colab import runtime
 from tests.grading.helpers import XOR, graded_text, needs_isolation, position, solved, submit
 

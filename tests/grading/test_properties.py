@@ -12,8 +12,8 @@ from nbformat import from_dict, v4, validate
 from nnetcourse.grading.autograde import blueprint, sanitize
 from nnetcourse.grading.autograde.outcomes import Ran
 from nnetcourse.grading.autograde.repair import repair
-from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.results.changes import opened
+from nnetcourse.notebook.cells import Cell
 from tests.grading.helpers import PLAIN, XOR
 
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 import pytest
 
-from nnetcourse import editions, workspace
+from nnetcourse import workspace
 from nnetcourse.cli import main
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in, hash_files
@@ -15,6 +15,7 @@ from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import outline, policy
 from nnetcourse.grading.handout import upgrade
+from nnetcourse.notebook import editions
 from nnetcourse.paths import COURSE
 from tests.grading.helpers import XOR, contents, needs_isolation, solved, submit
 from tests.handout.helpers import OWN, ROOT, autosave, drop, edit, rule, text

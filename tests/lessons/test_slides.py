@@ -6,8 +6,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from nnetcourse.slides import make_slides, split
-from nnetcourse.slides.formulas import formula
+from nnetcourse.notebook.slides import make_slides, split
+from nnetcourse.notebook.slides.formulas import formula
 from tests.browser import chromium
 from tests.lessons.notebooks import NAMES, cells
 

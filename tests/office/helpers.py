@@ -10,12 +10,12 @@ from nnetcourse.grading.autograde.autograder import Autograded
 from nnetcourse.grading.commands.collect import collect
 from nnetcourse.grading.commands.export import export
 from nnetcourse.grading.commands.grade import store
-from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.records import CellResult, Record
 from nnetcourse.grading.results.changes import opened
 from nnetcourse.grading.results.publish import publish
 from nnetcourse.grading.results.standings import Standings
+from nnetcourse.notebook.cells import Cell
 
 ROOT = Path(__file__).parents[2]
 XOR, PERCEPTRON = "tarea0_xor", "tarea1_perceptron"

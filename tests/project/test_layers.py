@@ -13,13 +13,13 @@ PACKAGE = Path(__file__).parents[2] / "nnetcourse"
 LAYERS = {
     "": [
         "arrays console errors files paths source spanish",
-        "editions tables",
+        "notebook tables",
         "network optimize",
         "models datasets",
         "questions",
         "plots exercises sklearn",
         "widgets",
-        "slides workspace",
+        "workspace",
         "grading",
         "cli",
     ],

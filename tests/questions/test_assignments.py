@@ -12,9 +12,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from nnetcourse.exercises import replies, semilla
 from nnetcourse.grading.autograde.calculations import Authors, judge
 from nnetcourse.grading.commands.init import init
-from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.demo.sample_class import QUESTION
 from nnetcourse.grading.handout import masters, prose, statements
+from nnetcourse.notebook.cells import Cell
 from tests.grading.helpers import needs_isolation, result, solved, submit
 from tests.office.helpers import ANA, EVA, LUIS, ROOT, XOR, copied, written, zipped
 from tests.questions.by_hand import solve

@@ -26,9 +26,9 @@ from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.commands.late import late
 from nnetcourse.grading.commands.mark import mark
 from nnetcourse.grading.commands.reweight import reweight
-from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.course.records import CellResult, Record
+from nnetcourse.notebook.cells import Cell
 from tests.courses import without_calculations
 from tests.office.helpers import (
     ANA,

@@ -13,13 +13,13 @@ from nnetcourse.grading.autograde.calculations import Authors
 from nnetcourse.grading.autograde.repair import repair
 from nnetcourse.grading.autograde.run import NotebookRun
 from nnetcourse.grading.course import works
-from nnetcourse.grading.course.cells import text
 from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.records import Record
 from nnetcourse.grading.course.released import GRADED
 from nnetcourse.grading.sandbox.launcher import Launcher
 from nnetcourse.grading.sandbox.loans import Private
 from nnetcourse.grading.sandbox.session import Exhausted, Session
+from nnetcourse.notebook.cells import text
 
 
 @dataclass(frozen=True)

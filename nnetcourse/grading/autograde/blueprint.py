@@ -12,10 +12,10 @@ from nnetcourse.errors import CourseError
 from nnetcourse.exercises import registry, replies
 from nnetcourse.files import files_in, hash_files
 from nnetcourse.grading.course import policy
-from nnetcourse.grading.course.cells import imports
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.released import Released, ReleasedNotebook
 from nnetcourse.grading.sandbox.limits import Limits
+from nnetcourse.notebook.cells import imports
 from nnetcourse.paths import COURSE
 
 _CELL_SECONDS = 10

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from nnetcourse.exercises import Verdict, replies
 from nnetcourse.exercises.selfcheck.personal import is_unset, seed_of
 from nnetcourse.grading.autograde.names import belongs, words
-from nnetcourse.grading.course.cells import Cell
+from nnetcourse.notebook.cells import Cell
 from nnetcourse.questions import marking
 from nnetcourse.questions.writing import plain
 

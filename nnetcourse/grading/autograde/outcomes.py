@@ -9,9 +9,9 @@ from nnetcourse.exercises.selfcheck.exam import MATCHES
 from nnetcourse.exercises.verdict import HEADINGS, Judged
 from nnetcourse.grading.autograde import sanitize
 from nnetcourse.grading.autograde.repair import Placed
-from nnetcourse.grading.course.cells import text, typed
 from nnetcourse.grading.course.records import CellResult, Exhibit
 from nnetcourse.grading.course.released import ReleasedCell
+from nnetcourse.notebook.cells import text, typed
 
 _MAX_SOURCE = 100_000
 #: Characters of the tables and figures that go with one question.

@@ -6,8 +6,8 @@ No code of the student's is dropped or reordered. Each of nbgrader's cells comes
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.course.released import ReleasedCell
+from nnetcourse.notebook.cells import Cell
 from nnetcourse.spanish import listed
 
 _STUDENTS = ("solution", "written")

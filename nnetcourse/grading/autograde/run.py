@@ -12,11 +12,11 @@ from nnetcourse.grading.autograde import calculations, outcomes, sanitize
 from nnetcourse.grading.autograde.blueprint import Blueprint
 from nnetcourse.grading.autograde.outcomes import Ran
 from nnetcourse.grading.autograde.repair import Placed
-from nnetcourse.grading.course.cells import text, typed
 from nnetcourse.grading.course.records import CellResult
 from nnetcourse.grading.course.released import GRADED, ReleasedCell, ReleasedNotebook
 from nnetcourse.grading.sandbox.session import Session, Step
 from nnetcourse.grading.sandbox.supervisor import Overrun
+from nnetcourse.notebook.cells import text, typed
 
 #: Calls that look at the answers as they then are.
 _LOOKS = re.compile(r"\b(comprobar|demostrar|resumen)\(")

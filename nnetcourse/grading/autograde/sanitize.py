@@ -8,9 +8,9 @@ from typing import Any
 import nh3
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
-from nnetcourse.grading.course.cells import Cell, text, typed
 from nnetcourse.grading.course.typed_text import products
 from nnetcourse.grading.sandbox.limits import MAX_DISPLAY, MAX_TEXT, MB
+from nnetcourse.notebook.cells import Cell, text, typed
 
 _MAX_VERBATIM = 50_000
 

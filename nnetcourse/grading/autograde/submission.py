@@ -11,10 +11,10 @@ from pathlib import Path
 from nnetcourse.exercises import EXTRA_FILE
 from nnetcourse.files import files_in
 from nnetcourse.grading.autograde.blueprint import Blueprint
-from nnetcourse.grading.course import cells
-from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.course.released import ReleasedNotebook
 from nnetcourse.grading.sandbox.limits import MAX_FILES, MB
+from nnetcourse.notebook import cells
+from nnetcourse.notebook.cells import Cell
 from nnetcourse.paths import COURSE
 from nnetcourse.spanish import listed
 

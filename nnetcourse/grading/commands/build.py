@@ -9,7 +9,6 @@ from pathlib import Path
 
 from nnetcourse import exercises
 from nnetcourse.console import say
-from nnetcourse.editions import essence
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in, hash_files, write_atomically
 from nnetcourse.grading.course import dates, gradebook, outline, released, stored, works
@@ -19,6 +18,7 @@ from nnetcourse.grading.course.outline import Outline
 from nnetcourse.grading.course.term import Term, lock
 from nnetcourse.grading.handout import kit, masters, prose
 from nnetcourse.grading.handout.contents import Contents
+from nnetcourse.notebook.editions import essence
 from nnetcourse.paths import HANDOUT
 from nnetcourse.spanish import counted, listed
 

@@ -14,12 +14,12 @@ from pathlib import Path
 
 from nnetcourse.files import files_in, write_atomically
 from nnetcourse.grading.course import gradebook, records, stored, works
-from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.course.config import write_config
 from nnetcourse.grading.course.directory import Course, Identity
 from nnetcourse.grading.course.events import MIGRATION, Filed, HandIn
 from nnetcourse.grading.course.gradebook import CellView, SubmissionView
 from nnetcourse.grading.course.journal import Journal
+from nnetcourse.notebook.cells import Cell
 
 BACKUP = "copia-formato-1.zip"
 _RETIRED = ("receipts", "records")

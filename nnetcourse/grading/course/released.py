@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.gradebook import Gradebook, Master, key
+from nnetcourse.notebook.cells import Cell
 
 #: ``free`` has no nbgrader metadata; ``given`` is locked; ``solution`` is the student's code, and ``written``
 #: an answer for a person to mark; ``test`` holds asserts, and is an ``exercise`` if it calls the checker.

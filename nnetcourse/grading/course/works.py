@@ -8,9 +8,10 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 
 from nnetcourse.files import files_in, hash_files, remove_folder
-from nnetcourse.grading.course import cells, dates
+from nnetcourse.grading.course import dates
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import HandIn
+from nnetcourse.notebook import cells
 
 #: What nbgrader's exchange adds to a submission.
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from nnetcourse.grading.autograde import calculations
-from nnetcourse.grading.course.cells import Cell
+from nnetcourse.notebook.cells import Cell
 
 ASSIGNMENT = "tarea0_xor"
 DUE = "2026-10-05 23:59"

@@ -10,13 +10,13 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote
 
-from nnetcourse.editions import NEW_FOLDER
 from nnetcourse.files import files_in
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.outline import Outline
 from nnetcourse.grading.handout import launchers, leaks, lessons, prose
 from nnetcourse.grading.handout.prose import Json
 from nnetcourse.grading.handout.standalone import standalone
+from nnetcourse.notebook.editions import NEW_FOLDER
 from nnetcourse.paths import COURSE, HANDOUT_INDEX
 
 

@@ -10,10 +10,10 @@ from nnetcourse import exercises
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import registry, replies
 from nnetcourse.grading.course import outline
-from nnetcourse.grading.course.cells import Cell
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.handout import prose, statements
 from nnetcourse.grading.handout.prose import Json, flags
+from nnetcourse.notebook.cells import Cell
 from nnetcourse.spanish import slug
 
 MODEL_ANSWER = re.compile(r"\s*\*\*(Respuesta modelo|Rúbrica)", re.IGNORECASE)

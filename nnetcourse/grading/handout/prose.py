@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import cells
 from nnetcourse.grading.course.policy import DEFAULT_NAME, Subject
 from nnetcourse.grading.course.released import first_heading
+from nnetcourse.notebook import cells
 
 Json = dict[str, Any]
 #: Code and formulas, where nothing is a link; or else a link or a picture.

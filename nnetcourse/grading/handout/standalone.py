@@ -10,8 +10,8 @@ from typing import Any
 
 from nnetcourse import __version__
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course.cells import CARRIER_END, CARRIER_START, CARRIER_TITLE
 from nnetcourse.grading.handout import kit
+from nnetcourse.notebook.cells import CARRIER_END, CARRIER_START, CARRIER_TITLE
 from nnetcourse.spanish import listed
 
 #: A Jupyter server takes no cell of 10 MB, and base64 adds a third.

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from nnetcourse.editions import Copy, essence
 from nnetcourse.files import files_in, hash_files
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.handout import generation, masters, prose, statements
+from nnetcourse.notebook.editions import Copy, essence
 from nnetcourse.paths import COURSE
 from nnetcourse.spanish import listed
 

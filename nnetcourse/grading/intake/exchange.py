@@ -18,7 +18,6 @@ from traitlets.config import Application
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in
 from nnetcourse.grading.course import dates, outline, policy
-from nnetcourse.grading.course.cells import text
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.roster import safe_id
@@ -26,6 +25,7 @@ from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake import folders
 from nnetcourse.grading.intake.sources import Refused, in_folder
 from nnetcourse.grading.intake.store import Collected, Store, refused
+from nnetcourse.notebook.cells import text
 from nnetcourse.spanish import listed
 
 #: Submitting takes a moment, and clocks differ; more than this is worth a note.

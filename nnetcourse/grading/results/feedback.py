@@ -6,11 +6,12 @@ from pathlib import Path
 
 from nnetcourse.exercises.verdict import HEADINGS
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course import cells, dates
+from nnetcourse.grading.course import dates
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.released import first_heading
 from nnetcourse.grading.results.markup import render
 from nnetcourse.grading.results.standings import Item, Standing, Standings
+from nnetcourse.notebook import cells
 
 
 def diagnosis(item: Item) -> str:

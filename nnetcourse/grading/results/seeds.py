@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple, get_args
 from nnetcourse.exercises import semilla
 from nnetcourse.files import files_in
 from nnetcourse.grading.autograde.names import belongs
-from nnetcourse.grading.course import cells
 from nnetcourse.grading.course.released import Released
 from nnetcourse.grading.results.traits import parsed
+from nnetcourse.notebook import cells
 
 _CALL = re.compile(r"^(\w+) *= *semilla\(", re.MULTILINE)
 #: Nodes of a seed's code to follow, and characters to show.

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import cells, rubric
 from nnetcourse.grading.course import events as ev
+from nnetcourse.grading.course import rubric
 from nnetcourse.grading.course.gradebook import key
 from nnetcourse.grading.course.records import CellResult, Record
 from nnetcourse.grading.course.released import Part
@@ -19,6 +19,7 @@ from nnetcourse.grading.handout.prose import flags
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.grading.web import likeness
 from nnetcourse.grading.web.papers import Marking, Paper, digest
+from nnetcourse.notebook import cells
 
 #: The pile of what is in ``revisar``. No part has this key.
 REVIEW = "?"

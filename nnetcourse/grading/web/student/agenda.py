@@ -8,11 +8,12 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from nnetcourse.editions import essence
-from nnetcourse.grading.course import cells, dates, handins, works
+from nnetcourse.grading.course import dates, handins, works
 from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.web import notices
 from nnetcourse.grading.web.student.mailbox import Mailbox, Receipt
+from nnetcourse.notebook import cells
+from nnetcourse.notebook.editions import essence
 from nnetcourse.spanish import counted, listed, number
 
 _HERE = Path(__file__).parent

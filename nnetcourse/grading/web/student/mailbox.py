@@ -16,12 +16,13 @@ from typing import Self
 
 from jupyter_core.paths import jupyter_data_dir
 
-from nnetcourse.editions import essence, free_name
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in, write_atomically
-from nnetcourse.grading.course import cells, dates, works
+from nnetcourse.grading.course import dates, works
 from nnetcourse.grading.intake.sources import SUBMISSION_LIMIT, Refused
 from nnetcourse.grading.web.places import Places
+from nnetcourse.notebook import cells
+from nnetcourse.notebook.editions import essence, free_name
 from nnetcourse.spanish import listed
 
 #: In the student's copy of a hand-in: when the exchange says that it came.

@@ -8,8 +8,8 @@ import jinja2
 import nbformat
 from nbformat import NotebookNode
 
+from nnetcourse.notebook.slides.rendering import CODE_STYLE, cell_html, heading
 from nnetcourse.paths import COURSE
-from nnetcourse.slides.rendering import CODE_STYLE, cell_html, heading
 
 
 @dataclass

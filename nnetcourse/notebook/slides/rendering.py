@@ -10,7 +10,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from nnetcourse.slides.formulas import formula
+from nnetcourse.notebook.slides.formulas import formula
 
 _FORMATTER = HtmlFormatter(cssclass="code")
 CODE_STYLE = _FORMATTER.get_style_defs(".code")

@@ -1,0 +1,1 @@
+"""Notebooks as files: reading them, the calls in their cells, their Markdown, editions and slides."""
