@@ -26,7 +26,7 @@ from nnetcourse.exercises import exercises
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.gradebook import stock
-from nnetcourse.grading.demo.sample_class import answered
+from nnetcourse.demo.sample_class import answered
 from tests.exercises.helpers import SET, function_source, solution, wrong_answers
 
 #: Each assignment, with the share of the submissions that it is timed on.

@@ -89,10 +89,10 @@ def _slides(args: Arguments) -> str:
 
 
 def _calls(name: str, module: str = "") -> Callable[[Arguments], object]:
-    """The function of ``grading`` that a command is, which takes its arguments by their names."""
+    """The function that a command is, which takes its arguments by their names."""
 
     def run(args: Arguments) -> object:
-        function = getattr(import_module(f"nnetcourse.grading.{module or f'commands.{name}'}"), name)
+        function = getattr(import_module(module or f"nnetcourse.grading.commands.{name}"), name)
         return function(
             **{key: value for key, value in vars(args).items() if key not in ("run", "parser", "extra")}
         )
@@ -127,7 +127,7 @@ def _parser() -> _Parser:
     trial = {"action": "store_true", "help": "muestra qué notas cambiarían, sin cambiarlas"}
 
     add = command("lab", _lab, "copia lecciones y tareas a tu carpeta, y abre JupyterLab", course=False)
-    text = "tu carpeta (por omisión, redes-neuronales); las opciones que siguen pasan a JupyterLab"
+    text = "tu carpeta (por omisión, la que diga el curso); las opciones que siguen pasan a JupyterLab"
     add("directory", nargs="?", help=text, **folder)
 
     add = command("slides", _slides, "convierte una lección en diapositivas", course=False)
@@ -135,7 +135,7 @@ def _parser() -> _Parser:
     add("-o", "--output", metavar="ARCHIVO", type=_path, help="el archivo que se escribe, o su carpeta")
 
     add = command(
-        "demo", _calls("demo", "demo.tour"), "corrige una clase de ejemplo, de principio a fin", course=False
+        "demo", _calls("demo", "nnetcourse.demo.tour"), "corrige una clase de ejemplo, de principio a fin", course=False
     )
     add("directory", nargs="?", help="una carpeta nueva o vacía (por omisión, demo_nnetcourse)", **folder)
 
@@ -149,6 +149,7 @@ def _parser() -> _Parser:
     add("--from", dest="previous", metavar="ANTERIOR", type=_path, help=text)
     text = "trae una lección o una tarea que borraste, o que quedó sin actualizar; puede repetirse"
     add("--restore", metavar="NOMBRE", action="append", default=[], help=text)
+    add("--empty", action="store_true", help="un curso sin lecciones ni tareas, para cualquier asignatura")
 
     add = command("new", _calls("new"), "crea una tarea tuya que ya funciona, para que la edites", task=False)
     add("assignment", metavar="TAREA", help="un nombre que el curso no tenga, como tarea5_relu")
@@ -242,6 +243,8 @@ def _parser() -> _Parser:
 
     text = "hace un banco de preguntas para Moodle, o exámenes para imprimir; sin opciones, las enumera"
     add = command("quiz", _calls("quiz"), text, course=False)
+    text = "el curso cuyas preguntas se usan (por omisión, el de aquí, o si no las de nnetcourse)"
+    add("--course", dest="directory", help=text, **folder)
     add("--moodle", metavar="ARCHIVO.xml", type=_path, help="escribe ahí el banco")
     add(
         "--print",

@@ -4,8 +4,8 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 LITTER = (".", "__MACOSX", "__pycache__")
@@ -15,13 +15,45 @@ DEVICE = re.compile(r"(con(in\$|out\$)?|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replace ``path`` whole or not at all, making its folder if need be. Text is written as UTF-8."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    write_together({path: content.encode() if isinstance(content, str) else content})
+
+
+def write_together(files: Mapping[Path, bytes]) -> None:
+    """Write all of them, or none."""
+    with writing(files):
+        pass
+
+
+@contextmanager
+def writing(files: Mapping[Path, bytes]) -> Iterator[None]:
+    """Draft the files, run the block, and put them in place, in order. A failure before that leaves nothing."""
+    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.tmp") for path in files}
+    made: list[Path] = []
     try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        for path, draft in drafts.items():
+            if not path.parent.is_dir():
+                made += [folder for folder in reversed(path.parents) if not folder.exists()]
+                path.parent.mkdir(parents=True, exist_ok=True)
+            _draft(draft, files[path], path)
+        yield
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except BaseException:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+        for folder in reversed(made):
+            with suppress(OSError):
+                folder.rmdir()
+        raise
+
+
+def _draft(draft: Path, content: bytes, path: Path) -> None:
+    try:
+        draft.write_bytes(content)
+    except OSError as error:
+        error.filename = str(path)  # the one that its user knows
+        raise
 
 
 def files_in(folder: Path) -> list[Path]:

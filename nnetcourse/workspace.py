@@ -4,35 +4,56 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+from nnetcourse import subject
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in
 from nnetcourse.notebook.editions import Copy, Update
 from nnetcourse.paths import COURSE, HANDOUT, HANDOUT_INDEX, LAB_SETTINGS
 
 MANIFEST = ".nnetcourse-copia.json"
-GUIDE = "lecciones/00_guia.ipynb"
-FOLDER = "redes-neuronales"
+
+
+@dataclass(frozen=True)
+class Index:
+    """What a handout says of itself."""
+
+    #: The notebook to open, as in an address; and the name of the student's folder.
+    first: str = ""
+    folder: str = ""
+    #: It grows with each new edition.
+    built: int = 0
+
+    @classmethod
+    def of(cls, handout: Path | None) -> "Index":
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            if handout:
+                stored = json.loads((handout / HANDOUT_INDEX).read_bytes())
+                return cls(stored["first"], stored.get("folder", ""), int(stored.get("built", 0)))
+        return cls()
 
 
 def update(
     directory: Path, parts: Sequence[str] = ("lecciones", "tareas"), source: Path | None = None
 ) -> Update:
-    """Bring ``directory`` up to date. No file that the student changed is ever written to.
+    """Bring ``directory`` up to date. No file that the student changed is ever written to, and none goes back.
 
     By default the ``source`` is the handout that it last followed, if it is still there; or, if it has never
     followed one, the package's own course.
     """
     copy = Copy(directory, directory / MANIFEST)
     source = source or Path(copy.notes.get("source", COURSE))
+    index = Index.of(source)
+    if index.built < copy.notes.get("built", 0):
+        return Update()
     if source != COURSE:
-        copy.notes["source"] = str(source)
+        copy.notes |= {"source": str(source), "first": index.first, "built": index.built}
     for part in parts:
         for original in files_in(source / part) if (source / part).is_dir() else ():
-            copy.offer(original.relative_to(source).as_posix(), original.read_bytes())
-    with suppress(OSError, ValueError, KeyError):
-        copy.notes["first"] = json.loads((source / HANDOUT_INDEX).read_bytes())["first"]
+            if source != COURSE or original.suffix == ".ipynb":  # the rest are declarations
+                copy.offer(original.relative_to(source).as_posix(), original.read_bytes())
     return copy.save()
 
 
@@ -44,12 +65,26 @@ def locate(directory: Path | None) -> tuple[Path, Path | None]:
     if inside:  # work kept in there would be lost with the next handout
         given = None
     inside = inside or _around(here, HANDOUT_INDEX)
+    below = _handout_in(here) or _handout_in(here / HANDOUT)
     if not (own := given or _around(here, MANIFEST)):
-        own = (inside.parent if inside else here) / FOLDER
+        name = Index.of(inside or below).folder or subject.settings(COURSE).get("carpeta", "curso")
+        own = (inside.parent if inside else here) / name
         if inside and not (own / MANIFEST).is_file():  # the next one may be unpacked anywhere
-            own = Path.home() / FOLDER
-    nearby = (place / HANDOUT for place in (here, here / HANDOUT, own.parent))
-    return own, inside or next((place for place in nearby if (place / HANDOUT_INDEX).is_file()), None)
+            own = Path.home() / name
+    return own, inside or _if_news(below or _handout_in(own.parent), own)
+
+
+def _handout_in(place: Path) -> Path | None:
+    return place / HANDOUT if (place / HANDOUT / HANDOUT_INDEX).is_file() else None
+
+
+def _if_news(handout: Path | None, own: Path) -> Path | None:
+    """One that only lies nearby must be the one that the folder follows, or a later edition of its course."""
+    notes, index = Copy(own, own / MANIFEST).notes, Index.of(handout)
+    if notes.get("source") in (None, str(handout)):
+        return handout
+    followed = Index.of(Path(notes["source"])).folder or own.name
+    return handout if index.built > notes.get("built", 0) and index.folder == followed else None
 
 
 def _around(place: Path, marker: str) -> Path | None:
@@ -57,9 +92,9 @@ def _around(place: Path, marker: str) -> Path | None:
 
 
 def open_lab(directory: Path | None, jupyter_args: Sequence[str] = ()) -> int:
-    """Update the student's folder, and run JupyterLab there, in Spanish and on the guide, until closed."""
+    """Update the student's folder, and run JupyterLab there, in Spanish and on its first lesson, until closed."""
     directory, source = locate(directory)
-    if not (source or COURSE.is_dir() or (directory / MANIFEST).is_file()):
+    if not (source or any(COURSE.glob("*/*.ipynb")) or (directory / MANIFEST).is_file()):
         raise CourseError(f"Ejecuta esta orden en la carpeta «{HANDOUT}» que te ha dado tu profesor.")
     try:
         done = update(directory, source=source)
@@ -73,7 +108,8 @@ def open_lab(directory: Path | None, jupyter_args: Sequence[str] = ()) -> int:
 
     from jupyterlab.labapp import LabApp
 
-    first = Copy(directory, directory / MANIFEST).notes.get("first", GUIDE)
+    first = Copy(directory, directory / MANIFEST).notes.get("first")
+    first = first or min((f"lecciones/{path.name}" for path in directory.glob("lecciones/*.ipynb")), default="")
     os.chdir(directory)
     # These also turn off nbgrader's pages: a student's own computer has no exchange or course directory.
     settings = str(LAB_SETTINGS)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Function, Mistake, edge, numbers
+from nnetcourse.exercises import Function, Mistake, edge, numbers
 from nnetcourse.network import logistic
 
 #: Where the exercise is to write an activation or a criterion, these have it ready made.

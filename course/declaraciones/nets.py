@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import numbers
-from nnetcourse.network import ENTROPY, LINEAR_SQUARES, LOGISTIC_SQUARES, Network, Units, forward, with_bias
+from nnetcourse.exercises import numbers
+from nnetcourse.network import ENTROPY, LINEAR_SQUARES, LOGISTIC_SQUARES, Network, Units, error, error_gradient, forward, with_bias
 
 CRITERIA = {"lineal": LINEAR_SQUARES, "logistica": LOGISTIC_SQUARES, "entropia": ENTROPY}
 #: Patterns, inputs, hidden units, outputs, skip and criterion.
@@ -25,6 +25,13 @@ _SHAPES = (
 
 def network(X: Floats, T: Floats, hidden: int, skip: bool, criterion: str = "lineal") -> Network:
     return Network(X.shape[1], hidden, T.shape[1], CRITERIA[criterion], bool(skip))
+
+
+def error_y_gradiente(
+    w: Floats, X: Floats, T: Floats, ocultas: int, skip: bool, decay: float
+) -> tuple[float, Floats]:
+    net = network(X, T, ocultas, skip)
+    return float(error(net, w, X, T, decay)), error_gradient(net, w, X, T, decay)
 
 
 def matrices(net: Network, w: Floats) -> tuple[Floats, Floats]:

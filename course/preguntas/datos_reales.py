@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from nnetcourse.questions.declaration import Slip, Variant, question
-from nnetcourse.questions.dice import Dice
+from nnetcourse.questions import Slip, Variant, question
+from nnetcourse.questions import Dice
 from nnetcourse.questions.writing import num, table, vec
+
+PUBLIC = True
 
 LESSON = "12_datos_reales"
 

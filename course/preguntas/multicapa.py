@@ -3,9 +3,11 @@
 import numpy as np
 
 from nnetcourse.network import LINEAR_SQUARES, Network, logistic, predict
-from nnetcourse.questions.declaration import Slip, Variant, question
-from nnetcourse.questions.dice import Dice
+from nnetcourse.questions import Slip, Variant, question
+from nnetcourse.questions import Dice
 from nnetcourse.questions.writing import added, code, factor, num, products, vec
+
+PUBLIC = True
 
 LAYERS, REGRESSION = "03_perceptron_multicapa", "04_regresion"
 

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.optimize import bfgs_update
-from nnetcourse.questions.declaration import Slip, Variant, question
-from nnetcourse.questions.dice import Dice
+from nnetcourse.questions import Slip, Variant, question
+from nnetcourse.questions import Dice
 from nnetcourse.questions.writing import num, products, vec
+
+PUBLIC = True
 
 DESCENT, SEARCH = "09_gradiente_y_bfgs", "10_armijo"
 

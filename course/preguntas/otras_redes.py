@@ -6,10 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from nnetcourse.network import logistic
-from nnetcourse.questions.bank._lines import wrong_line
-from nnetcourse.questions.declaration import Slip, Variant, question
-from nnetcourse.questions.dice import Dice
+from wrong_lines import wrong_line
+from nnetcourse.questions import Slip, Variant, question
+from nnetcourse.questions import Dice
 from nnetcourse.questions.writing import factor, num, products, vec
+
+PUBLIC = True
 
 DEEP, DISTANCES = "13_redes_de_hoy", "14_rbf_y_som"
 

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.network import ENTROPY, logistic, softmax
-from nnetcourse.questions.declaration import Slip, Variant, question
-from nnetcourse.questions.dice import Dice
+from nnetcourse.questions import Slip, Variant, question
+from nnetcourse.questions import Dice
 from nnetcourse.questions.writing import added, code, num, products, table, vec
+
+PUBLIC = True
 
 NEURON, CLASSIFYING = "01_perceptron_simple", "02_clasificacion"
 SIGN = "signo del exponente", r"La logística es $1/(1+e^{-z})$: crece con $z$, y pasa de 0.5 si $z>0$."

@@ -12,10 +12,12 @@ from nnetcourse.network import (
     numerical_gradient,
     penalty_gradient,
 )
-from nnetcourse.questions.bank._lines import wrong_line
-from nnetcourse.questions.declaration import Slip, Variant, question
-from nnetcourse.questions.dice import Dice
+from wrong_lines import wrong_line
+from nnetcourse.questions import Slip, Variant, question
+from nnetcourse.questions import Dice
 from nnetcourse.questions.writing import added, num, products, vec
+
+PUBLIC = True
 
 CHAIN, XOR = "07_retropropagacion", "08_xor"
 _UPHILL = "subir por el gradiente"

@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.network import penalty
-from nnetcourse.questions.bank._lines import wrong_line
-from nnetcourse.questions.declaration import Slip, Variant, question
-from nnetcourse.questions.dice import Dice
+from wrong_lines import wrong_line
+from nnetcourse.questions import Slip, Variant, question
+from nnetcourse.questions import Dice
 from nnetcourse.questions.writing import added, num, table, vec
+
+PUBLIC = True
 
 OVERFITTING, FOLDS, LABORATORY = "05_sobreajuste", "06_validacion_cruzada", "11_laboratorio"
 

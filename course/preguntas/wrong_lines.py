@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from nnetcourse.questions.declaration import Slip, Variant
-from nnetcourse.questions.dice import Dice
+from nnetcourse.questions import Slip, Variant
+from nnetcourse.questions import Dice
 from nnetcourse.questions.writing import code
 
 

@@ -16,16 +16,7 @@ from nnetcourse.exercises.declaration import (
 )
 from nnetcourse.exercises.judging.audit import unrecognised
 from nnetcourse.exercises.judging.judge import judge
-from nnetcourse.exercises.keys.recording import key_cell
-from nnetcourse.exercises.registry import (
-    EXTRA_FILE,
-    assignments,
-    checked,
-    declared,
-    exercises,
-    is_private,
-    version,
-)
+from nnetcourse.exercises.registry import Catalogue
 from nnetcourse.exercises.running.student import answer
 from nnetcourse.exercises.selfcheck import (
     NoSuperado,
@@ -41,8 +32,8 @@ from nnetcourse.exercises.selfcheck import (
 from nnetcourse.exercises.verdict import Interrupted, Verdict, report
 
 __all__ = [
-    "EXTRA_FILE",
     "Case",
+    "Catalogue",
     "DeclarationError",
     "Exercise",
     "Given",
@@ -52,17 +43,11 @@ __all__ = [
     "Score",
     "Verdict",
     "answer",
-    "assignments",
-    "checked",
     "comprobar",
-    "declared",
     "demostrar",
     "edge",
     "enunciado",
-    "exercises",
-    "is_private",
     "judge",
-    "key_cell",
     "numbers",
     "pista",
     "report",
@@ -71,5 +56,4 @@ __all__ = [
     "semilla",
     "unrecognised",
     "usar_clave",
-    "version",
 ]

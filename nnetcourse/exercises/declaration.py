@@ -1,13 +1,14 @@
 """What an exercise's author writes. Texts are Spanish, with `code` in backticks, and give away no solution.
 
-Students can read the package's declarations, so there ``expected`` and the mistakes' variants call the
-library: pasted into an answer, they are caught as delegation. Of an instructor's they get only a key.
+Students can read a public declaration, so there ``expected`` and the mistakes' variants should call a forbidden
+library: pasted into an answer, they are then caught as delegation. Of a private one they get only a key.
 """
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ import numpy as np
 from nnetcourse.arrays import Floats
 
 Function = Callable[..., Any]
+#: Dotted names, each with whether an answer is forbidden to call it. A later one prevails.
+Rules = tuple[tuple[str, bool], ...]
 
 
 class DeclarationError(ValueError):
@@ -24,8 +27,8 @@ class DeclarationError(ValueError):
 class Given:
     """An argument that is not plain data, such as an objective function or a random stream.
 
-    Each call gets a new ``factory(*args)``. The factory is a module-level name of this package or of the
-    instructor's file, and the student may freely call what it returns. ``label`` stands for it in messages.
+    Each call gets a new ``factory(*args)``. The factory is a module-level name of a library or of the
+    declaration, and the student may freely call what it returns. ``label`` stands for it in messages.
     """
 
     def __init__(self, factory: Function, *args: Any, label: str) -> None:
@@ -103,16 +106,16 @@ class Exercise:
     #: It may return numbers, arrays, Booleans, strings and None, also inside tuples, lists and dicts. It
     #: stands in for the student's version in later exercises, so it should take whatever they may pass it.
     expected: Function
-    title: str
-    #: The lesson to reread, such as ``08_xor``.
-    lesson: str
+    title: str = ""
+    #: The name of the lesson to reread.
+    lesson: str = ""
     #: The arguments of the statement's worked example.
     example: tuple[Any, ...]
     #: Yields at least four ordinary cases, then the edge cases. It is called once with a fixed generator,
     #: for the visible cases, and once with a fresh one. Arguments are plain data, arrays or ``Given``.
     cases: Callable[[np.random.Generator], Iterable[Case | tuple[Any, ...]]]
     #: From a nudge to nearly the method.
-    hints: Sequence[str]
+    hints: Sequence[str] = ()
     mistakes: Sequence[Mistake] = ()
     #: Judges by properties in place of equality: ``check(result, *args)`` returns what is wrong, or None.
     #: The result has the structure of the expected one, but its lengths are free.
@@ -120,7 +123,7 @@ class Exercise:
     #: Gives partial credit in place of equality: from the results and their cases (the fresh ones only) to
     #: their ``Score``. The results are finite and have the expected shape.
     bands: Callable[[list[Any], list[Case]], Score] | None = None
-    #: Changes to what counts as delegation (see ``delegation``): functions, classes, or dotted names of
+    #: Changes to what the course counts as delegation: functions, classes, or dotted names of
     #: those or of modules. The most specific entry decides.
     forbidden: Sequence[str | Function] = ()
     allowed: Sequence[str | Function] = ()
@@ -128,16 +131,15 @@ class Exercise:
     atol: float = 1e-9
     #: CPU seconds for all the cases together.
     seconds: float = 2.0
-    #: The exercise that an earlier statement has in its place. It stays declared, for those notebooks.
-    replaces: str = ""
 
     # The registry fills in the rest.
     assignment: str = ""
     #: The exercises before this one, whose references may stand in for the student's functions.
     earlier: tuple["Exercise", ...] = field(default=(), repr=False)
-    #: The module of the instructor's file, if the assignment has one; and whether this exercise is from it.
-    origin: str = ""
+    #: Its course's; whether its declaration is private; and the folder with that declaration's data.
+    rules: Rules = field(default=(), repr=False)
     private: bool = False
+    home: Path | None = None
     #: If it comes from a key, the cases by the name of their draw, in place of ``cases``.
     recorded: Mapping[str, Sequence[RecordedCase]] | None = field(default=None, repr=False)
 

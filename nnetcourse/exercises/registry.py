@@ -1,50 +1,202 @@
-"""Finds exercises: those of the package, and those in an instructor's file beside the notebook."""
+"""The one loader of a course's exercises and questions, for its lessons and its assignments."""
 
-import ast
-import hashlib
-import importlib
-import pkgutil
-import re
-import sys
-import tokenize
-from collections.abc import Container, Iterable, Mapping
-from dataclasses import replace
-from fnmatch import fnmatchcase
-from functools import cache
-from pathlib import Path, PurePath
-from types import ModuleType
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import cache, cached_property
+from pathlib import Path
 
-from nnetcourse.exercises import lecciones, tareas
-from nnetcourse.exercises.declaration import DeclarationError, Exercise
+from nnetcourse import subject
+from nnetcourse.exercises import bundles
+from nnetcourse.exercises.bundles import Bundle
+from nnetcourse.exercises.declaration import DeclarationError, Exercise, Rules
 from nnetcourse.files import files_in, hash_files
+from nnetcourse.paths import COURSE
+from nnetcourse.questions import Question
 
-EXTRA_FILE = "ejercicios.py"
-#: An instructor's file runs as a module of this package, whose name ends in its hash.
-MODULE_PREFIX = f"{__package__}.extra_"
-#: The text of each that this process has run.
-SOURCES: dict[str, str] = {}
+#: Beside a notebook: the file whose exercises serve all that are there; and the folder in which
+#: ``TAREA.py`` serves those that call ``comprobar("TAREA", …)``. At a course's top, it has shared modules.
+OWN_FILE, DECLARATIONS = "ejercicios.py", "declaraciones"
+LESSONS, QUESTIONS = "lecciones", "preguntas"
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """What is declared for the notebooks of a ``folder``, in the course whose top is ``root``.
+
+    Each declaration is read once. A later one takes the place of an earlier one with the same name.
+    """
+
+    folder: Path
+    root: Path
+    #: Where the files of each declaration that has been read are.
+    paths: dict[Bundle, list[Path]] = field(default_factory=dict, compare=False, repr=False)
+    _bundles: dict[str, tuple[Bundle, ...]] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def of(cls, folder: Path) -> "Catalogue":
+        """A folder that is in no course, such as a student's, goes with the package's."""
+        root = folder.parent if folder.name == LESSONS else folder.parent.parent
+        return cls(folder, root if subject.is_course(root) else COURSE)
+
+    @cached_property
+    def rules(self) -> Rules:
+        try:
+            settings = subject.settings(self.root)
+            forbidden = [(str(name), True) for name in settings.get("prohibidos", ())]
+            return (*forbidden, *((str(name), False) for name in settings.get("permitidos", ())))
+        except (ValueError, TypeError, RecursionError) as error:
+            raise DeclarationError(f"{subject.POLICY_FILE} no se entiende ({error}).") from error
+
+    def home_of(self, assignment: str) -> Path | None:
+        """The folder whose ``declaraciones/`` has this name."""
+        others = [self.root / "source" / assignment, self.root / "tareas" / assignment, self.root / LESSONS]
+        homes = (path for path in (self.folder, *others) if (path / entry_of(assignment)).is_file())
+        return next(homes, None)
+
+    def bundles(self, assignment: str) -> tuple[Bundle, ...]:
+        if assignment not in self._bundles:
+            found = []
+            if home := self.home_of(assignment):
+                found.append(self._gather(entry_of(assignment), home))
+            own = self.folder / OWN_FILE
+            if own.is_file() and b"EXERCISES" in own.read_bytes().replace(b"\0", b""):
+                found.append(self._gather(OWN_FILE, self.folder))
+            self._bundles[assignment] = tuple(found)
+        return self._bundles[assignment]
+
+    def is_lesson(self, assignment: str) -> bool:
+        return (self.home_of(assignment) or self.folder).name == LESSONS
+
+    def exercises(self, assignment: str) -> dict[str, Exercise]:
+        """By name, in the order of their declarations."""
+        return load(assignment, self.bundles(assignment), self.rules)
+
+    def exercise(self, assignment: str, name: str) -> Exercise:
+        known = self.exercises(assignment)
+        if name not in known:
+            raise DeclarationError(f"{lacks(assignment, name, known)} {HOW_TO_DECLARE}")
+        return known[name]
+
+    @cached_property
+    def question_bundles(self) -> tuple[Bundle, ...]:
+        """Those of ``preguntas/``, the public ones first."""
+        folder = self.root / QUESTIONS
+        entries = [path.name for path in sorted(folder.glob("[!.]*.py")) if _has_questions(path)]
+        return tuple(sorted((self._gather(name, folder) for name in entries), key=lambda b: not b.is_public))
+
+    @cached_property
+    def question_homes(self) -> dict[str, Bundle]:
+        """By the name of each question, the declaration that counts."""
+        homes: dict[str, Bundle] = {}
+        for bundle in self.question_bundles:
+            for name, question in questions_in(bundle).items():
+                other = homes.get(name, bundle)
+                if other.is_public == bundle.is_public and questions_in(other)[name] is not question:
+                    raise DeclarationError(
+                        f"La pregunta «{name}» está en dos archivos de {QUESTIONS}/: {other.entry} y "
+                        f"{bundle.entry}. Quita una, o cámbiale el nombre."
+                    )
+                homes[name] = bundle
+        return homes
+
+    @property
+    def questions(self) -> dict[str, Question]:
+        """By name, in their lessons' order."""
+        found = [questions_in(bundle)[name] for name, bundle in self.question_homes.items()]
+        return {each.name: each for each in sorted(found, key=lambda each: str(each.lesson))}
+
+    def question(self, name: str) -> Question:
+        if name not in self.question_homes:
+            similar = get_close_matches(str(name), self.question_homes, cutoff=0.4)
+            advice = f"¿Es {' o '.join(similar)}?" if similar else f"Decláralas en la carpeta {QUESTIONS}/."
+            raise DeclarationError(f"No existe la pregunta «{name}». {advice}")
+        return questions_in(self.question_homes[name])[name]
+
+    def _gather(self, entry: str, folder: Path) -> Bundle:
+        shared = {f"{DECLARATIONS}/{path.name}": path for path in self.root.glob(f"{DECLARATIONS}/*.*")}
+        own = {path.relative_to(folder).as_posix(): path for path in files_in(folder)}
+        reach = ("", DECLARATIONS)  # modules in any other folder are a notebook's, or an upgrade's
+        available = {
+            name: path
+            for name, path in (shared | own).items()
+            if path.is_file() and (path.suffix != ".py" or name.rpartition("/")[0] in reach)
+        }
+        bundle = bundles.gather(entry, available)
+        self.paths[bundle] = [available[name] for name in bundle.files]
+        if bundle.is_public and (private := list(filter(is_private, self.paths[bundle]))):
+            raise DeclarationError(
+                f"{entry} dice PUBLIC = True, y usa {private[0].name}, que es privado: llegaría al alumnado."
+            )
+        return bundle
+
+
+HOW_TO_DECLARE = f"Decláralo en la lista EXERCISES de {OWN_FILE}, junto al cuaderno."
 
 
 @cache
-def assignments() -> tuple[str, ...]:
-    """The assignments that the package declares."""
-    return tuple(m.name for m in pkgutil.iter_modules(tareas.__path__) if not m.name.startswith("_"))
+def packaged() -> Catalogue:
+    """The package's course, for a notebook that belongs to no other."""
+    return Catalogue(COURSE, COURSE)
+
+
+def entry_of(assignment: str) -> str:
+    return f"{DECLARATIONS}/{assignment}.py"
+
+
+def is_private(path: Path) -> bool:
+    """Whether a file, or the one that it links to, is a declaration that does not say that it is public."""
+    path = path.resolve()
+    is_entry = (
+        path.name.casefold() == OWN_FILE
+        or (path.parent.name == DECLARATIONS and path.name == f"{path.parent.parent.name}.py")
+        or (path.parent.name == QUESTIONS and path.suffix == ".py" and _has_questions(path))
+    )
+    try:
+        return is_entry and not Bundle(path.name, {path.name: path.read_bytes()}).is_public
+    except (DeclarationError, OSError):
+        return True
+
+
+def _has_questions(path: Path) -> bool:
+    return path.is_file() and b"@question" in path.read_bytes().replace(b"\0", b"")
 
 
 @cache
-def lessons() -> tuple[str, ...]:
-    """The names under which the lessons' own exercises go, in place of an assignment's."""
-    return tuple(m.name for m in pkgutil.iter_modules(lecciones.__path__) if not m.name.startswith("_"))
+def load(assignment: str, found: tuple[Bundle, ...], rules: Rules) -> dict[str, Exercise]:
+    """The exercises of these declarations, by name, each with what it takes from its course."""
+    known = {}
+    for bundle in found:
+        for exercise in exercises_in(bundle):
+            known[exercise.name] = replace(
+                exercise,
+                assignment=assignment,
+                rules=rules,
+                private=not bundle.is_public,
+                home=bundles.home(bundle),
+            )
+    return among(known, known)
 
 
-def exercises(assignment: str, folder: Path | None = None) -> dict[str, Exercise]:
-    """An assignment's exercises by name, with those of the instructor's file in ``folder``, which is run."""
-    return dict(load(assignment, source_in(folder)))
+def exercises_in(bundle: Bundle) -> Sequence[Exercise]:
+    declared = getattr(bundles.run(bundle), "EXERCISES", None)
+    if not isinstance(declared, list | tuple) or not all(
+        isinstance(each, Exercise) and each.name.isidentifier() for each in declared
+    ):
+        raise DeclarationError(
+            f"{bundle.entry} debe definir EXERCISES, una lista de Exercise, cada uno con una función "
+            "definida con def en «expected»."
+        )
+    return declared
 
 
-def instructors(folder: Path) -> list[Exercise]:
-    """The declarations of the file in ``folder``, if there is one."""
-    return run(source) if (source := source_in(folder)) else []
+@cache
+def questions_in(bundle: Bundle) -> dict[str, Question]:
+    """Those that its own file declares."""
+    module = bundles.run(bundle)
+    found = (each for each in vars(module).values() if isinstance(each, Question))
+    own = [each for each in found if each.draw.__module__ == module.__name__]
+    return {each.name: replace(each, private=not bundle.is_public) for each in own}
 
 
 def among(known: Mapping[str, Exercise], names: Iterable[str]) -> dict[str, Exercise]:
@@ -56,120 +208,14 @@ def among(known: Mapping[str, Exercise], names: Iterable[str]) -> dict[str, Exer
     return found
 
 
-def current(known: Mapping[str, Exercise], present: Container[str] = ()) -> dict[str, Exercise]:
-    """Without the exercises that others replace, unless only the replaced one is ``present``."""
-    pairs = [(each.replaces, name) for name, each in known.items() if each.replaces in known]
-    unused = {new if old in present and new not in present else old for old, new in pairs}
-    return {name: each for name, each in known.items() if name not in unused}
-
-
-def find(assignment: str, name: str, folder: Path | None = None) -> Exercise:
-    known = exercises(assignment, folder)
-    if name not in known:
-        advice = f"Si es tuyo, decláralo en {EXTRA_FILE}, junto al cuaderno."
-        raise DeclarationError(f"{lacks(assignment, name, known)} {advice}")
-    return known[name]
-
-
 def lacks(assignment: str, name: str, known: Iterable[str]) -> str:
     options = f" Sus ejercicios son: {', '.join(known)}." if known else ""
-    return f"La tarea «{assignment}» no tiene ningún ejercicio «{name}».{options}"
-
-
-def is_private(relative_path: PurePath | str) -> bool:
-    """Whether a file of an assignment's folder is for the instructor alone.
-
-    That is the declarations, with any copy that an editor or Python makes; and an upgrade's new versions.
-    """
-    parts = PurePath(str(relative_path).casefold()).parts
-    return "version_nueva" in parts or any(
-        fnmatchcase(part.lstrip(".#~_"), "ejercicios*.py*") for part in parts
-    )
-
-
-def checks(source: str, call: str = "comprobar") -> list[tuple[str, str]]:
-    """The assignment and function of each statement ``comprobar("tarea", "función")`` of a cell."""
-    try:
-        body = ast.parse(re.sub(r"(?m)^([ \t]*)[%!][a-zA-Z].*", r"\1pass", source)).body
-    except (SyntaxError, ValueError):
-        return []
-    found = []
-    for statement in body:
-        match statement:
-            case ast.Expr(ast.Call(ast.Name(used) | ast.Attribute(_, used), args, keywords)) if used == call:
-                named = sorted(keywords, key=lambda keyword: keyword.arg != "tarea")
-                match [*args, *(keyword.value for keyword in named)]:
-                    case [ast.Constant(str(assignment)), ast.Constant(str(name))]:
-                        found.append((assignment, name))
-    return list(dict.fromkeys(found))
-
-
-def checked(source: str) -> tuple[str, str] | None:
-    """The assignment and function that a test cell checks, or the first of them. Nothing is loaded."""
-    return next(iter(checks(source)), None)
-
-
-def declared(source: str, folder: Path | None = None) -> Exercise | None:
-    """The exercise that ``checked`` names."""
-    return find(*check, folder) if (check := checked(source)) else None
-
-
-def version(folder: Path | None = None) -> str:
-    """A hash that changes whenever a verdict might."""
-    return hashlib.sha256(_package_hash() + source_in(folder).encode()).hexdigest()
+    return f"«{assignment}» no tiene ningún ejercicio «{name}».{options}"
 
 
 @cache
-def load(assignment: str, extra: str) -> dict[str, Exercise]:
-    """The exercises, given the text of the instructor's file. One with a known name replaces ours."""
-    ours: list[Exercise] = []
-    for package, names in (tareas, assignments()), (lecciones, lessons()):
-        if assignment in names:
-            ours += importlib.import_module(f"{package.__name__}.{assignment}").EXERCISES
-    theirs = [replace(each, private=True) for each in run(extra)] if extra else []
-    filled = {"assignment": assignment, "origin": extra and _module_name(extra)}
-    known = {each.name: replace(each, **filled) for each in ours + theirs}  # type: ignore[arg-type]
-    return among(known, known)
-
-
-def _module_name(extra: str) -> str:
-    return MODULE_PREFIX + hashlib.sha256(extra.encode()).hexdigest()[:12]
-
-
-def source_in(folder: Path | None) -> str:
-    if folder is None or not (folder / EXTRA_FILE).is_file():
-        return ""
-    try:
-        with tokenize.open(folder / EXTRA_FILE) as file:
-            return file.read()
-    except (SyntaxError, UnicodeDecodeError) as error:
-        raise DeclarationError(f"No se puede leer {EXTRA_FILE}: guárdalo en UTF-8.") from error
-
-
-@cache
-def run(extra: str) -> list[Exercise]:
-    """The declarations in the text of an instructor's file."""
-    module = ModuleType(_module_name(extra))
-    sys.modules[module.__name__], SOURCES[module.__name__] = module, extra
-    try:
-        exec(compile(extra, EXTRA_FILE, "exec"), vars(module))
-    except Exception as error:
-        raise DeclarationError(f"{EXTRA_FILE} tiene un error: {type(error).__name__}: {error}") from error
-    declarations = getattr(module, "EXERCISES", None)
-    if not isinstance(declarations, list | tuple) or not all(
-        isinstance(each, Exercise) and each.name.isidentifier() for each in declarations
-    ):
-        raise DeclarationError(
-            f"{EXTRA_FILE} debe definir EXERCISES, una lista de Exercise, cada uno con una función "
-            "definida con def en «expected»."
-        )
-    return list(declarations)
-
-
-@cache
-def _package_hash() -> bytes:
-    """Of the whole package, so that no list of the parts that decide a grade can go stale."""
+def package_hash() -> str:
+    """Of the whole package but its course, so that no list of the parts that decide a grade can go stale."""
     package = Path(__file__).parents[1]
-    return hash_files(
-        package, (path for path in files_in(package) if path.suffix in {".py", ".csv"})
-    ).encode()
+    files = [path for path in files_in(package) if path.suffix in {".py", ".csv"}]
+    return hash_files(package, (path for path in files if not path.is_relative_to(COURSE)))

@@ -3,6 +3,7 @@
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
@@ -13,32 +14,63 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import is_solution
 from traitlets import Bool
 
-from nnetcourse import exercises
 from nnetcourse.errors import CourseError
-from nnetcourse.files import files_in, remove_folder
-from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.handout import masters
+from nnetcourse.files import remove_folder
+from nnetcourse.grading.course import material
+from nnetcourse.grading.course.directory import Course, DraftCourse
+from nnetcourse.grading.course.term import Term, bring_up_to_date
+from nnetcourse.grading.handout import generation, inventory, labels, masters, prose
 
 Resources = dict[str, Any]
 
 
 class MasterExporter(NotebookExporter):
-    """Labels a master's cells before any of nbgrader's steps sees them."""
+    """Labels a master's cells before any of nbgrader's steps sees them.
+
+    It also takes over ``nbgrader generate_assignment`` and Formgrader's button, which would copy every file.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        if not isinstance(converter := options["parent"], generation.Generate):
+            converter.convert_notebooks = partial(_generate, converter)
 
     def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
-        return super().from_notebook_node(nbformat.from_dict(masters.labelled(nb)), resources, **options)
+        labelled = labels.labelled(prose.headless(nb))
+        return super().from_notebook_node(nbformat.from_dict(labelled), resources, **options)
+
+
+def _generate(converter: Any) -> None:
+    """Each is tried apart first, since nbgrader writes to the gradebook before the result can be looked at."""
+    try:
+        course = Course.open(converter.coursedir.root)
+        bring_up_to_date(course)
+        for name in sorted(Path(folder).name for folder in converter.assignments):
+            if course.release(name).parent.exists() and not converter.force:
+                converter.log.info("«%s» ya está generada. Para rehacerla, añade --force.", name)
+                continue
+            with TemporaryDirectory(dir=course.private) as scratch:
+                draft = DraftCourse(course.root, Path(scratch))
+                generation.generate(draft, name, database=False, given=converter.config)
+            with Term(course, "nbgrader generate_assignment").locked():
+                generation.generate(course, name, database=not converter.no_database, given=converter.config)
+            sent = material.present(course.release(name).parent)
+            converter.log.info("Se reparte de «%s»: %s.", name, ", ".join(sent))
+            if kept := inventory.kept_in(course.source(name).parent, sent):
+                converter.log.warning("No se reparte de «%s»: %s.", name, ", ".join(kept))
+    except CourseError as error:
+        converter.log.error("%s", error)
+        raise NbGraderException(str(error)) from error
 
 
 class ClearLeftovers(NbGraderPreprocessor):
     """The step that every course's configuration has: it leaves nothing private, and nothing stale."""
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
-        directory, name = self.parent.parent.coursedir, resources["nbgrader"]["assignment"]
-        target = Path(directory.format_path(directory.release_directory, ".", name))
-        for path in files_in(target) if target.is_dir() else ():
-            if exercises.is_private(path.relative_to(target)):
-                path.unlink()
-        masters.finish(nb, Course(Path(directory.root)), name)
+        converter = self.parent.parent
+        if not isinstance(converter, generation.Generate):
+            raise CourseError("A la configuración de nbgrader le falta algo: ejecuta «nnetcourse init .».")
+        masters.finish(nb, converter.course, resources["nbgrader"]["assignment"])
         nb = nbformat.from_dict(nb)
         nb.metadata.pop("widgets", None)
         nb.metadata.get("language_info", {}).pop("version", None)

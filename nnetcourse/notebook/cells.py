@@ -1,4 +1,4 @@
-"""A notebook's cells as grading sees them, and what can be told from their text without running it."""
+"""The one reader of notebooks, and what can be told from a cell's text without running it."""
 
 import ast
 import hashlib
@@ -7,6 +7,9 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+
+#: A notebook or a cell, as Jupyter stores it.
+Json = dict[str, Any]
 
 MAX_NOTEBOOK_MB = 100
 MAX_CELLS = 2000
@@ -39,27 +42,35 @@ class Cell:
     grade_id: str = ""
     outputs: list[Any] = field(default_factory=list)
     attachments: dict[str, Any] = field(default_factory=dict)
-    #: What nbgrader recorded of it when it was handed out.
-    checksum: str = field(default="", compare=False)
+    #: nbgrader's labels.
+    flags: Json = field(default_factory=dict, compare=False)
 
     @classmethod
-    def parse(cls, stored: dict[str, Any]) -> "Cell":
+    def parse(cls, stored: Json) -> "Cell":
         metadata = typed(stored.get("metadata"), dict)
+        flags = typed(metadata.get("nbgrader"), dict)
         return cls(
             kind=stored["cell_type"] if stored.get("cell_type") in ("code", "markdown") else "raw",
             source=text(stored.get("source")).replace("\r\n", "\n"),
             id=text(stored.get("id") or metadata.get("id")),  # Colab moves it
-            grade_id=text(typed(metadata.get("nbgrader"), dict).get("grade_id")),
+            grade_id=text(flags.get("grade_id")),
             outputs=typed(stored.get("outputs"), list),
             attachments=typed(stored.get("attachments"), dict),
-            checksum=text(typed(metadata.get("nbgrader"), dict).get("checksum")),
+            flags=flags,
         )
+
+    @property
+    def points(self) -> float:
+        """What it is worth, if it is graded."""
+        points = self.flags.get("points")
+        is_graded = self.flags.get("grade") or self.flags.get("task")
+        return float(points) if is_graded and isinstance(points, int | float) else 0
 
     @property
     def is_intact_prose(self) -> bool:
         """Whether it is locked text that nobody has touched since some edition of it was handed out."""
         sealed = f"{self.source}markdownFalseFalseTrue{self.grade_id}".encode()
-        return self.checksum == hashlib.md5(sealed, usedforsecurity=False).hexdigest()
+        return self.flags.get("checksum") == hashlib.md5(sealed, usedforsecurity=False).hexdigest()
 
     @property
     def gist(self) -> str:
@@ -107,35 +118,61 @@ def is_notebook(path: Path) -> bool:
 
 
 def read(path: Path) -> list[Cell]:
-    """The cells of a student's notebook, less what a stand-alone one carries."""
+    """A notebook's cells. Raises ``Unreadable``."""
+    return of(document(path))
+
+
+def of(notebook: Json) -> list[Cell]:
+    return list(map(Cell.parse, notebook["cells"]))
+
+
+def document(path: Path) -> Json:
+    """The whole notebook, as ``loads`` gives it."""
     if path.stat().st_size > MAX_NOTEBOOK_MB * 2**20:
         raise Unreadable(f"ocupa más de {MAX_NOTEBOOK_MB} MB")
+    return loads(path.read_bytes())
+
+
+def loads(content: bytes | str) -> Json:
+    """Each cell has its source as one string, and its metadata. What a stand-alone one carries is left out."""
     try:
-        found = typed(json.loads(path.read_bytes()), dict).get("cells")
+        notebook = typed(json.loads(content), dict)
     except (ValueError, RecursionError) as error:
         raise Unreadable("está dañado: no es JSON válido") from error
+    found = notebook.get("cells")
     if not isinstance(found, list) or not all(isinstance(cell, dict) for cell in found):
         raise Unreadable("no tiene el formato de un cuaderno de Jupyter")
     if len(found) > MAX_CELLS:
         raise Unreadable(f"tiene más de {MAX_CELLS} celdas")
-    cells = [cell for stored in found if (cell := unloaded(Cell.parse(stored)))]
-    if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_SOURCE_MB * 2**20:
+    cells = []
+    for stored in found:
+        source = _unloaded(text(stored.get("source")).replace("\r\n", "\n"))
+        if source is not None:
+            cells.append(stored | {"source": source, "metadata": typed(stored.get("metadata"), dict)})
+    if sum(len(cell["source"]) for cell in cells if cell.get("cell_type") == "code") > MAX_SOURCE_MB * 2**20:
         raise Unreadable(f"tiene más de {MAX_SOURCE_MB} MB de código")
-    return cells
+    return notebook | {"cells": cells}
+
+
+def dump(notebook: Json) -> bytes:
+    """As Jupyter writes it."""
+    lines = [cell | {"source": "".join(cell["source"]).splitlines(True)} for cell in notebook["cells"]]
+    written = json.dumps(notebook | {"cells": lines}, indent=1, sort_keys=True, ensure_ascii=False)
+    return f"{written}\n".encode()
 
 
 def _unlinked(markdown: str) -> str:
     return " ".join(_TARGET.sub(r"\1", _LINK.sub(r"\1", markdown)).split())
 
 
-def unloaded(cell: Cell) -> Cell | None:
+def _unloaded(source: str) -> str | None:
     """Of the cell that carries the package, only what the student added, if anything."""
-    if CARRIER_START not in cell.source:
-        return cell
-    before, _, rest = (source := _CARRIED.sub("", cell.source)).partition("def _nnetcourse_unpack(")
+    if CARRIER_START not in source:
+        return source
+    source = _CARRIED.sub("", source)
+    before, _, rest = source.partition("def _nnetcourse_unpack(")
     _, whole, after = rest.partition(CARRIER_END)
-    own = (before + after if whole else source).strip()
-    return replace(cell, source=own) if own else None
+    return (before + after if whole else source).strip() or None
 
 
 def typed(value: Any, kind: type) -> Any:

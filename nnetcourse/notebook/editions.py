@@ -10,7 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from nnetcourse.files import write_atomically
+from nnetcourse.files import write_together
+from nnetcourse.notebook import cells
 
 FORMAT = 1
 #: Where a new edition goes if it cannot lie among the others.
@@ -36,9 +37,9 @@ def _hash(content: bytes) -> str:
 def _cells(content: bytes) -> dict[str, str] | None:
     """By id, a hash of what a person wrote in each cell. None if it is not a notebook."""
     found = {}
-    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        for position, cell in enumerate(json.loads(content)["cells"], 1):
-            metadata, source = cell["metadata"], "".join(cell["source"]).replace("\r\n", "\n").strip()
+    with suppress(cells.Unreadable, ValueError, LookupError, TypeError, AttributeError):
+        for position, cell in enumerate(cells.loads(content)["cells"], 1):
+            metadata, source = cell["metadata"], cell["source"].strip()
             flags = metadata.get("nbgrader", {})
             written = [
                 cell["cell_type"],
@@ -57,21 +58,19 @@ def _cells(content: bytes) -> dict[str, str] | None:
 
 def essence(content: bytes) -> str:
     """A hash that running a notebook, or saving it again, does not change."""
-    cells = _cells(content)
-    return _hash(content if cells is None else " ".join(cells.values()).encode())[:16]
-
-
-@cache
-def _released() -> set[str]:
-    """The notebooks of the versions that recorded only a file's bytes."""
-    return set(Path(__file__).with_suffix(".txt").read_text("ascii").split())
+    hashes = _cells(content)
+    return _hash(content if hashes is None else " ".join(hashes.values()).encode())[:16]
 
 
 class Copy:
-    """The files under ``directory``, with the ``record`` of every edition that each has been given."""
+    """The files under ``directory``, with the ``record`` of every edition that each has been given.
+
+    Nothing is written until it is saved.
+    """
 
     def __init__(self, directory: Path, record: Path) -> None:
         self.directory, self._record, self.done = directory, record, Update()
+        self._pending: dict[Path, bytes] = {}
         #: Without a readable record every differing file counts as edited, which loses nothing.
         self.notes: dict[str, Any] = {"format": FORMAT, "files": {}, "cells": {}}
         with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
@@ -87,7 +86,7 @@ class Copy:
     def is_edited(self, name: str) -> bool:
         if not (path := self.directory / name).is_file():
             return os.path.lexists(path)
-        return self.is_news(name, content := path.read_bytes()) and essence(content) not in _released()
+        return self.is_news(name, path.read_bytes())
 
     def note(self, name: str, content: bytes) -> None:
         """This is the latest edition that the file has been given."""
@@ -103,26 +102,30 @@ class Copy:
             return  # as on most logins, which then parse no notebook
         same = current is not None and essence(current) == essence(content)
         if not os.path.lexists(target) and not hold:
-            self.done.added.append(_write(target, content))
+            self.done.added.append(self._write(target, content))
         elif current == content or (same and self.given(name)[-1:] in ([], [_hash(content)])):
             pass  # with the outputs of whoever has run it
         elif not hold and not self.is_edited(name):
-            self.done.replaced.append(_write(target, content))
+            self.done.replaced.append(self._write(target, content))
         elif not same and self.is_news(name, content):
             place = target.parent / NEW_FOLDER / target.name if apart else target
-            self.done.beside.append(copy := _write(free_name(place), content))
+            self.done.beside.append(copy := self._write(free_name(place), content))
             old, new = self.notes["cells"].get(name) or _cells(current or b"") or {}, _cells(content) or {}
             self.done.cells[copy] = [id for id in new | old if old.get(id) != new.get(id)]
         self.note(name, content)
 
+    def _write(self, path: Path, content: bytes) -> Path:
+        self._pending[path] = content
+        return path
+
+    def changes(self) -> dict[Path, bytes]:
+        """What there is to write. The record goes last."""
+        return self._pending | {self._record: json.dumps(self.notes, indent=1).encode()}
+
     def save(self) -> Update:
-        _write(self._record, json.dumps(self.notes, indent=1).encode())
+        write_together(self.changes())
+        self._pending = {}
         return self.done
-
-
-def _write(path: Path, content: bytes) -> Path:
-    write_atomically(path, content)
-    return path
 
 
 def free_name(path: Path) -> Path:

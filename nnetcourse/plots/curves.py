@@ -143,3 +143,8 @@ def lines(
     for which in "x" * logx + "y" * logy:
         logarithmic(ax, which)
     return with_legend(picture)
+
+
+def warm_up() -> None:
+    """The grader calls this before it forks, so that no submission pays for the first figure."""
+    lines([0, 1], {"η": [0, 1]}, xlabel="x", ylabel="y", markers=True).png()

@@ -1,13 +1,13 @@
 """Questions with any number of variants. One declaration serves lessons, assignments, Moodle and paper."""
 
-from nnetcourse.questions.bank import QUESTIONS
+from importlib import import_module
+from typing import Any
+
 from nnetcourse.questions.declaration import Question, QuestionError, Slip, Variant, question
 from nnetcourse.questions.dice import Dice
-from nnetcourse.questions.notebook import pregunta
 from nnetcourse.questions.writing import code, num, table, vec
 
 __all__ = [
-    "QUESTIONS",
     "Dice",
     "Question",
     "QuestionError",
@@ -15,8 +15,14 @@ __all__ = [
     "Variant",
     "code",
     "num",
-    "pregunta",
     "question",
     "table",
     "vec",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Lessons import ``pregunta`` from here. It lives with the checker, which has the notebook's key."""
+    if name == "pregunta":
+        return import_module("nnetcourse.exercises.selfcheck.practice").pregunta
+    raise AttributeError(name)

@@ -40,8 +40,8 @@ class Variant:
     mistakes: Sequence[Slip]
     #: Of a number. With none, it is an integer and must be exact.
     decimals: int = 0
-    #: Draws on the matplotlib axes that it is given.
-    figure: Callable[[Any], object] | None = None
+    #: Draws on the matplotlib axes that it is given; or else is a PNG, already drawn.
+    figure: Callable[[Any], object] | bytes | None = None
     #: The choices are shuffled, unless they read better in alphabetical order.
     shuffle: bool = True
     #: ``Question.variant`` fills it in: the choices, as they are shown.
@@ -73,6 +73,8 @@ class Question:
     draw: Callable[[Dice], Variant | None]
     lesson: str
     title: str
+    #: The loader fills it in: whether its code stays with the instructor.
+    private: bool = False
 
     @property
     def name(self) -> str:

@@ -10,6 +10,8 @@ _SIZE, WIDTH = (5.2, 2.3), 520
 
 def picture(variant: Variant) -> bytes:
     """Its figure as a PNG, in greys, which is how it will be photocopied."""
+    if isinstance(variant.figure, bytes):
+        return variant.figure
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
     from PIL import Image

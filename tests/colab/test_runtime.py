@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from nnetcourse.grading.demo import sample_class
+from nnetcourse.demo import sample_class
 from nnetcourse.grading.handout.standalone import standalone
 from tests.colab import runtime
 from tests.visuals.test_widgets import OTHERS

@@ -11,7 +11,7 @@ from nbformat import v4, write
 
 from nnetcourse.grading.course import records
 from nnetcourse.grading.course.gradebook import stock
-from nnetcourse.grading.demo import sample_class
+from nnetcourse.demo import sample_class
 from nnetcourse.grading.sandbox import launcher
 from nnetcourse.notebook.cells import Cell
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from nbformat import v4
 
-from nnetcourse.grading.demo.sample_class import QUESTION, RIGHT
+from nnetcourse.demo.sample_class import QUESTION, RIGHT
 from tests.grading.helpers import KERNEL, PLAIN, XOR, position, solved, with_cells
 
 NAME = f"{XOR}.ipynb"

@@ -7,7 +7,7 @@ import pytest
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.demo.tour import demo
+from nnetcourse.demo.tour import demo
 from nnetcourse.grading.sandbox import launcher
 from tests.grading.helpers import XOR, result
 

@@ -11,7 +11,7 @@ from nbformat import v4
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.mark import mark
 from nnetcourse.grading.course import records
-from nnetcourse.grading.demo.sample_class import RIGHT
+from nnetcourse.demo.sample_class import RIGHT
 from nnetcourse.grading.results.changes import opened
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.grading.sandbox import launcher

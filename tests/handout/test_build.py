@@ -16,7 +16,7 @@ from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.commands.mark import mark
 from nnetcourse.grading.commands.new import new
 from nnetcourse.grading.course import policy
-from nnetcourse.grading.demo.sample_class import answered
+from nnetcourse.demo.sample_class import answered
 from nnetcourse.grading.handout import prose
 from tests.grading.helpers import XOR, contents, nbgrader, needs_isolation, submit
 from tests.handout.helpers import OWN, autosave, edit, rule, text

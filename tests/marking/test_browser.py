@@ -18,7 +18,7 @@ from nnetcourse.grading import web
 from nnetcourse.grading.commands.collect import collect
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.course import gradebook
-from nnetcourse.grading.demo import sample_class
+from nnetcourse.demo import sample_class
 from tests.browser import chromium
 from tests.marking.helpers import QUESTION, TOKEN, a_class, press, served
 from tests.office.helpers import ANA, CLASS, XOR, grades_of, moodle, rows_of

@@ -43,8 +43,8 @@ LAYERS = {
         "results",
         "handout quiz",
         "web",
-        "commands release",
-        "demo plugins",
+        "commands",
+        "release plugins",
     ],
 }
 

@@ -12,7 +12,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from nnetcourse.exercises import replies, semilla
 from nnetcourse.grading.autograde.calculations import Authors, judge
 from nnetcourse.grading.commands.init import init
-from nnetcourse.grading.demo.sample_class import QUESTION
+from nnetcourse.demo.sample_class import QUESTION
 from nnetcourse.grading.handout import masters, prose, statements
 from nnetcourse.notebook.cells import Cell
 from tests.grading.helpers import needs_isolation, result, solved, submit

@@ -7,7 +7,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from itertools import count
 
 from nnetcourse.cli import main
-from nnetcourse.grading.demo.sample_class import QUESTION
+from nnetcourse.demo.sample_class import QUESTION
 from tests.grading.helpers import solved
 from tests.office.helpers import CLASS, HEADER, XOR, rows_of, written, zipped
 

@@ -8,7 +8,7 @@ import pytest
 
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course.gradebook import stock
-from nnetcourse.grading.demo.sample_class import QUESTION, RIGHT
+from nnetcourse.demo.sample_class import QUESTION, RIGHT
 from nnetcourse.grading.handout.generation import generate
 from tests.grading.helpers import mark_by_hand, marks, needs_isolation, with_cells
 from tests.office.helpers import ANA, EVA, LUIS, XOR

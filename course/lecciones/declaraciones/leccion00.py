@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, edge, numbers
+from nnetcourse.exercises import Exercise, Mistake, edge, numbers
+
+PUBLIC = True
 
 _LESSON = "00_numpy"
 

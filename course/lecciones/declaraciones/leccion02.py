@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, numbers
+from nnetcourse.exercises import Exercise, Mistake, numbers
+
+PUBLIC = True
 
 _LESSON = "02_clasificacion"
 

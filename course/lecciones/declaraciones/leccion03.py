@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Booleans, Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, edge, numbers
+from nnetcourse.exercises import Exercise, Mistake, edge, numbers
 from nnetcourse.network import logistic
+
+PUBLIC = True
 
 _LESSON = "03_perceptron_multicapa"
 

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Booleans, Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, edge, numbers
-from nnetcourse.exercises.tareas._shared import zeros_and_ones
+from nnetcourse.exercises import Exercise, Mistake, edge, numbers
+from common import zeros_and_ones
+
+PUBLIC = True
 
 _LESSON = "08_xor"
 

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Function, Given, Mistake, numbers
+from nnetcourse.exercises import Exercise, Function, Given, Mistake, numbers
+
+PUBLIC = True
 
 _LESSON = "09_gradiente_y_bfgs"
 

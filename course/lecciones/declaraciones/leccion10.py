@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Booleans, Floats
-from nnetcourse.exercises.declaration import Exercise, Function, Given, Mistake, edge, numbers
+from nnetcourse.exercises import Exercise, Function, Given, Mistake, edge, numbers
+
+PUBLIC = True
 
 _LESSON = "10_armijo"
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from nnetcourse.exercises.bundles import inside
 from nnetcourse.exercises.declaration import Case, DeclarationError, Exercise, Function, RecordedCase
 from nnetcourse.exercises.judging import compare
 from nnetcourse.exercises.protocol import wire
@@ -23,7 +24,7 @@ class Probe:
     """A case with its expected result. The visible ones are the same in every check."""
 
     def __init__(self, exercise: Exercise, case: Case, *, visible: bool) -> None:
-        self.case, self.visible = case, visible
+        self.case, self.visible, self._home = case, visible, exercise.home
         self.is_example = case.args is exercise.example
         self.encoded = wire.encode(list(case.args))
         recorded = case.results if isinstance(case, RecordedCase) else {}
@@ -44,7 +45,7 @@ class Probe:
         """What the reference or a variant gives, as it would arrive from a student."""
         if function not in self._results:
             try:
-                with np.errstate(all="ignore"):
+                with np.errstate(all="ignore"), inside(self._home):
                     outcome = Outcome(wire.decode_result(wire.encode_result(function(*self.args()))))
             except Exception as error:
                 outcome = Outcome(error=type(error).__name__, message=str(error))
@@ -93,7 +94,7 @@ def trial(exercise: Exercise, probe: Probe, outcome: Outcome) -> Trial:
         )
     withheld = Withheld.count
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), inside(exercise.home):
             complaint = exercise.check(result, *probe.args()) or ""
     except Exception:  # a result so odd that the property cannot even be worked out
         complaint = "El resultado no tiene la forma que pide el enunciado."
@@ -144,7 +145,8 @@ def _cases(exercise: Exercise, key: str) -> Sequence[Case]:
         pool = [cases for name, cases in exercise.recorded.items() if name.startswith(POOL)]
         return exercise.recorded.get(key) or pool[int.from_bytes(digest) % len(pool)]
     try:
-        made = list(exercise.cases(np.random.default_rng(int.from_bytes(digest))))
+        with inside(exercise.home):
+            made = list(exercise.cases(np.random.default_rng(int.from_bytes(digest))))
     except Exception as error:
         raise DeclarationError(f"Los casos de «{exercise.name}» fallan ({error!r}).") from error
     if not made or not all(isinstance(case, Case | tuple) for case in made):

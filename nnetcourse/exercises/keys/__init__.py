@@ -1,1 +1,1 @@
-"""What a notebook and the sandbox get in place of an instructor's declarations."""
+"""What a notebook and the sandbox get of a course's declarations."""

@@ -1,4 +1,4 @@
-"""A key, as a notebook or the sandbox reads it: exercises that work from recorded cases."""
+"""A key, as a notebook or the sandbox reads it: public declarations as code, and private ones as records."""
 
 import base64
 import inspect
@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from nnetcourse.exercises import registry
+from nnetcourse.exercises.bundles import PRIVATE_PREFIX, Bundle
 from nnetcourse.exercises.declaration import (
     DeclarationError,
     Exercise,
@@ -17,14 +18,28 @@ from nnetcourse.exercises.declaration import (
     Given,
     Mistake,
     RecordedCase,
+    Rules,
 )
 from nnetcourse.exercises.keys import shipping
+from nnetcourse.exercises.keys.variants import RecordedQuestion
 from nnetcourse.exercises.protocol import wire
 from nnetcourse.exercises.running.tape import Tape
+from nnetcourse.notebook import calls
+from nnetcourse.notebook.cells import Cell
+from nnetcourse.questions import Question
 
 #: The first line of its cell.
 HEADING = "# La clave de la autocomprobación. Ejecuta esta celda, y no la cambies."
 _FORMAT = 1
+
+
+def cell_source(text: str) -> str:
+    return f'{HEADING}\nfrom nnetcourse.exercises import usar_clave\n\nusar_clave("{text}")'
+
+
+def is_key(cell: Cell) -> bool:
+    """Whether it holds a key, and nothing that a student has added."""
+    return any(cell.source.strip() == cell_source(call.text("clave")) for call in calls.find(cell.source, "usar_clave"))
 
 
 def written(content: dict[str, Any]) -> str:
@@ -32,7 +47,10 @@ def written(content: dict[str, Any]) -> str:
 
 
 class Key:
-    """``borrow`` gives, by its name, a reference that runs elsewhere; without it there are only tapes."""
+    """What it does not mention is taken from the package's course.
+
+    ``borrow`` gives, by its name, a reference that runs elsewhere; without it there are only tapes.
+    """
 
     def __init__(self, text: str, borrow: Callable[[str], Function] | None = None) -> None:
         try:
@@ -48,14 +66,45 @@ class Key:
         #: By the exercises that the notebook checks, in its order.
         self.points: dict[str, float] = self._content["points"]
         self.other_points: float = self._content["other_points"]
+        #: By the name that the notebook's calls give as their assignment.
+        self._public: dict[str, list[Any]] = self._content.get("public", {})
         self._borrow = borrow
         self._known: dict[str, dict[str, Exercise]] = {}
+
+    @property
+    def assignments(self) -> list[str]:
+        return list(self._public)
+
+    @property
+    def rules(self) -> Rules:
+        if "rules" not in self._content:
+            return registry.packaged().rules
+        return tuple(map(tuple, self._content["rules"]))
+
+    def bundles(self, assignment: str) -> tuple[Bundle, ...]:
+        if assignment not in self._public:
+            return registry.packaged().bundles(assignment)
+        return tuple(map(Bundle.restored, self._public[assignment]))
+
+    def is_lesson(self, assignment: str) -> bool:
+        return bool(self._content.get("lesson"))
+
+    def question(self, name: str) -> Question | RecordedQuestion:
+        if recorded := self._content.get("recorded_questions", {}).get(name):
+            return RecordedQuestion(name, **recorded)
+        for stored in self._content.get("public_questions", ()):
+            if name in stored["names"]:
+                return registry.questions_in(Bundle.restored(stored))[name]
+        return registry.packaged().question(name)
 
     def exercises(self, assignment: str) -> dict[str, Exercise]:
         """Those with points, and then the others, which a notebook may check for practice."""
         if assignment not in self._known:
-            every = registry.exercises(assignment) | self._private
-            every = {name: replace(each, assignment=assignment, earlier=()) for name, each in every.items()}
+            every = registry.load(assignment, self.bundles(assignment), self.rules) | self._private
+            every = {
+                name: replace(each, assignment=assignment, rules=self.rules, earlier=())
+                for name, each in every.items()
+            }
             scored = registry.among(every, self.points)
             self._known[assignment] = scored | {name: every[name] for name in every if name not in scored}
         return self._known[assignment]
@@ -79,7 +128,7 @@ class Key:
 
     def _factory(self, packed: str | int) -> Function:
         """Where the student's half will look for it."""
-        module = shipping.module_named(shipping.renamed(f"{registry.MODULE_PREFIX}{id(self)}"))
+        module = shipping.module_named(shipping.renamed(f"{PRIVATE_PREFIX}{id(self)}"))
         factory = _named(self._code(packed), f"factory{len(vars(module))}")
         factory.__module__ = module.__name__
         setattr(module, factory.__name__, factory)
@@ -111,7 +160,7 @@ class Key:
             for draw, cases in stored["draws"].items()
         }
         return Exercise(
-            **{"title": "", "lesson": "", "hints": ()} | stored["plain"] | code,
+            **stored["plain"] | code,
             example=next((case.args for case in draws.get("visible", ())), ()),
             cases=Tape(),
             mistakes=mistakes,

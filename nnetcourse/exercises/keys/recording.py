@@ -1,29 +1,31 @@
-"""Makes a key: runs the instructor's declarations on public cases, and keeps what a self-check needs."""
+"""Makes a key: runs the private declarations on public cases, and keeps what a self-check needs."""
 
 import json
 import random
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from nnetcourse.exercises import registry
+from nnetcourse.exercises.bundles import Bundle, inside
 from nnetcourse.exercises.declaration import DeclarationError, Exercise, Function, Given
 from nnetcourse.exercises.judging import compare, trials
 from nnetcourse.exercises.judging.trials import Probe
-from nnetcourse.exercises.keys import key, shipping
+from nnetcourse.exercises.keys import key, shipping, variants
 from nnetcourse.exercises.keys.shipping import CannotTravel
 from nnetcourse.exercises.keys.source import Secrets
 from nnetcourse.exercises.protocol import wire
+from nnetcourse.exercises.registry import Catalogue
 from nnetcourse.exercises.running import delegation, stand_ins
 from nnetcourse.exercises.running.quiet import quiet
 from nnetcourse.exercises.running.rehearsal import generators_kept
 from nnetcourse.exercises.running.tape import Recorder, Tape
+from nnetcourse.notebook import calls
 
 #: The draws of cases that a check chooses among. Large ones are fewer: characters of an exercise's cases.
 POOL, _ROOM = 8, 300_000
@@ -34,63 +36,81 @@ Draws = dict[str, list[Probe]]
 
 
 def key_cell(
-    assignment: str, folder: Path, points: dict[str, float], other_points: float, *, exam: bool
+    catalogue: Catalogue,
+    code: Sequence[str],
+    points: Mapping[str, float],
+    other_points: float = 0,
+    *,
+    exam: bool = False,
 ) -> str:
-    """The source of a released notebook's first cell; or nothing, if the package alone gives its checks."""
-    private = (folder / registry.EXTRA_FILE).is_file()
-    if not (private or exam) and list(points) == list(
-        registry.current(registry.exercises(assignment), points)
-    ):
+    """The source of a notebook's first cell, given that of its ``code`` cells. Nothing, if they need none."""
+    if not any(calls.find(source, "comprobar", "enunciado", "pregunta", "resumen") for source in code):
         return ""
-    text = record(assignment, folder, points, other_points, exam=exam)
+    text = record(catalogue, code, points, other_points, exam=exam)
     if len(text) > MAX_KEY:
         raise DeclarationError(
-            f"Los casos de «{assignment}» no caben en el cuaderno: pasan de {MAX_KEY >> 20} MB. "
-            f"Declara en {registry.EXTRA_FILE} casos más pequeños."
+            f"Los casos y las preguntas no caben en el cuaderno: pasan de {MAX_KEY >> 20} MB. "
+            "Declara casos, datos o figuras más pequeños."
         )
-    return f'{key.HEADING}\nfrom nnetcourse.exercises import usar_clave\n\nusar_clave("{text}")'
+    return key.cell_source(text)
 
 
 def record(
-    assignment: str,
-    folder: Path,
+    catalogue: Catalogue,
+    code: Sequence[str],
     points: Mapping[str, float],
     other_points: float = 0,
     *,
     exam: bool = False,
     pool: int = POOL,
 ) -> str:
-    """The key of the exercises that ``points`` names, and of any other that the folder's notebooks check."""
-    known, checking = registry.exercises(assignment, folder), _checking_code(folder)
+    """The key of the exercises that ``points`` names, and of all else that these cells ask for."""
+    assignments = assignments_in(code)
+    found = {name: catalogue.bundles(name) for name in assignments}
+    known = {name: each for assignment in assignments for name, each in catalogue.exercises(assignment).items()}
+    checking = "\n".join(source for source in code if calls.find(source, "comprobar"))
     names = [*points, *(name for name in known if re.search(rf"""["']{name}["']""", checking))]
     private = [known[name] for name in dict.fromkeys(names) if name in known and known[name].private]
-    session = _Session(Secrets(registry.instructors(folder)))
+    session = _Session(private_bundles(catalogue, code))
     with generators_kept(), quiet():
         random.seed(0)
         np.random.seed(0)  # noqa: NPY002
         draws = {each: _example(each) if exam else _draws(each, pool) for each in private}
-        written = {
-            each.name: (session.exam if exam else session.whole)(each, draws[each]) for each in private
-        }
+        write = session.exam if exam else session.whole
+        written = {each.name: write(each, draws[each]) for each in private}
         session.run(draws, exam=exam)
     return key.written(
         {
             "exam": exam,
+            "lesson": catalogue.folder.name == registry.LESSONS,
             "points": {name: 0 if exam else float(worth) for name, worth in points.items()},
             "other_points": 0 if exam else float(other_points),
+            "rules": catalogue.rules,
+            "public": {name: [each.stored() for each in found[name] if each.is_public] for name in found},
             "exercises": written,
             "factories": session.factories,
             "tapes": [shipping.pack(tape, session.secrets) for tape in session.tapes.values()],
+            **variants.recorded(catalogue, code),
         }
     )
 
 
-def _checking_code(folder: Path) -> str:
-    sources = []
-    for path in folder.glob("*.ipynb"):
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            sources += ["".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]]
-    return "\n".join(source for source in sources if "comprobar(" in source)
+def assignments_in(code: Iterable[str]) -> list[str]:
+    """The names under which these cells ask for exercises."""
+    found = (call for source in code for call in calls.find(source, "comprobar", "resumen"))
+    return list(dict.fromkeys(filter(None, (call.text("tarea") for call in found))))
+
+
+def private_bundles(catalogue: Catalogue, code: Iterable[str]) -> list[Bundle]:
+    found = (bundle for name in assignments_in(code) for bundle in catalogue.bundles(name))
+    return [bundle for bundle in dict.fromkeys(found) if not bundle.is_public]
+
+
+def bundles_for(catalogue: Catalogue, code: Sequence[str]) -> list[Bundle]:
+    """The declarations of all that these cells ask for. Their key carries the files of the public ones."""
+    found = [bundle for name in assignments_in(code) for bundle in catalogue.bundles(name)]
+    found += [catalogue.question_homes[name] for name in variants.asked(catalogue, code)]
+    return list(dict.fromkeys(found))
 
 
 def _example(exercise: Exercise) -> Draws:
@@ -111,8 +131,9 @@ def _draws(exercise: Exercise, pool: int) -> Draws:
 class _Session:
     """Packs the code that may travel, and then records the tapes that stand for the rest."""
 
-    def __init__(self, secrets: Secrets) -> None:
-        self.secrets = secrets
+    def __init__(self, private: Sequence[Bundle]) -> None:
+        self.secrets = Secrets(private)
+        self._modules = [f"{bundle.package}.{name}" for bundle in private for name in bundle.code]
         self.tapes: dict[Function, Tape] = {}
         #: The packed factories of the ``Given`` arguments, by the name that the cases give them.
         self.factories: dict[str, str | int] = {}
@@ -194,17 +215,17 @@ class _Session:
                 recorders.get(id(function), function)(*args)  # type: ignore[misc]
 
         with ExitStack() as undo:
-            for module in {exercise.origin for exercise in draws}:
+            for module in filter(sys.modules.__contains__, self._modules):
                 scope = vars(sys.modules[module])
                 taped = {name: value for name, value in scope.items() if id(value) in recorders}
                 undo.callback(scope.update, taped)
                 scope.update({name: recorders[id(value)] for name, value in taped.items()})
             for exercise, own in draws.items():
                 for probes in own.values():
-                    for probe in probes:
-                        attempt(exercise.expected, *probe.args())
-                    if not exam:
-                        for function, *args in _judgements(exercise, probes):
+                    with inside(exercise.home):
+                        for probe in probes:
+                            attempt(exercise.expected, *probe.args())
+                        for function, *args in () if exam else _judgements(exercise, probes):
                             attempt(function, *args)
 
 

@@ -1,4 +1,4 @@
-"""Sends a function of the instructor's file, with what it uses, to a process that lacks the file.
+"""Sends a function of a private declaration, with what it uses, to a process that lacks the file.
 
 It is a pickle in which code goes as text, so that any Python can read it. It only ever travels from the
 instructor. Each secret function on the way is left behind, and a tape goes in its place.
@@ -17,11 +17,12 @@ from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
 
-from nnetcourse.exercises import registry
+from nnetcourse.exercises.bundles import PRIVATE_PREFIX
+from nnetcourse.exercises.registry import OWN_FILE
 from nnetcourse.exercises.keys.source import Secrets, definition, is_instructors
 from nnetcourse.exercises.running.rehearsal import names_in
 
-_SENT = registry.MODULE_PREFIX.replace("extra_", "sent_")
+_SENT = PRIVATE_PREFIX.replace("extra_", "sent_")
 
 
 class CannotTravel(Exception):
@@ -30,7 +31,7 @@ class CannotTravel(Exception):
 
 def renamed(dotted: str) -> str:
     """What a name of the instructor's file is called where it arrives."""
-    return dotted.replace(registry.MODULE_PREFIX, _SENT)
+    return dotted.replace(PRIVATE_PREFIX, _SENT)
 
 
 def pack(value: Any, secrets: Secrets, tape_for: Callable[[Any], int] | None = None) -> str:
@@ -39,7 +40,7 @@ def pack(value: Any, secrets: Secrets, tape_for: Callable[[Any], int] | None = N
         _Packer(stream := io.BytesIO(), secrets, tape_for).dump(value)
     except Exception as error:
         raise CannotTravel from error
-    if registry.MODULE_PREFIX.encode() in stream.getvalue():  # something that would look for the file
+    if PRIVATE_PREFIX.encode() in stream.getvalue():  # something that would look for the file
         raise CannotTravel
     return base64.b64encode(stream.getvalue()).decode()
 
@@ -121,7 +122,7 @@ def _reduced_function(function: FunctionType) -> Any:
 
 def _function(module: str, text: str, name: str) -> FunctionType:
     scope: dict[str, Any] = {}
-    exec(compile(text, registry.EXTRA_FILE, "exec"), vars(module_named(module)), scope)
+    exec(compile(text, OWN_FILE, "exec"), vars(module_named(module)), scope)
     function = scope["make"](*range(scope["make"].__code__.co_argcount))
     function.__name__, function.__qualname__ = name.rpartition(".")[2], name
     function.__code__ = function.__code__.replace(co_name=function.__name__, co_qualname=name)
@@ -149,5 +150,5 @@ def _class(module: str, text: str, name: str, used: dict[str, Any]) -> type:
     scope = vars(module_named(module))
     scope.update(used)
     if name not in scope:
-        exec(compile(text, registry.EXTRA_FILE, "exec"), scope)
+        exec(compile(text, OWN_FILE, "exec"), scope)
     return scope[name]

@@ -4,32 +4,33 @@ import ast
 import gc
 import inspect
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import PurePosixPath
 from types import FunctionType, ModuleType
 from typing import Any
 
 from nnetcourse.exercises import registry
-from nnetcourse.exercises.declaration import Exercise
+from nnetcourse.exercises.bundles import PRIVATE_SOURCES, Bundle
 from nnetcourse.exercises.running.rehearsal import names_in
 
 Definition = ast.FunctionDef | ast.Lambda | ast.ClassDef
 #: With these, code can use a name that it does not spell out.
-_DYNAMIC = frozenset(["globals", "vars", "eval", "exec", "__import__", "__name__"])
+_DYNAMIC = frozenset(["globals", "vars", "eval", "exec", "__import__", "__name__", "__file__"])
 #: Shorter code, such as ``n = len(x)`` or ``-z``, says nothing of a solution.
 _TELLING_STATEMENT, _TELLING_RESULT = 12, 8
 
 
 def is_instructors(value: Any) -> bool:
-    """Whether it is a function or a class of an instructor's file."""
+    """Whether it is a function or a class of a private declaration."""
     if isinstance(value, FunctionType):
-        return value.__globals__.get("__name__") in registry.SOURCES
-    return isinstance(value, type) and value.__module__ in registry.SOURCES
+        return value.__globals__.get("__name__") in PRIVATE_SOURCES
+    return isinstance(value, type) and value.__module__ in PRIVATE_SOURCES
 
 
 @cache
 def _definitions(module: str) -> list[Definition]:
-    tree = ast.parse(registry.SOURCES.get(module) or inspect.getsource(sys.modules[module]))
+    tree = ast.parse(PRIVATE_SOURCES.get(module) or inspect.getsource(sys.modules[module]))
     return [node for node in ast.walk(tree) if isinstance(node, Definition)]
 
 
@@ -60,7 +61,9 @@ def definition(value: FunctionType | type) -> Definition | None:
 class Secrets:
     """The references and the variants, all that they lead to, and any code that repeats a line of those."""
 
-    def __init__(self, exercises: Iterable[Exercise]) -> None:
+    def __init__(self, private: Sequence[Bundle]) -> None:
+        self._files = {PurePosixPath(name).name for bundle in private for name in bundle.files}
+        exercises = [each for bundle in private for each in registry.exercises_in(bundle)]
         roots = [[each.expected, *(mistake.variants for mistake in each.mistakes)] for each in exercises]
         nodes = [node for value in _reached(roots) if (node := definition(value))]
         self._nodes = {inner for node in nodes for inner in ast.walk(node) if isinstance(inner, Definition)}
@@ -73,20 +76,33 @@ class Secrets:
             inner in self._nodes
             or (isinstance(inner, ast.Name) and inner.id in _DYNAMIC)
             or (isinstance(inner, ast.stmt | ast.expr) and ast.unparse(inner) in self._lines)
+            or self._needs_a_file(inner)
             for inner in ast.walk(node)
         )
+
+    def _needs_a_file(self, node: ast.AST) -> bool:
+        """Whether it opens or imports one of the declaration's, which students lack."""
+        match node:
+            case ast.Constant(str(text)):
+                return text.rpartition("/")[2] in self._files
+            case ast.alias(module) | ast.ImportFrom(str(module)):
+                return f"{module}.py" in self._files
+        return False
 
 
 def _reached(root: Any) -> Iterator[FunctionType | type]:
     """The file's functions and classes that a value holds or names, at any remove."""
     pending, seen = [root], {}
     while pending:
-        if id(value := pending.pop()) in seen or isinstance(value, ModuleType):
+        if id(value := pending.pop()) in seen:
             continue
         seen[id(value)] = value
         if own := is_instructors(value):
             yield value
-        if isinstance(value, FunctionType):
+        if isinstance(value, ModuleType):
+            if value.__name__ in PRIVATE_SOURCES:
+                pending += [each for name, each in vars(value).items() if not name.startswith("__")]
+        elif isinstance(value, FunctionType):
             names = names_in(value.__code__) if own else set()
             pending += [value.__closure__, value.__defaults__, value.__kwdefaults__, vars(value)]
             pending += [value.__globals__.get(name) for name in names - _DYNAMIC]

@@ -15,41 +15,24 @@ from typing import Any
 
 import numpy as np
 
-from nnetcourse.exercises.declaration import Function
+from nnetcourse.exercises.declaration import Exercise, Function
 
 _SPECIAL = "scipy.special"
-#: Off limits in every exercise that does not allow them.
-FORBIDDEN = (
-    "nnetcourse.exercises",
-    f"{__package__}.stand_ins.build",
-    f"{__package__}.stand_ins.lend",
-    "nnetcourse.models",
-    "nnetcourse.network",
-    "nnetcourse.optimize",
-    "nnetcourse.widgets",
-    "scipy.optimize",
-    "scipy.differentiate",
-    "sklearn",
-    "statsmodels",
-    "autograd",
-    "jax",
-    "keras",
-    "tensorflow",
-    "torch",
-)
-#: Free in every exercise that does not forbid them, like NumPy and the rest of SciPy.
-ALLOWED = (
-    f"{__package__}",
-    f"{__package__}.stand_ins.lend.<locals>",
-    "nnetcourse.models.rrandom",
-    "nnetcourse.network.activations.logistic",
-)
+#: The checker is off limits in every course, and with it the declarations; but not what runs an answer.
+_CHECKER = {
+    "nnetcourse.exercises": True,
+    f"{__package__}": False,
+    f"{__package__}.stand_ins.build": True,
+    f"{__package__}.stand_ins.lend": True,
+    f"{__package__}.stand_ins.lend.<locals>": False,
+}
 
 
-def rules(forbidden: Sequence[str | Function], allowed: Sequence[str | Function]) -> dict[str, bool]:
-    """Whether each dotted name is forbidden, after an exercise's changes to the defaults."""
-    layers = ((FORBIDDEN, True), (ALLOWED, False), (forbidden, True), (allowed, False))
-    return {dotted(entry): verdict for entries, verdict in layers for entry in entries}
+def rules(exercise: Exercise) -> dict[str, bool]:
+    """Whether each dotted name is forbidden: the course's rules, with the exercise's changes."""
+    forbidden = {dotted(entry): True for entry in exercise.forbidden}
+    allowed = {dotted(entry): False for entry in exercise.allowed}
+    return dict(exercise.rules) | _CHECKER | forbidden | allowed
 
 
 def dotted(entry: str | Function) -> str:
@@ -57,7 +40,7 @@ def dotted(entry: str | Function) -> str:
 
 
 def library_of(name: str) -> str:
-    """The library as a student knows it: ``sklearn``, ``scipy.special``."""
+    """The library as a student knows it: ``pandas``, ``scipy.special``."""
     parts = name.split(".")
     return ".".join(parts[: 2 if parts[0] == "scipy" else 1])
 

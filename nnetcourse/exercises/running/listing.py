@@ -37,16 +37,15 @@ def listing(
         for key, value in list(namespace.items())
         if isinstance(value, FunctionType)
         and key not in later
-        and (rehearsal.is_own(value, namespace) or value.__module__.startswith("nnetcourse.network"))
-        and not barrier.is_forbidden(f"{value.__module__}.{value.__qualname__}", rules)
-        and rehearsal.is_safe(namespace, [key])
+        and (rehearsal.is_own(value, namespace) or rehearsal.is_allowed(value, rules))
+        and rehearsal.is_safe(namespace, [key], rules)
     ]
     return {
         "source": text if len(text) <= MAX_SOURCE else "",
         "data": [key for key in sorted(names - {name}) if _is_data(namespace[key])][:MAX_NAMES],
         "tools": tools[:_MAX_TOOLS],
         "arguments": [namespace[key].__code__.co_argcount for key in tools[:_MAX_TOOLS]],
-        "safe": rehearsal.is_safe(namespace, [name]),
+        "safe": rehearsal.is_safe(namespace, [name], rules),
         **_uncompiled(namespace, name),
     }
 

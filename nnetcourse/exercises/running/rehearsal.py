@@ -16,8 +16,9 @@ import numpy as np
 
 from nnetcourse.exercises.running import barrier
 
-#: Whether a dotted name only computes. Code that uses anything else might draw or write, and is not rerun.
-_COMPUTES = dict.fromkeys(
+#: Libraries that only compute, as do those that a course allows by name. Code that uses any other might draw
+#: or write, and is not rerun.
+_COMPUTES = frozenset(
     [
         "builtins",
         "cmath",
@@ -34,10 +35,8 @@ _COMPUTES = dict.fromkeys(
         "pandas",
         "scipy",
         "warnings",
-        "nnetcourse",
-    ],
-    True,
-) | dict.fromkeys(["nnetcourse.plots", "nnetcourse.widgets", "nnetcourse.exercises"], False)
+    ]
+)
 _EFFECTS = frozenset(
     [
         "open",
@@ -73,6 +72,7 @@ _ELEMENTS_A_CALL = 50
 _MAY_NOT_END = re.compile(r"while|append|insert|extend|\]\s*=|[+*]=")
 _GUARD, _MAX_DEPTH = "<guard>", 8
 _GRACE = 100_000
+_CHECKER = "nnetcourse.exercises"
 
 
 #: Given ``nan`` or ``inf``, these write straight to the terminal, and may never return.
@@ -104,7 +104,11 @@ def names_in(code: CodeType) -> set[str]:
 
 
 def apart(
-    namespace: dict[str, Any], names: Iterable[str], new: dict[str, Any], given: dict[str, Any]
+    namespace: dict[str, Any],
+    names: Iterable[str],
+    new: dict[str, Any],
+    given: dict[str, Any],
+    rules: dict[str, bool],
 ) -> None:
     """Fill ``new`` with what is ``given``, and copies of these names and all they use. Raises ``Unsafe``."""
     new.update(given, **{"__name__": "__main__", _GUARD: _refuse_cycles})
@@ -130,7 +134,8 @@ def apart(
         else:
             home = getattr(value, "__module__", None) or type(value).__module__
         wraps = isinstance(value, functools.partial | np.vectorize)
-        if wraps or not _computes(home) or (isinstance(value, np.ndarray) and value.size > _MAX_COPIED):
+        is_huge = isinstance(value, np.ndarray) and value.size > _MAX_COPIED
+        if wraps or is_huge or not (_computes(home) or is_allowed(value, rules)):
             raise Unsafe
         if isinstance(value, ModuleType | FunctionType):
             return value
@@ -144,16 +149,23 @@ def apart(
         raise Unsafe from error
 
 
-def is_safe(namespace: dict[str, Any], names: Iterable[str]) -> bool:
+def is_safe(namespace: dict[str, Any], names: Iterable[str], rules: dict[str, bool]) -> bool:
     try:
-        apart(namespace, names, {}, {})
+        apart(namespace, names, {}, {}, rules)
     except Unsafe:
         return False
     return True
 
 
 def _computes(module: str) -> bool:
-    return barrier.is_forbidden(module, _COMPUTES)  # the most specific entry decides
+    return module.partition(".")[0] in _COMPUTES
+
+
+def is_allowed(value: Any, rules: dict[str, bool]) -> bool:
+    """Whether the rules let an answer call this function or class, or its module, by name."""
+    kind = value if hasattr(value, "__qualname__") else type(value)
+    allowed = {name: not forbidden for name, forbidden in rules.items() if not name.startswith(_CHECKER)}
+    return barrier.is_forbidden(f"{kind.__module__}.{kind.__qualname__}", allowed)  # the most specific decides
 
 
 @functools.lru_cache(maxsize=256)

@@ -16,7 +16,6 @@ from typing import Any
 
 import numpy as np
 
-from nnetcourse.exercises import registry
 from nnetcourse.exercises.declaration import Exercise, Function
 from nnetcourse.exercises.protocol import wire
 from nnetcourse.exercises.protocol.reply import MAX_LITERALS, MAX_SHAPES, MAX_TEXT
@@ -38,11 +37,10 @@ def request(exercise: Exercise, cases: list[Any], replaced: Iterable[str] = ()) 
     """What ``answer`` takes, for encoded ``cases``. References stand in for the ``replaced`` functions."""
     return {
         "assignment": exercise.assignment,
-        "origin": exercise.origin,
         "earlier": [each.name for each in exercise.earlier],
         "function": exercise.name,
         "seconds": exercise.seconds,
-        "rules": delegation.rules(exercise.forbidden, exercise.allowed),
+        "rules": delegation.rules(exercise),
         "cases": cases,
         "replaced": list(replaced),
     }
@@ -51,15 +49,14 @@ def request(exercise: Exercise, cases: list[Any], replaced: Iterable[str] = ()) 
 def answer(
     namespace: dict[str, Any],
     request: dict[str, Any],
-    known: Mapping[str, Exercise] | None = None,
+    known: Mapping[str, Exercise],
     *,
     impatient: bool = False,
 ) -> dict[str, Any]:
     """Run the student's function. Only an ``impatient`` run, as in a notebook, looks at the wall clock.
 
-    The references come from ``known``, or else from the declarations that this process has loaded.
+    The references come from ``known``, which has the exercises of the request's assignment.
     """
-    known = known or registry.load(request["assignment"], registry.SOURCES.get(request["origin"], ""))
     if request.get("task") == "list":
         return listing(namespace, request["function"], known, request["rules"])
     seconds = request["seconds"]
@@ -117,7 +114,7 @@ def _rehearse(
         try:
             scope.clear()
             tools = [tool for tool in request["tools"] if tool in source]
-            rehearsal.apart(namespace, [name, *tools], scope, references)
+            rehearsal.apart(namespace, [name, *tools], scope, references, request["rules"])
             with quiet():
                 watch.call(exec, [rehearsal.compiled(source), scope])
         except Exception as error:

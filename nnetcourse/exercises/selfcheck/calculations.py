@@ -11,6 +11,8 @@ from nnetcourse.exercises.selfcheck.kernel import wrapped
 from nnetcourse.exercises.selfcheck.memory import Memory
 from nnetcourse.exercises.selfcheck.personal import PLACEHOLDER, is_unset, seed_of
 from nnetcourse.exercises.selfcheck.saved import SavedNotebook
+from nnetcourse.questions import marking
+from nnetcourse.questions.showing import show
 
 _NO_NAME = f'Falta tu nombre: escríbelo en semilla("{PLACEHOLDER}"), y vuelve a ejecutar desde ahí.'
 
@@ -23,11 +25,10 @@ def enunciado(tarea: str, pregunta: str) -> None:
     if is_unset(memory.name or ""):
         print(wrapped(f"Los números de este cálculo son personales. {_NO_NAME}"))
         return
-    from nnetcourse.questions.showing import show
-
-    variant = replies.variant(tarea, pregunta, seed_of(memory.name or ""))
+    question = memory.question(pregunta)
+    variant = replies.personal(question, tarea, seed_of(memory.name or ""))
     memory.replies.setdefault(pregunta, ("", ""))
-    show(replies.question(pregunta).title, variant, f"*{variant.instruction}*")
+    show(question.title, variant, f"*{variant.instruction}*")
 
 
 def responder(tarea: str, pregunta: str, respuesta: object = "") -> None:
@@ -58,15 +59,13 @@ def summary(memory: Memory, notebook: SavedNotebook | None, assignment: str) -> 
 
 
 def _state(memory: Memory, assignment: str, name: str) -> str:
-    from nnetcourse.questions import marking
-
     (given, person), now = memory.replies.get(name, ("", "")), memory.name or ""
     if not given:
         return f"○ {name}: cálculo sin responder."
     if is_unset(now):
         return wrapped(f"✗ {name}: {_NO_NAME}")
     try:
-        marking.read(replies.variant(assignment, name, seed_of(now)), given)
+        marking.read(replies.personal(memory.question(name), assignment, seed_of(now)), given)
     except (marking.IllFormed, DeclarationError) as error:
         return wrapped(f"✗ {name}: {error}")
     if seed_of(person) != seed_of(now):

@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from nnetcourse.exercises import registry
 from nnetcourse.exercises.declaration import DeclarationError, Exercise
@@ -13,14 +14,11 @@ from nnetcourse.exercises.selfcheck.kernel import wrapped
 from nnetcourse.exercises.selfcheck.memory import Memory
 from nnetcourse.exercises.selfcheck.personal import PLACEHOLDER, is_unset, seed_of
 from nnetcourse.exercises.selfcheck.saved import SavedNotebook
-from nnetcourse.exercises.tareas._points import POINTS
 from nnetcourse.exercises.verdict import Verdict, headline, report
+from nnetcourse.paths import COURSE
 from nnetcourse.spanish import listed, number
 
-_IF_OWN = (
-    "Si el nombre está bien, ejecuta la primera celda del cuaderno, que trae la clave de la "
-    f"autocomprobación. Si el cuaderno venía con un archivo {registry.EXTRA_FILE}, debe estar junto a él."
-)
+_IF_STUDENT = "Si el nombre está bien, ejecuta la primera celda del cuaderno, que trae su clave."
 _hints_asked: Counter[tuple[str, str]] = Counter()
 
 
@@ -37,8 +35,7 @@ def usar_clave(clave: str) -> None:
     memory = Memory.of(sys._getframe(1).f_globals)
     if not memory.sealed:
         with _explained():
-            memory.key = Key(clave)
-        memory.verdicts, memory.passes = {}, {}
+            memory.use(Key(clave))
 
 
 def comprobar(tarea: str, ejercicio: str) -> None:
@@ -58,8 +55,8 @@ def comprobar(tarea: str, ejercicio: str) -> None:
         print(wrapped(text))
         return
     memory.passes.pop(ejercicio, None)
-    in_lesson = tarea in registry.lessons()
-    if verdict.kind not in ("not_attempted", "undecided") and not in_lesson:
+    in_lesson = memory.declared(tarea).is_lesson(tarea)
+    if exercise.lesson and verdict.kind not in ("not_attempted", "undecided") and not in_lesson:
         text += f"\n\nRepasa la lección {exercise.lesson}."
     if exercise.hints:
         text += f'\nPara ver una pista, ejecuta en una celda nueva:\n    pista("{tarea}", "{ejercicio}")'
@@ -98,18 +95,18 @@ def resumen(tarea: str) -> None:
     with _explained():
         known = memory.exercises(tarea)
     if not known and not memory.key:
-        tareas = ", ".join(registry.assignments())
-        raise NoSuperado(wrapped(f"No existe la tarea «{tarea}». Las tareas son: {tareas}. {_IF_OWN}"))
+        raise NoSuperado(wrapped(f"«{tarea}» no tiene ningún ejercicio. {_advice(memory)}"))
     own = saved.find(memory.namespace, tarea)
     if memory.key:
         known = registry.among(known, memory.key.points)
     elif own:
         known = registry.among(known, filter(own.has, known))
-    known = registry.current(known, memory.namespace)
+    elif defined := [name for name in known if name in memory.namespace]:
+        known = registry.among(known, defined)
     if memory.exam:
         print(*(exam.tried(memory, each)[1] for each in known.values()), "", wrapped(exam.NOTICE), sep="\n")
     else:
-        _score(memory, known, own, *_points(memory, own, tarea))
+        _score(memory, known, own, *_points(memory, own))
     for line in calculations.summary(memory, own, tarea):
         print(line)
     for line in _reminders(memory, own):
@@ -117,14 +114,11 @@ def resumen(tarea: str) -> None:
     print("Antes de entregar, reinicia el núcleo, ejecuta todo el cuaderno y guárdalo.")
 
 
-def _points(memory: Memory, own: SavedNotebook | None, assignment: str) -> tuple[dict[str, float], float]:
-    """By exercise, and for everything else. The package's fill in for cells that have lost theirs."""
-    if memory.key:
-        return memory.key.points, memory.key.other_points
-    usual = POINTS.get(assignment, {})
-    if own and own.points:
-        return usual | own.points, own.other_points
-    return usual, usual.get("", 0)
+def _points(memory: Memory, own: SavedNotebook | None) -> tuple[dict[str, float], float]:
+    """By exercise, and for everything else."""
+    if knowing := memory.key or own:
+        return knowing.points, knowing.other_points
+    return {}, 0
 
 
 def _score(
@@ -138,21 +132,18 @@ def _score(
     for name, exercise in known.items():
         verdict = _still_passes(memory, own, name) or memory.check(exercise)
         passed, earned = passed + verdict.passed, earned + (points := verdict.score * worth.get(name, 0))
-        unknown += [name] * (verdict.kind == "undecided")
-        print(
-            headline(exercise, verdict)
-            + (
-                f" [{'?' if name in unknown else number(points)} de {number(worth[name])}]"
-                if name in worth
-                else ""
-            )
-            + " (Con la referencia en lugar de otra función.)" * bool(verdict.stand_ins)
-        )
-    total = sum(worth.get(name, 0) for name in known)
-    print(
-        f"\nSuperados: {passed} de {len(known)}."
-        + f" Puntos: {number(earned)} de {number(total)}." * bool(total)
-    )
+        if verdict.kind == "undecided":
+            unknown.append(name)
+        line = headline(exercise, verdict)
+        if name in worth:
+            line += f" [{'?' if name in unknown else number(points)} de {number(worth[name])}]"
+        if verdict.stand_ins:
+            line += " (Con la referencia en lugar de otra función.)"
+        print(line)
+    line = f"\nSuperados: {passed} de {len(known)}."
+    if total := sum(worth.get(name, 0) for name in known):
+        line += f" Puntos: {number(earned)} de {number(total)}."
+    print(line)
     if unknown:
         print(wrapped(f"Sin contar lo que solo se puede comprobar al corregir: {listed(unknown)}."))
     if others:
@@ -190,9 +181,15 @@ def _find(memory: Memory, assignment: str, name: str) -> Exercise:
     with _explained():
         known = memory.exercises(assignment)
     if name not in known:
-        advice = "" if memory.key else _IF_OWN
-        raise NoSuperado(wrapped(f"{registry.lacks(assignment, name, known)} {advice}"))
+        raise NoSuperado(wrapped(f"{registry.lacks(assignment, name, known)} {_advice(memory)}"))
     return known[name]
+
+
+def _advice(memory: Memory) -> str:
+    """For a name that is not declared. A notebook inside a course's folder is its instructor's."""
+    if memory.key:
+        return ""
+    return _IF_STUDENT if registry.Catalogue.of(Path.cwd()).root == COURSE else registry.HOW_TO_DECLARE
 
 
 @contextmanager

@@ -11,11 +11,13 @@ import re
 import sys
 import textwrap
 import traceback
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from nnetcourse.exercises.running.quiet import running_shell
+from nnetcourse.notebook import calls
 
 #: What an assignment imports from the checker, by name.
 OURS: dict[str, Any] = {}
@@ -37,7 +39,8 @@ def wrapped(text: str) -> str:
 @contextmanager
 def our_names(namespace: dict[str, Any], source: str) -> Iterator[None]:
     """For a cell that only calls them: a student may have a variable named ``semilla`` or ``resumen``."""
-    only_called = (name for name in OURS if set(re.findall(rf"\b{name}\b(\(?)", source)) == {"("})
+    called = Counter(call.name for call in calls.find(source, *OURS))
+    only_called = [name for name in called if called[name] == len(re.findall(rf"\b{name}\b", source))]
     lost = [name for name in only_called if not callable(namespace.get(name))]
     theirs = {name: namespace[name] for name in lost if name in namespace}
     namespace.update({name: OURS[name] for name in lost})

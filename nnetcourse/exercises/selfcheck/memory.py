@@ -11,10 +11,11 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
-from nnetcourse.exercises import registry
-from nnetcourse.exercises.declaration import DeclarationError, Exercise
+from nnetcourse.exercises import replies
+from nnetcourse.exercises.declaration import Exercise
 from nnetcourse.exercises.judging.judge import judge
 from nnetcourse.exercises.keys.key import Key
+from nnetcourse.exercises.registry import Catalogue
 from nnetcourse.exercises.running.student import answer
 from nnetcourse.exercises.selfcheck import saved
 from nnetcourse.exercises.verdict import Verdict
@@ -42,8 +43,8 @@ class Memory:
     #: From the notebook's first cell; or from the grader, and then it is ``sealed`` against that cell.
     key: Key | None = None
     sealed: bool = False
-    #: The assignments whose saved notebook has been seen to need no key.
-    keyless: set[str] = field(default_factory=set)
+    #: The assignments and questions for which a key has been sought in the saved notebook.
+    sought: set[str] = field(default_factory=set)
 
     @classmethod
     def of(cls, namespace: dict[str, Any]) -> "Memory":
@@ -54,21 +55,30 @@ class Memory:
     def exam(self) -> bool:
         return bool(self.key and self.key.exam)
 
+    def use(self, key: Key) -> None:
+        self.key, self.verdicts, self.passes = key, {}, {}
+        self.assignment = next(iter(key.assignments), self.assignment)
+
+    def declared(self, name: str) -> Key | Catalogue:
+        """Where to find the assignment or question of this name: in the key, even if its cell has not run.
+
+        A notebook with no key, such as a master, has the declarations of its folder.
+        """
+        if not self.key and name not in self.sought:
+            self.sought.add(name)
+            notebook = saved.find(self.namespace, name)
+            if notebook and notebook.key:
+                self.use(Key(notebook.key))
+        return self.key or Catalogue.of(Path.cwd())
+
     def exercises(self, assignment: str) -> dict[str, Exercise]:
-        """The key's. With none, the package's and those of an instructor's file beside the notebook."""
-        if self.key:
-            return self.key.exercises(assignment)
-        if not self.sealed and assignment not in self.keyless:
-            if (notebook := saved.find(self.namespace, assignment)) and notebook.has_key:
-                raise DeclarationError(
-                    "Ejecuta la primera celda del cuaderno, que trae la clave de la autocomprobación."
-                )
-            self.keyless.add(assignment)
-        return registry.exercises(assignment, None if self.sealed else Path.cwd())
+        return self.declared(assignment).exercises(assignment)
+
+    def question(self, name: str) -> replies.Asked:
+        return self.declared(name).question(name)
 
     def ask(self, request: dict[str, Any], *, impatient: bool = True) -> dict[str, Any]:
-        known = self.key.exercises(request["assignment"]) if self.key else None
-        return answer(self.namespace, request, known, impatient=impatient)
+        return answer(self.namespace, request, self.exercises(request["assignment"]), impatient=impatient)
 
     def check(self, exercise: Exercise, *, diagnose: bool = False) -> Verdict:
         verdict = judge(exercise, self.ask, secrets.token_hex(), diagnose=diagnose)

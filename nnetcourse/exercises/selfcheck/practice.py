@@ -1,25 +1,25 @@
 """A question inside a lesson."""
 
 import re
-from difflib import get_close_matches
+import sys
 
-from nnetcourse.questions import marking
-from nnetcourse.questions.bank import QUESTIONS
-from nnetcourse.questions.declaration import QuestionError, Variant
+from nnetcourse.exercises import replies
+from nnetcourse.exercises.declaration import DeclarationError
+from nnetcourse.exercises.selfcheck.memory import Memory
+from nnetcourse.questions import QuestionError, Variant, marking
 from nnetcourse.questions.showing import show
 
 
 def pregunta(nombre: str, *, variante: int = 1, respuesta: object = "") -> None:
     """Muestra una pregunta y corrige tu respuesta; con "?", la resuelve. Cada variante, otros números."""
-    if nombre not in QUESTIONS:
-        similar = get_close_matches(str(nombre), QUESTIONS, cutoff=0.4)
-        raise QuestionError(
-            f"No existe la pregunta «{nombre}»." + f" ¿Es {' o '.join(similar)}?" * bool(similar)
-        )
+    try:
+        question = Memory.of(sys._getframe(1).f_globals).question(str(nombre))
+    except DeclarationError as error:
+        raise QuestionError(str(error)) from None
     if not str(variante).isdecimal():
         raise QuestionError(f"La variante es un número entero, como 2, y no «{variante}».")
-    question, number = QUESTIONS[nombre], int(variante)
-    variant = question.variant(f"lección/{number}")
+    number = int(variante)
+    variant = replies.practice(question, number)
     reply = "" if respuesta is None else str(respuesta).strip()
     show(question.title, variant, _response(variant, reply, f"`variante={number + 1}`"))
 

@@ -36,25 +36,24 @@ class Autograder:
 
     def __init__(self, blueprint: Blueprint, *, isolate: bool) -> None:
         self.blueprint, self.isolate = blueprint, isolate
-        folder, names = blueprint.folder, dict.fromkeys((name for _, name in blueprint.checks), 0.0)
-        assignments = {assignment for assignment, _ in blueprint.checks}
-        #: By assignment and name. One that the notebooks do not check stands in for nothing.
-        self.exercises = {
-            each: registry.among(registry.exercises(each, folder), names) for each in assignments
-        }
-        has_file = bool(registry.source_in(folder))
+        catalogue, code = blueprint.catalogue, blueprint.code
+        names = {name: 0.0 for _, name in blueprint.checks}
         try:
-            key = recording.record(blueprint.assignment, folder, names, pool=1) if names or has_file else ""
+            #: By assignment and name. One that the notebooks do not check stands in for nothing.
+            self.exercises = {
+                each: registry.among(catalogue.exercises(each), names) for each, _ in blueprint.checks
+            }
+            key = recording.record(catalogue, code, names, pool=1)
+            private = recording.private_bundles(catalogue, code)
         except DeclarationError as error:
             raise CourseError(str(error)) from error
         self.launcher = Launcher(
-            blueprint.assignment,
             blueprint.imports,
             blueprint.limits,
             blueprint.hidden,
             isolate=isolate,
             key=key,
-            private=Private(folder, blueprint.files.values()) if has_file else None,
+            private=Private(private, blueprint.files.values()) if private else None,
         )
 
     def grade(self, hand_in: HandIn) -> Autograded:

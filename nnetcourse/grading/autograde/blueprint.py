@@ -7,15 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from nnetcourse import exercises
 from nnetcourse.errors import CourseError
-from nnetcourse.exercises import registry, replies
-from nnetcourse.files import files_in, hash_files
-from nnetcourse.grading.course import policy
+from nnetcourse.exercises import Catalogue, DeclarationError, registry, replies
+from nnetcourse.exercises.keys import recording
+from nnetcourse.files import hash_files
+from nnetcourse.grading.course import material, policy
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.released import Released, ReleasedNotebook
 from nnetcourse.grading.sandbox.limits import Limits
-from nnetcourse.notebook.cells import imports
+from nnetcourse.notebook import calls
+from nnetcourse.notebook.cells import Cell, imports
 from nnetcourse.paths import COURSE
 
 _CELL_SECONDS = 10
@@ -27,6 +28,7 @@ _CELL_FACTOR = 4
 class Blueprint:
     course: Course
     assignment: str
+    catalogue: Catalogue
     notebooks: tuple[ReleasedNotebook, ...]
     #: The instructor's files that go with the notebooks, by their name in its folder. None is private.
     files: dict[Path, Path]
@@ -49,8 +51,9 @@ class Blueprint:
         ]
 
     @property
-    def folder(self) -> Path:
-        return self.course.source(self.assignment).parent
+    def code(self) -> list[str]:
+        """That of every cell, with its hidden tests."""
+        return _code(self.notebooks)
 
     @property
     def checks(self) -> list[tuple[str, str]]:
@@ -71,20 +74,19 @@ class Blueprint:
 
 
 def load(course: Course, released: Released) -> Blueprint:
-    folder = course.source(released.name).parent
+    catalogue = course.catalogue(released.name)
+    notebooks = tuple(_with_exercises(notebook) for notebook in released.notebooks)
+    code = _code(notebooks)
     try:
-        notebooks = tuple(_with_exercises(notebook) for notebook in released.notebooks)
-        seconds = [registry.find(*check, folder).seconds for check in _checks(notebooks)]
-        for notebook in notebooks:
-            for _, name in (each for slot in notebook.slots for each in replies.asked(slot.code)):
-                replies.question(name)
-    except exercises.DeclarationError as error:
+        seconds = [catalogue.exercise(*check).seconds for check in _checks(notebooks)]
+        declarations = [bundle.digest for bundle in recording.bundles_for(catalogue, code)]
+        rules = catalogue.rules
+    except DeclarationError as error:
         raise CourseError(str(error)) from error
-    files = [path for path in files_in(folder) if path.suffix != ".ipynb" and not _is_private(path, folder)]
-    limits = Limits(**policy.caps(course))
+    files, limits = _files(course, released.name, notebooks), Limits(**policy.caps(course))
     ingredients = [
-        exercises.version(folder),
-        hash_files(folder, files),
+        [registry.package_hash(), declarations, rules],
+        hash_files(catalogue.folder, files.values()),
         course.seed(released.name),
         repr(limits),
         [(slot.key, slot.role, slot.code, slot.points) for notebook in notebooks for slot in notebook.slots],
@@ -92,27 +94,39 @@ def load(course: Course, released: Released) -> Blueprint:
     return Blueprint(
         course=course,
         assignment=released.name,
+        catalogue=catalogue,
         notebooks=notebooks,
-        files={path.relative_to(folder): path for path in files},
+        files=files,
         limits=limits,
         cell_seconds=limits.cell_seconds or max([_CELL_SECONDS, *(_CELL_FACTOR * s for s in seconds)]),
         version=hashlib.sha256(json.dumps(ingredients).encode()).hexdigest(),
     )
 
 
+def _files(course: Course, assignment: str, notebooks: tuple[ReleasedNotebook, ...]) -> dict[Path, Path]:
+    """Those that students have been given, and those that the tests ask for."""
+    folder, given = course.source(assignment).parent, material.given(course, assignment)
+    slots = (slot for notebook in notebooks for slot in notebook.slots)
+    for_tests = material.asked_for(folder, (Cell("code", slot.code) for slot in slots if slot.role == "test"))
+    return {
+        Path(name): path
+        for name, path in material.possible(folder).items()
+        if name in given or name in for_tests
+    }
+
+
+def _code(notebooks: tuple[ReleasedNotebook, ...]) -> list[str]:
+    return [slot.code for notebook in notebooks for slot in notebook.slots if slot.cell.kind == "code"]
+
+
 def _checks(notebooks: tuple[ReleasedNotebook, ...]) -> list[tuple[str, str]]:
     slots = (slot for notebook in notebooks for slot in notebook.slots if slot.role in ("exercise", "test"))
-    return [check for slot in slots for check in registry.checks(slot.code)]
-
-
-def _is_private(path: Path, folder: Path) -> bool:
-    """By its name, or by that of the file that it is a link to."""
-    return exercises.is_private(path.relative_to(folder)) or exercises.is_private(path.resolve().name)
+    return [check for slot in slots for check in calls.named(slot.code, "comprobar")]
 
 
 def _is_one_check(code: str) -> bool:
     with suppress(SyntaxError):
-        return bool(exercises.checked(code) or replies.asked(code)) and len(ast.parse(code).body) == 1
+        return bool(calls.named(code, "comprobar") or replies.asked(code)) and len(ast.parse(code).body) == 1
     return False
 
 

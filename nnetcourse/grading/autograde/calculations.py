@@ -1,14 +1,13 @@
 """Judging the answer to a question on the student's own numbers. Nothing of the submission runs."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from nnetcourse.exercises import Verdict, replies
+from nnetcourse.exercises import Catalogue, Verdict, replies
 from nnetcourse.exercises.selfcheck.personal import is_unset, seed_of
 from nnetcourse.grading.autograde.names import belongs, words
 from nnetcourse.notebook.cells import Cell
-from nnetcourse.questions import marking
+from nnetcourse.questions import Question, marking
 from nnetcourse.questions.writing import plain
 
 
@@ -27,9 +26,9 @@ class Authors:
         return any(belongs(written, seed_of(written), [name]) for name in near)
 
 
-def judge(assignment: str, question: str, cells: Sequence[Cell], authors: Authors) -> tuple[Verdict, str]:
+def judge(assignment: str, asked: Question, cells: Sequence[Cell], authors: Authors) -> tuple[Verdict, str]:
     """The verdict; and why a person must confirm it, if one must."""
-    code = [cell for cell in cells if cell.kind == "code"]
+    code, question = [cell for cell in cells if cell.kind == "code"], asked.name
     if not (places := [n for n, cell in enumerate(code) if replies.reply(cell.source, question)]):
         return Verdict(
             "not_attempted", explanation="La llamada a `responder` falta, o no lleva respuesta."
@@ -39,16 +38,16 @@ def judge(assignment: str, question: str, cells: Sequence[Cell], authors: Author
     noted = replies.answered_as((cell.printed for cell in code), question, given)
     if is_unset(person := typed or noted):
         text = "Los números de este cálculo salen de tu nombre, y en `semilla(...)` no está."
-        unread = not any(replies.NAME.search(cell.source) for cell in code)
-        return Verdict(
-            "wrong", 0, text, "sin nombre"
-        ), f"«{question}» tiene respuesta, pero no se sabe con qué nombre." * unread
-    verdict = _verdict(assignment, question, person, given)
+        unsigned = Verdict("wrong", 0, text, "sin nombre")
+        if any(replies.signatures(cell.source) for cell in code):
+            return unsigned, ""
+        return unsigned, f"«{question}» tiene respuesta, pero no se sabe con qué nombre."
+    verdict = _verdict(assignment, asked, person, given)
     # Whoever completes their name after answering has still done their own numbers.
     if (
         not verdict.passed
         and authors.own(noted)
-        and (old := _verdict(assignment, question, noted, given)).passed
+        and (old := _verdict(assignment, asked, noted, given)).passed
     ):
         person, verdict = noted, old
     if not verdict.passed or not authors.names or authors.own(person):
@@ -57,21 +56,19 @@ def judge(assignment: str, question: str, cells: Sequence[Cell], authors: Author
         text = f"Esos son los números de «{person}», que es otra persona de la clase. Usa tu nombre."
         doubt = f"«{question}» está hecho con los números de «{person}», de esta clase: confirma su 0."
         return Verdict("mistake", 0, text, "los números de otra persona"), doubt
-    stranger = not words(person) & words(" ".join(authors.names))
-    return (
-        verdict,
-        f"«{question}» está bien para los números de «{person}», que no parece su nombre." * stranger,
-    )
+    if words(person) & words(" ".join(authors.names)):
+        return verdict, ""
+    return verdict, f"«{question}» está bien para los números de «{person}», que no parece su nombre."
 
 
 def _name(code: Sequence[Cell]) -> str:
-    found = [match["name"] for cell in code for match in replies.NAME.finditer(cell.source)]
+    found = [call.written("nombre")[1:-1] for cell in code for call in replies.signatures(cell.source)]
     return found[-1] if found and not is_unset(found[-1]) else ""
 
 
-def _verdict(assignment: str, question: str, person: str, given: str) -> Verdict:
+def _verdict(assignment: str, question: Question, person: str, given: str) -> Verdict:
     """It does not give the answer: there may be another hand-in."""
-    variant = replies.variant(assignment, question, seed_of(person))
+    variant = replies.personal(question, assignment, seed_of(person))
     asked = f"Con los números de «{person}» respondiste {given} a esto: {plain(variant.statement)}"
     try:
         reply = marking.read(variant, given)
@@ -84,18 +81,14 @@ def _verdict(assignment: str, question: str, person: str, given: str) -> Verdict
     return Verdict("wrong", 0, f"{marking.advice(variant, reply)}\n\n{asked}")
 
 
-def solved(source: str, person: str) -> str:
+def solved(source: str, person: str, catalogue: Catalogue) -> str:
     """A cell with this name in its seed, and the right answers for it."""
-
-    def filled(match: re.Match[str], group: str, text: str) -> str:
-        return (
-            match.string[match.start() : match.start(group)]
-            + text
-            + match.string[match.end(group) : match.end()]
-        )
-
-    def answer(call: re.Match[str]) -> str:
-        variant = replies.variant(call["assignment"], call["question"], seed_of(person))
-        return filled(call, "reply", f'"{variant.written(variant.answer)}"')
-
-    return replies.CALL.sub(answer, replies.NAME.sub(lambda match: filled(match, "name", person), source))
+    filled = [(call.places["nombre"], person) for call in replies.signatures(source)]
+    for call in replies.answers(source):
+        if "respuesta" in call.places:
+            question = catalogue.question(call.text("pregunta"))
+            variant = replies.personal(question, call.text("tarea"), seed_of(person))
+            filled.append((call.places["respuesta"], variant.written(variant.answer)))
+    for place, text in sorted(filled, key=lambda each: -each[0].start):
+        source = f'{source[: place.start]}"{text}"{source[place.stop :]}'
+    return source

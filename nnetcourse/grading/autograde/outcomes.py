@@ -71,7 +71,7 @@ def of_exercise(slot: ReleasedCell, exercise: Judged, verdict: Verdict, source: 
     return CellResult(
         cell=slot.key,
         kind="exercise",
-        title=exercise.title,
+        title=exercise.title or exercise.name,
         points=slot.points * verdict.score,
         maximum=slot.points,
         verdict=kind,

@@ -1,12 +1,11 @@
 """One repaired notebook, run top to bottom as "run all" does, and judged where the student's checks are."""
 
 import json
-import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 from nnetcourse import exercises
-from nnetcourse.exercises import Exercise, Verdict, registry, replies
+from nnetcourse.exercises import Exercise, Verdict, replies
 from nnetcourse.exercises.verdict import Judged
 from nnetcourse.grading.autograde import calculations, outcomes, sanitize
 from nnetcourse.grading.autograde.blueprint import Blueprint
@@ -16,10 +15,11 @@ from nnetcourse.grading.course.records import CellResult
 from nnetcourse.grading.course.released import GRADED, ReleasedCell, ReleasedNotebook
 from nnetcourse.grading.sandbox.session import Session, Step
 from nnetcourse.grading.sandbox.supervisor import Overrun
+from nnetcourse.notebook import calls
 from nnetcourse.notebook.cells import text, typed
 
 #: Calls that look at the answers as they then are.
-_LOOKS = re.compile(r"\b(comprobar|demostrar|resumen)\(")
+_LOOKS = ("comprobar", "demostrar", "resumen")
 
 
 @dataclass
@@ -58,7 +58,7 @@ class NotebookRun:
             for exercise in self._checked(placed):
                 self._judge(placed, exercise)
             if placed.role != "exercise" and placed.cell.kind == "code":
-                if _LOOKS.search(placed.cell.source):
+                if calls.find(placed.cell.source, *_LOOKS):
                     self._look_again()
                 self._run(placed)
         self._look_again()
@@ -72,13 +72,13 @@ class NotebookRun:
 
     def _checked(self, placed: Placed) -> list[Exercise]:
         code = placed.slot.code if placed.slot and placed.role in ("exercise", "test") else ""
-        return [self.known[assignment][name] for assignment, name in registry.checks(code)]
+        return [self.known[assignment][name] for assignment, name in calls.named(code, "comprobar")]
 
     def _run(self, placed: Placed) -> None:
         if placed.slot and placed.role == "test":
             # A check that shows only as the cell runs, as in a loop, is left to the worker.
             code, judged = placed.slot.code, len(self._checked(placed))
-            step = Step(code, checks=not judged or code.count("comprobar(") > judged)
+            step = Step(code, checks=not judged or len(calls.find(code, "comprobar")) > judged)
         else:
             verdicts = {
                 each.exercise.name: [
@@ -91,7 +91,7 @@ class NotebookRun:
                 for each in self.judged.values()
             }
             step = Step(placed.cell.source, go_on=placed.role != "given", checks=False, verdicts=verdicts)
-            step.borrows = "demostrar" in step.source
+            step.borrows = bool(calls.find(step.source, "demostrar"))
         try:
             ran = Ran.parse(self.session.run(step))
         except Overrun:
@@ -185,11 +185,10 @@ class NotebookRun:
         return outcomes.together(checks + asserts)
 
     def _question(self, placed: Placed, slot: ReleasedCell, assignment: str, name: str) -> CellResult:
-        verdict, doubt = calculations.judge(
-            assignment, name, [each.cell for each in self.notebook], self.authors
-        )
-        result = outcomes.of_exercise(slot, replies.question(name), verdict, "", Ran())
-        self._report(placed, replies.question(name), result)
+        question, cells = self.blueprint.catalogue.question(name), [each.cell for each in self.notebook]
+        verdict, doubt = calculations.judge(assignment, question, cells, self.authors)
+        result = outcomes.of_exercise(slot, question, verdict, "", Ran())
+        self._report(placed, question, result)
         return replace(result, doubt=doubt)
 
     def _report(self, placed: Placed, exercise: Judged, result: CellResult) -> None:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from nnetcourse.exercises import EXTRA_FILE
+from nnetcourse.exercises.keys.key import is_key
+from nnetcourse.exercises.registry import OWN_FILE
 from nnetcourse.files import files_in
 from nnetcourse.grading.autograde.blueprint import Blueprint
 from nnetcourse.grading.course.released import ReleasedNotebook
@@ -45,7 +46,7 @@ def read(folder: Path, blueprint: Blueprint) -> tuple[dict[str, Submission], lis
     unreadable, foreign = [], []
     for path in paths:
         try:
-            content = cells.read(path)
+            content = [cell for cell in cells.read(path) if not is_key(cell)]
         except cells.Unreadable as error:
             unreadable.append(f"{_names(folder, [path])} {error}.")
             continue
@@ -84,8 +85,8 @@ def read(folder: Path, blueprint: Blueprint) -> tuple[dict[str, Submission], lis
 
 
 def _is_declaration(path: Path, blueprint: Blueprint) -> bool:
-    """Whether it is an instructor's file of exercises, under any name: they used to be handed out."""
-    if path.name.casefold() == EXTRA_FILE and (blueprint.folder / EXTRA_FILE).is_file():
+    """Whether it is a file of exercises, under any name. Its references would pass for the student's own."""
+    if path.name.casefold() == OWN_FILE and (blueprint.catalogue.folder / OWN_FILE).is_file():
         return True
     with path.open("rb") as file:
         content = file.read(MB)
@@ -114,7 +115,7 @@ def _work(content: Iterable[Cell]) -> tuple[str, ...]:
 
 
 def _wording(content: Iterable[Cell]) -> list[str]:
-    return [cell.wording for cell in content if cell.gist]
+    return [cell.wording for cell in content if cell.gist and not is_key(cell)]
 
 
 def _signs(content: Iterable[Cell]) -> set[str]:

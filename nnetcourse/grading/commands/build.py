@@ -2,42 +2,45 @@
 
 import hashlib
 import json
+import os
 import shutil
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from urllib.parse import quote
 
-from nnetcourse import exercises
 from nnetcourse.console import say
 from nnetcourse.errors import CourseError
-from nnetcourse.files import files_in, hash_files, write_atomically
-from nnetcourse.grading.course import dates, gradebook, outline, released, stored, works
+from nnetcourse.exercises import DeclarationError, bundles, registry
+from nnetcourse.files import remove_folder, write_atomically, writing
+from nnetcourse.grading.course import dates, gradebook, material, outline, policy, stored, works
 from nnetcourse.grading.course.config import write_config
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.outline import Outline
-from nnetcourse.grading.course.term import Term, lock
-from nnetcourse.grading.handout import kit, masters, prose
-from nnetcourse.grading.handout.contents import Contents
-from nnetcourse.notebook.editions import essence
-from nnetcourse.paths import HANDOUT
+from nnetcourse.grading.course.term import Term, bring_up_to_date, lock
+from nnetcourse.grading.handout import folder, inventory, launchers, lessons, making, prose
+from nnetcourse.grading.handout.contents import Contents, place_of, source_of
+from nnetcourse.grading.handout.making import Made
+from nnetcourse.notebook.cells import Json
+from nnetcourse.paths import HANDOUT, HANDOUT_INDEX
+from nnetcourse.questions import QuestionError
 from nnetcourse.spanish import counted, listed
 
 
 @dataclass(frozen=True)
-class _Made:
-    """Hashes of what an assignment was proved from and generated from, and of the result."""
-
-    proved: str = ""
-    generated: str = ""
-    release: str = ""
-    warnings: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
 class _LastBuild(stored.Versioned):
-    assignments: dict[str, _Made] = field(default_factory=dict)
+    assignments: dict[str, Made] = field(default_factory=dict)
+    lessons: dict[str, Made] = field(default_factory=dict)
     #: The files of the handout, of which no others are ever deleted.
     files: tuple[str, ...] = ()
+    #: From the course's top: the files that the keys carried, and those that were kept back.
+    carried: tuple[str, ...] = ()
+    kept: tuple[str, ...] = ()
+    #: A hash of the handout, and the number of that edition.
+    digest: str = ""
+    built: int = 0
 
 
 @dataclass(frozen=True)
@@ -48,160 +51,217 @@ class Built:
     generated: list[str]
     written: list[str]
     warnings: list[str]
+    #: From the course's top: what goes out for the first time, and what does not go out.
+    new: list[str]
+    kept: list[str]
 
     def __str__(self) -> str:
         plan = self.outline
-        lessons, tasks = (
-            [n for n in names if n not in plan.later] for names in (plan.lessons, plan.assignments)
-        )
+        lessons = [name for name in plan.lessons if name not in plan.later]
+        tasks = [name for name in plan.assignments if name not in plan.later]
         later = [f"{name} ({dates.spoken(date, plan.rules.zone)})" for name, date in plan.later.items()]
         parts = {
             "Esperan a su fecha; repite entonces esta orden": later,
             "No están en las listas de curso.toml, y no se reparten": plan.unlisted,
             "Están en las listas de curso.toml, pero las has borrado": plan.deleted,
         }
+        total = f"Se reparten {counted(len(lessons), 'lección', 'lecciones')} y {counted(len(tasks), 'tarea')}"
+        if tasks:
+            total += f": {', '.join(tasks)}"
         lines = [
+            *inventory.by_folder("Sale por primera vez:", self.new),
+            *inventory.by_folder("No se reparte:", self.kept),
             *(f"Aviso: {warning}" for warning in self.warnings),
             *(f"{label}: {', '.join(names)}." for label, names in parts.items() if names),
-            f"Se reparten {counted(len(lessons), 'lección', 'lecciones')} y {counted(len(tasks), 'tarea')}"
-            + f": {', '.join(tasks)}" * bool(tasks)
-            + f". Archivos que cambian: {len(self.written)}.",
-            f"Da al alumnado {self.folder}.zip, que es la carpeta {HANDOUT}/.",
+            f"{total}. Archivos que cambian: {len(self.written)}.",
+            self._next_step(),
         ]
         return "\n".join(lines)
+
+    def _next_step(self) -> str:
+        if "NNETCOURSE_EXCHANGE" in os.environ:
+            return "En el Hub, las lecciones llegan solas. Cada tarea, cuando pulses su Release en Formgrader."
+        return f"Da al alumnado {self.folder}.zip, que es la carpeta {HANDOUT}/."
 
 
 def build(course: Course) -> Built:
     """Nothing that students get changes unless the whole course passes."""
     with lock(course.private / ".build.lock", 0, "Ya hay otro «nnetcourse build» en marcha."):
+        bring_up_to_date(course)
         write_config(course.root, course.identity.course_id)
-        plan, record = outline.read(course), course.private / "build.json"
-        last = stored.cached(_LastBuild, record) or _LastBuild()
-        before = {name: last.assignments.get(name, _Made()) for name in plan.assignments}
-        now = {name: _state(course, plan, name, before[name]) for name in plan.assignments}
-        stale = [name for name in now if now[name] != before[name] or not now[name].release]
-        unproved = [name for name in now if now[name].proved != before[name].proved]
         draft = DraftCourse(course.root, works.scratch(course, "build"))
         try:
-            if stale:
-                _try(draft, plan, stale, unproved)
-            contents = Contents(draft if stale else course, plan)
-            broken, dropped = contents.links()
-            _refuse([*contents.leaks(), *broken])
-            files = contents.handout()
+            return _Build(course, draft).run()
         finally:
-            shutil.rmtree(draft.scratch, ignore_errors=True)
-        if stale:
-            _generate(course, stale)
-        for name in stale:
-            now[name] = replace(now[name], release=_release(course, name), warnings=_warnings(course, name))
-        stored.save(record, _LastBuild(last.assignments, (*last.files, *files)))
-        written, foreign = _write(course.root / HANDOUT, files, last.files)
-        stored.save(record, _LastBuild(last.assignments | now, tuple(files)))
-    warnings = [*(warning for made in now.values() for warning in made.warnings), *dropped]
-    warnings += [f"En {HANDOUT}/ hay archivos tuyos, que no van en el zip: {listed(foreign)}."] * bool(
-        foreign
-    )
-    warnings += [
-        f"«{name}» ya tiene entregas: corrígelas con esta versión, con «nnetcourse grade {name}»."
-        for name in unproved
-        if course.students(name)
-    ]
-    return Built(course.root / HANDOUT, plan, unproved, stale, written, warnings)
+            remove_folder(draft.scratch)
 
 
-def _state(course: Course, plan: Outline, name: str, before: _Made) -> _Made:
-    def hashed(*parts: object, files: list[Path]) -> str:
-        own = [(path.name, essence(path.read_bytes())) for path in files if path.is_file()]
-        return hashlib.sha256(json.dumps([parts, own]).encode()).hexdigest()
+class _Build:
+    def __init__(self, course: Course, draft: DraftCourse) -> None:
+        self.course, self.draft, self.plan = course, draft, outline.read(course)
+        self.record = course.private / "build.json"
+        self.last = stored.cached(_LastBuild, self.record) or _LastBuild()
+        self.assignments: dict[str, Made] = {}
+        self.lessons: dict[str, Made] = {}
+        #: The assignments to generate again, and those of them to prove again.
+        self.stale: list[str] = []
+        self.unproved: list[str] = []
+        self.problems: list[str] = []
 
-    rules, folder = plan.rules, course.source(name).parent
-    settings = [*sorted(course.root.glob("nbgrader_config.*")), *sorted(course.root.glob("source/*.*"))]
-    settings += [course.root / "limites.toml", course.root / "autotests.yml"]
-    proved = hashed(exercises.version(), rules.of(name).exam, files=[*files_in(folder), *settings])
-    heading = prose.banner(course.root, rules.subject)
-    generated = hashed(proved, heading, plan.lessons, plan.unlisted, plan.deleted, files=[])
-    return _Made(proved, generated, _release(course, name), before.warnings)
+    def run(self) -> Built:
+        self._check_lessons_exist()
+        self._compare_assignments()
+        self._try_assignments()
+        self._stop_at_problems()
+        made_in = self.draft if self.stale else self.course
+        notebooks = self._make_lessons(made_in)
+        self._stop_at_problems()
+        contents = Contents(made_in, self.plan, notebooks)
+        broken, dropped = contents.links()
+        self.problems += [*contents.leaks(), *broken]
+        self._stop_at_problems()
+        return self._hand_out(contents, dropped)
 
-
-def _release(course: Course, name: str) -> str:
-    """Empty unless both the files and the gradebook have it."""
-    with suppress(CourseError), gradebook.opened(course) as tables:
-        released.read(course, tables, name)
-        return hash_files(folder := course.release(name).parent, files_in(folder))
-    return ""
-
-
-def _try(draft: DraftCourse, plan: Outline, stale: list[str], unproved: list[str]) -> None:
-    from nnetcourse.grading.handout import generation, proof
-
-    gradebook.create(draft)
-    problems = []
-    for name in plan.assignments:
+    @contextmanager
+    def _blaming(self, name: str) -> Iterator[None]:
+        """Note what is wrong with one lesson or assignment, and go on to the next."""
         try:
-            if name not in stale:
-                generation.copy_assignment(
-                    Course(draft.root).release(name).parent, draft.release(name).parent
-                )
-                continue
-            if name in unproved:
-                say(f"Probando {name}…")
-            generation.generate(draft, name)
-            problems += [
-                f"{name}: {fault}" for fault in (proof.faults(draft, name) if name in unproved else ())
-            ]
-        except CourseError as error:
-            problems.append(str(error) if name in str(error) else f"{name}: {error}")
-    _refuse(problems)
+            yield
+        except (CourseError, DeclarationError, QuestionError) as error:
+            self.problems.append(str(error) if f"«{name}»:" in str(error) else f"{name}: {error}")
+        except Exception as error:
+            if not (fault := bundles.blame(error)):
+                raise
+            self.problems.append(f"{name}: {fault}")
 
+    def _stop_at_problems(self) -> None:
+        if self.problems:
+            lines = "".join("\n\n- " + problem.replace("\n", "\n  ") for problem in self.problems)
+            raise CourseError(f"El curso no se puede repartir todavía, así que nada ha cambiado.{lines}")
 
-def _refuse(problems: list[str]) -> None:
-    if problems:
-        lines = "".join("\n\n- " + problem.replace("\n", "\n  ") for problem in problems)
-        raise CourseError(f"El curso no se puede repartir todavía, así que nada ha cambiado.{lines}")
+    def _check_lessons_exist(self) -> None:
+        rules = self.plan.rules
+        named = [*rules.lessons, *(rules.subject.lessons or ())]
+        for name in policy.missing("lecciones", named, self.course.lessons()):
+            self.problems.append(f"curso.toml nombra la lección «{name}», pero lecciones/{name}.ipynb no existe.")
+        self._stop_at_problems()
 
+    def _compare_assignments(self) -> None:
+        for name in self.plan.assignments:
+            with self._blaming(name):
+                before = self.last.assignments.get(name, Made())
+                now = self.assignments[name] = making.state(self.course, self.plan, name, before)
+                if now != before or not now.release:
+                    self.stale.append(name)
+                if now.proved != before.proved:
+                    self.unproved.append(name)
 
-def _generate(course: Course, names: list[str]) -> None:
-    from nnetcourse.grading.handout import generation
+    def _try_assignments(self) -> None:
+        if not self.stale:
+            return
+        from nnetcourse.grading.handout import generation, proof
 
-    with Term(course, "build").locked():
-        # Those with hand-ins first, as only they can still be refused.
-        for name in sorted(names, key=lambda name: not course.students(name)):
-            generation.generate(course, name)
+        gradebook.create(self.draft)
+        for name in self.assignments:
+            with self._blaming(name):
+                if name not in self.stale:
+                    shutil.copytree(self.course.release(name).parent, self.draft.release(name).parent)
+                    continue
+                if name in self.unproved:
+                    say(f"Probando {name}…")
+                generation.generate(self.draft, name)
+                if name in self.unproved and (faults := proof.faults(self.draft, name)):
+                    self.problems += [f"{name}: {fault}" for fault in (*faults, *self._tried_without(name))]
 
+    def _tried_without(self, name: str) -> list[str]:
+        """The files that the proof lacked, since one of them may be why it failed."""
+        source, sent = self.course.source(name).parent, material.present(self.draft.release(name).parent)
+        if not (kept := [file for file in inventory.kept_in(source, sent) if file in material.possible(source)]):
+            return []
+        return [
+            f"Se ha probado como la tendrá el alumnado, sin {listed(kept, 20)}, que ningún cuaderno nombra "
+            f"entero. Pon solo los que necesite en curso.toml, {material.line_for('tareas', name, kept[:20])}"
+        ]
 
-def _warnings(course: Course, name: str) -> tuple[str, ...]:
-    found = []
-    for path in sorted(course.source(name).parent.glob("*.ipynb")):
-        notebook = masters.read(path)
-        if masters.unsolved(notebook):
-            found.append(
-                "Le faltan soluciones, que no se han podido probar: mira «nnetcourse init --solutions»."
-            )
-        found += masters.finish(notebook, course, name)
-    return tuple(f"{name}: {warning}" for warning in found)
+    def _make_lessons(self, made_in: Course) -> dict[str, Json]:
+        notebooks, catalogue = lessons.rewritten(made_in, self.plan), self.course.catalogue()
+        banner = prose.banner(self.course.root, self.plan.rules.subject)
+        for name, notebook in notebooks.items():
+            with self._blaming(name):
+                self.lessons[name] = making.lesson(catalogue, notebook, self.last.lessons.get(name, Made()))
+                prose.head(notebook, banner, self.lessons[name].key)
+        return notebooks
 
+    def _hand_out(self, contents: Contents, dropped: list[str]) -> Built:
+        course, last, place = self.course, self.last, self.course.root / HANDOUT
+        for name in self.stale:
+            self.assignments[name] = making.generated(self.draft, self.plan, name, self.assignments[name])
+        made = self.lessons | self.assignments
+        carried = sorted({file for name in made if name not in self.plan.later for file in made[name].carried})
+        due = contents.due()
+        files = due | launchers.files(
+            self.plan.rules.subject, {place_of(file): (course.root / file).read_bytes() for file in carried}
+        )
+        digest = hashlib.sha256(b"".join(name.encode() + files[name] for name in files)).hexdigest()
+        built = last.built if digest == last.digest else max(int(time.time()), last.built + 1)
+        files[HANDOUT_INDEX] = self._index(due, built)
 
-def _write(folder: Path, files: dict[str, bytes], earlier: tuple[str, ...]) -> tuple[list[str], list[str]]:
-    """Returns the files that changed, and those that somebody else has put there."""
-    written = [name for name in earlier if name not in files and (folder / name).is_file()]
-    for name in written:
-        (folder / name).unlink()
-        with suppress(OSError):
-            (folder / name).parent.rmdir()
-    for name, content in files.items():
-        if not (path := folder / name).is_file() or path.read_bytes() != content:
-            write_atomically(path, content)
-            path.chmod(0o755 if content.startswith(b"#!") else 0o644)
-            written.append(name)
-    for checkpoints in list(folder.rglob(".ipynb_checkpoints")):  # of a notebook that was tried there
-        shutil.rmtree(checkpoints)
-    archive = folder.with_suffix(".zip")
-    if (
-        written
-        or not archive.exists()
-        or archive.stat().st_mtime < max((folder / n).stat().st_mtime for n in files)
-    ):
-        write_atomically(archive, kit.zipped({f"{HANDOUT}/{name}": files[name] for name in files}))
-    there = (path.relative_to(folder).as_posix() for path in files_in(folder))
-    return written, [name for name in there if name not in files]
+        everything = {*map(source_of, contents.notebooks | contents.files)}
+        kept = inventory.kept(course, self.plan, everything | {file for one in made.values() for file in one.carried})
+        withdrawn = self._withdrawn(kept)
+        written = folder.changes(place, files, last.files)
+        # So that a build that is killed midway leaves no file that the next would take for somebody else's.
+        so_far = replace(last, files=tuple(dict.fromkeys([*last.files, *files])))
+        with folder.replacing(place, files, written), writing({self.record: stored.dump(_LastBuild, so_far)}):
+            self._generate()
+        now = _LastBuild(
+            last.assignments | self.assignments, self.lessons, tuple(files), tuple(carried), tuple(kept), digest, built
+        )
+        stored.save(self.record, now)
+
+        new = [source_of(name) for name in due if name not in last.files and not name.startswith("cuadernos/")]
+        new += [file for file in carried if file not in last.carried]
+        warnings = [*(text for one in made.values() for text in one.warnings), *dropped, *withdrawn]
+        warnings += self._last_warnings(folder.foreign(place, files))
+        return Built(place, self.plan, self.unproved, self.stale, written, warnings, new, kept)
+
+    def _index(self, due: dict[str, bytes], built: int) -> bytes:
+        first = next((name for name in due if name.endswith(".ipynb")), "")
+        index = {"format": 1, "first": quote(first), "folder": self.plan.rules.subject.folder, "built": built}
+        return json.dumps(index).encode()
+
+    def _withdrawn(self, kept: list[str]) -> list[str]:
+        """What to say, once, of the files that students used to get."""
+        given = set(map(source_of, self.last.files))
+        for name in self.plan.assignments:
+            given |= {f"source/{name}/{file}" for file in material.given(self.course, name)}
+        return inventory.how_to_send(
+            file
+            for file in kept
+            if file in given
+            and file not in self.last.kept
+            and not file.endswith(".ipynb")
+            and not registry.is_private(self.course.root / file)
+        )
+
+    def _generate(self) -> None:
+        if not self.stale:
+            return
+        from nnetcourse.grading.handout import generation
+
+        with Term(self.course, "build").locked():
+            # Those with hand-ins first, as only they can still be refused.
+            for name in sorted(self.stale, key=lambda name: not self.course.students(name)):
+                generation.generate(self.course, name)
+                if self.draft.draw_file(name).exists():
+                    write_atomically(self.course.draw_file(name), self.draft.draw_file(name).read_bytes())
+
+    def _last_warnings(self, foreign: list[str]) -> list[str]:
+        warnings = [
+            f"«{name}» ya tiene entregas: corrígelas con esta versión, con «nnetcourse grade {name}»."
+            for name in self.unproved
+            if self.course.students(name)
+        ]
+        if foreign:
+            warnings.append(f"En {HANDOUT}/ hay archivos tuyos, que no van en el zip: {listed(foreign)}.")
+        return warnings

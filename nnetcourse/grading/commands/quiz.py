@@ -1,13 +1,16 @@
-"""``nnetcourse quiz``: a bank of questions for Moodle, or exams to print. It needs no course."""
+"""``nnetcourse quiz``: a bank of questions for Moodle, or exams to print. Outside a course, of the package's."""
 
 import secrets
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from nnetcourse import subject
 from nnetcourse.errors import CourseError
+from nnetcourse.exercises import Catalogue, registry
 from nnetcourse.files import files_in, write_atomically
-from nnetcourse.grading.course import stored
+from nnetcourse.grading.course import policy, stored
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.term import bring_up_to_date
 from nnetcourse.grading.quiz import choosing, exam
 from nnetcourse.grading.quiz.bank import moodle_xml
 from nnetcourse.questions import Question
@@ -16,8 +19,8 @@ from nnetcourse.spanish import counted, listed
 VARIANTS, QUESTIONS_A_SHEET = 30, 8
 MOST_IN_MOODLE, MOST_SHEETS = 100, 500
 RECORD = Path("profesorado", "semilla.json")
-#: The folders of a course whose files reach students.
-_HANDED_OUT = ("lecciones", "source", "release", "reparto")
+#: The folders of a course that are given to students as they are.
+_HANDED_OUT = ("release", "reparto")
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,9 @@ def quiz(
     count: int | None = None,
     own: Path | None = None,
     title: str = "",
+    directory: Path | None = None,
 ) -> str:
+    catalogue = _catalogue(directory)
     for path in filter(None, (own, moodle, folder)):
         _keep_from_students(path)
     if moodle and folder:
@@ -53,13 +58,25 @@ def quiz(
     if not title.isprintable():
         raise CourseError("El título debe ser una sola línea de texto.")
     if folder:
-        return _print(folder, variants, lessons, only, count, own, title)
-    questions = choosing.named(choosing.available(own), lessons, only)
+        return _print(catalogue, folder, variants, lessons, only, count, own, title)
+    questions = choosing.named(choosing.available(catalogue, own), lessons, only)
     if moodle:
-        return _bank(moodle, questions, variants or VARIANTS, count, own, title)
+        return _bank(moodle, questions, variants or VARIANTS, count, title or _name(catalogue))
     if variants:
         raise CourseError("Di qué hacer con las variantes: --moodle ARCHIVO.xml o --print DIR.")
     return "\n".join(f"{each.lesson:24} {each.name:22} {each.title}" for each in questions)
+
+
+def _catalogue(directory: Path | None) -> Catalogue:
+    if not directory and not Course(Path.cwd()).identity_file.is_file():
+        return registry.packaged()
+    bring_up_to_date(course := Course.open(directory or "."))
+    policy.load(course)
+    return course.catalogue()
+
+
+def _name(catalogue: Catalogue) -> str:
+    return subject.settings(catalogue.root)["nombre"]
 
 
 def _keep_from_students(path: Path) -> None:
@@ -72,25 +89,25 @@ def _keep_from_students(path: Path) -> None:
 
 
 def _bank(
-    path: Path, questions: list[Question], variants: int, count: int | None, own: Path | None, title: str
+    path: Path, questions: list[Question], variants: int, count: int | None, title: str
 ) -> str:
     if path.suffix.lower() != ".xml":
         raise CourseError(f"El banco es un archivo .xml, y «{path}» no lo es.")
     seed = secrets.token_hex(16)
-    with choosing.blamed(own):
+    with choosing.blamed():
         chosen = choosing.spread(questions, count or len(questions), seed)
         drawn = {each: choosing.distinct(each, variants, seed) for each in chosen}
-        write_atomically(path, moodle_xml(drawn, title or "Redes neuronales"))
+        write_atomically(path, moodle_xml(drawn, title))
+    total = counted(sum(map(len, drawn.values())), "variante")
+    lines = [f"{path}: {counted(len(drawn), 'pregunta')}, y {total} en total."]
     short = [f"{each.name} ({len(found)})" for each, found in drawn.items() if len(found) < variants]
-    return (
-        f"{path}: {counted(len(drawn), 'pregunta')}, y {counted(sum(map(len, drawn.values())), 'variante')} "
-        "en total.\n"
-        + f"No tienen {variants} variantes distintas: {listed(short)}.\n" * bool(short)
-        + "Impórtalo en un banco de preguntas de Moodle, con el formato «Moodle XML»."
-    )
+    if short:
+        lines.append(f"No tienen {variants} variantes distintas: {listed(short)}.")
+    return "\n".join([*lines, "Impórtalo en un banco de preguntas de Moodle, con el formato «Moodle XML»."])
 
 
 def _print(
+    catalogue: Catalogue,
     folder: Path,
     variants: int | None,
     lessons: str,
@@ -100,13 +117,13 @@ def _print(
     title: str,
 ) -> str:
     """A folder holds one exam for good, so that no key is lost to sheets that are already on paper."""
-    record = PrintedExam(secrets.token_hex(16), "Redes neuronales", [], "", [])
+    record = PrintedExam(secrets.token_hex(16), _name(catalogue), [], "", [])
     if again := (folder / RECORD).is_file():
         record = stored.load(PrintedExam, folder / RECORD)
     elif folder.exists() and files_in(folder):
         raise CourseError(f"«{folder}» ya tiene otros archivos. Indica una carpeta nueva para el examen.")
     own = own or (Path(record.own) if record.own else None)
-    known = choosing.available(own)
+    known = choosing.available(catalogue, own)
     if again and not (lessons or only or count):
         by_name = {each.name: each for each in choosing.named(known, "", ",".join(record.questions))}
         questions = [by_name[name] for name in record.questions]
@@ -115,7 +132,7 @@ def _print(
         usual = len(questions) if only and not lessons else min(QUESTIONS_A_SHEET, len(questions))
         questions = choosing.spread(questions, count or len(record.questions) or usual, record.seed)
     number = max(variants or 0, len(record.fingerprints)) or VARIANTS
-    with choosing.blamed(own):
+    with choosing.blamed():
         drawn = {each: choosing.distinct(each, number, record.seed) for each in questions}
         sheets = exam.sheets(drawn, number, record.seed)
         fingerprints = [sheet.fingerprint for sheet in sheets]

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import stored
-from nnetcourse.paths import COURSE
+
+if TYPE_CHECKING:
+    from nnetcourse.exercises.registry import Catalogue
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,18 @@ class Course:
 
     @property
     def lessons_folder(self) -> Path:
-        """The package's, until ``init`` gives the course its own."""
-        return own if (own := self.root / "lecciones").is_dir() else COURSE / "lecciones"
+        return self.root / "lecciones"
+
+    @property
+    def editions_file(self) -> Path:
+        """What ``init`` has copied into the course."""
+        return self.private / "editions.json"
+
+    def catalogue(self, assignment: str = "") -> "Catalogue":
+        """What is declared for an assignment, or else for the lessons."""
+        from nnetcourse.exercises.registry import Catalogue
+
+        return Catalogue(self.source(assignment).parent if assignment else self.lessons_folder, self.root)
 
     @cached_property
     def identity(self) -> Identity:

@@ -4,6 +4,7 @@ Triggers copy each change made by Formgrader or nbgrader's API to ``nnetcourse_t
 time and the points it was out of. ``nnetcourse_shown`` says which answer each row was showing.
 """
 
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -270,8 +271,14 @@ def opened(course: Course) -> Iterator[Gradebook]:
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
             yield Gradebook(database)
     except sqlite3.Error as error:
-        cause = "el disco está lleno" if "full" in str(error) else error
-        raise CourseError(f"No se pudo usar «{path}»: {cause}.") from error
+        raise CourseError(f"No se pudo usar «{path}»: {explained(str(error))}.") from error
+
+
+def explained(failure: str) -> str:
+    """SQLite's and the system's ways of saying that there is no room, in Spanish. Any other text stays."""
+    if re.search("disk is full|disk I/O error|No space left|File too large|quota exceeded", failure):
+        return "el disco está lleno, o no admite archivos tan grandes"
+    return failure
 
 
 def stock(course: Course) -> Any:
@@ -285,12 +292,17 @@ def create(course: Course) -> None:
     """Empty tables. Left to itself nbgrader would run ``alembic``, which is slow and may not be on PATH."""
     from alembic.script import ScriptDirectory
     from nbgrader import api, dbutil
+    from sqlalchemy.exc import DBAPIError
 
     with TemporaryDirectory(dir=course.private) as scratch:
         draft, version = Path(scratch, "gradebook.db"), ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
-        with closing(sqlite3.connect(draft)) as database, database:
-            database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
-            database.execute("INSERT INTO alembic_version VALUES (?)", [version])
-        api.Gradebook(f"sqlite:///{draft}", course.identity.course_id).close()
+        try:
+            with closing(sqlite3.connect(draft)) as database, database:
+                database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
+                database.execute("INSERT INTO alembic_version VALUES (?)", [version])
+            api.Gradebook(f"sqlite:///{draft}", course.identity.course_id).close()
+        except (sqlite3.Error, DBAPIError) as error:
+            cause = explained(str(error).splitlines()[0])
+            raise CourseError(f"No se pudo crear «{course.gradebook_file.name}»: {cause}.") from error
         draft.chmod(0o600)
         draft.replace(course.gradebook_file)

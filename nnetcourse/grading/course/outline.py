@@ -45,9 +45,9 @@ def waiting(rules: policy.Policy) -> dict[str, datetime]:
     return {name: date for name, date in dates.items() if date > datetime.now(rules.zone)}
 
 
-def include(course: Course, kind: str, names: list[str]) -> None:
-    """Add these to the list of ``lecciones`` or of ``tareas``, if there is one."""
-    subject = policy.load(course).subject
-    old = subject.lessons if kind == "lecciones" else subject.assignments
+def including(rules: policy.Policy, kind: str, names: list[str]) -> dict[tuple[str, ...], list[str]]:
+    """The edit that adds these to the list of ``lecciones`` or of ``tareas``, if there is one."""
+    old = rules.subject.lessons if kind == "lecciones" else rules.subject.assignments
     if old is not None and (new := [name for name in names if name not in old]):
-        policy.edit(course, {("curso", kind): [*old, *new]})
+        return {("curso", kind): [*old, *new]}
+    return {}

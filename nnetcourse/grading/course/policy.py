@@ -1,6 +1,7 @@
 """``curso.toml`` and ``limites.toml``: what a person edits. A misspelt key is refused."""
 
 import math
+import posixpath
 import re
 import tomllib
 from collections.abc import Mapping
@@ -20,40 +21,13 @@ from pydantic import (
     model_validator,
 )
 
+from nnetcourse import subject
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.paths import COURSE
 from nnetcourse.spanish import counted, number
 
-_DEFAULT = """\
-# Las normas del curso. Puedes editarlas aquí, o con «nnetcourse late».
-formato = 1
-
-# Las horas de Moodle y las que tú escribes se leen en esta zona.
-zona_horaria = "Europe/Madrid"
-
-[curso]
-nombre = "Neuronas artificiales"
-# profesor = "Nombre Apellidos"
-# logo = "logo.png"
-# Los párrafos que comparan con las diapositivas originales.
-comparaciones = true
-# Lo que reparte «nnetcourse build», por orden. Sin una de las listas, todo lo de su carpeta.
-
-[retraso]
-# Con más días de retraso que estos, la nota es 0.
-# max_dias = 7
-# Porcentaje de la nota que se pierde por cada día empezado, y minutos de margen tras el plazo.
-por_dia = 0
-margen = 0
-
-[tareas.tarea0_xor]
-# En la nota final cada tarea pesa 1, y tarea00_numpy, 0, salvo que su tabla diga otro peso. Con
-# «desde = 2026-10-01», una tarea no se reparte antes de ese día; una lección tampoco, bajo
-# [lecciones.05_sobreajuste].
-peso = 0
-"""
 #: By pydantic's kind of error, what was wanted.
 _WANTED = {
     "float_type": "un número, sin comillas",
@@ -73,7 +47,6 @@ Moment = Annotated[
     datetime, BeforeValidator(lambda d: datetime.combine(d, time(23, 59)) if type(d) is date else d)
 ]
 Start = Annotated[datetime, BeforeValidator(lambda d: datetime.combine(d, time()) if type(d) is date else d)]
-DEFAULT_NAME = "Neuronas artificiales"
 
 
 def _names(names: list[str]) -> list[str]:
@@ -84,6 +57,27 @@ def _names(names: list[str]) -> list[str]:
 
 
 Names = Annotated[list[str], Field(max_length=500), AfterValidator(_names)]
+
+
+def _paths(entries: list[str]) -> list[str]:
+    return [posixpath.normpath(entry.replace("\\", "/")) for entry in entries]
+
+
+def _like(pattern: str, wanted: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"debe ser {wanted}; y dice {text!r}")
+        return text
+
+    return AfterValidator(check)
+
+
+Module = Annotated[str, _like(r"\w+(\.\w+)*", "el nombre con el que se importa, como scipy.stats")]
+Library = Annotated[
+    str,
+    _like(r"[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?( *[<>=!~]=? *[\w.*]+ *,?)*", "un paquete, como seaborn>=0.13"),
+]
+Folder = Annotated[str, _like(r"\w([\w .-]{0,58}\w)?", "un nombre de letras, cifras, espacios y guiones")]
 
 
 def _zone(name: Any) -> ZoneInfo:
@@ -143,16 +137,24 @@ class GivenGrade(_Table):
 class Subject(_Table):
     """What makes the course the instructor's own; see ``outline``."""
 
-    name: str = Field(DEFAULT_NAME, alias="nombre", pattern=r"\S")
+    name: str = Field("Curso", alias="nombre", pattern=r"\S")
     instructor: str = Field("", alias="profesor")
     logo: str = Field("", alias="logo")
     asides: bool = Field(True, alias="comparaciones")
+    folder: Folder = Field("curso", alias="carpeta")
+    libraries: list[Library] = Field([], alias="bibliotecas")
+    forbidden: list[Module] = Field([], alias="prohibidos")
+    allowed: list[Module] = Field([], alias="permitidos")
+    unweighted: Names = Field([], alias="sin_nota")
     lessons: Names | None = Field(None, alias="lecciones")
     assignments: Names | None = Field(None, alias="tareas")
 
 
-class Dated(_Table):
+class HandoutPolicy(_Table):
+    """When a lesson or an assignment goes out, and with which files besides those that it asks for."""
+
     since: Start | None = Field(None, alias="desde")
+    files: Annotated[list[str], AfterValidator(_paths)] = Field([], alias="archivos")
 
 
 class ListPolicy(_Table):
@@ -164,7 +166,7 @@ class ListPolicy(_Table):
     sittings: Names | None = Field(None, alias="presentado")
 
 
-class AssignmentPolicy(Dated):
+class AssignmentPolicy(HandoutPolicy):
     """Its rules; and decisions written by hand, which ``exceptions`` brings into the journal."""
 
     exam: bool = Field(False, alias="examen")
@@ -192,8 +194,6 @@ class AssignmentPolicy(Dated):
 
 
 _PLAIN = AssignmentPolicy.model_construct()
-#: It weighs nothing unless the course says so: an older ``curso.toml`` cannot name it.
-_FIRST_PRACTICE = "tarea00_numpy"
 
 
 class Policy(_Table):
@@ -202,13 +202,16 @@ class Policy(_Table):
     subject: Subject = Field(Subject.model_construct(), alias="curso")
     late: LatePolicy = Field(LatePolicy.model_construct(), alias="retraso")
     final: ListPolicy = Field(ListPolicy.model_construct(), alias="acta")
-    lessons: dict[str, Dated] = Field({}, alias="lecciones")
+    lessons: dict[str, HandoutPolicy] = Field({}, alias="lecciones")
     assignments: dict[str, AssignmentPolicy] = Field({}, alias="tareas")
 
     def of(self, assignment: str) -> AssignmentPolicy:
         own = self.assignments.get(assignment, _PLAIN)
-        unweighted = assignment == _FIRST_PRACTICE and "weight" not in own.model_fields_set
+        unweighted = assignment in self.subject.unweighted and "weight" not in own.model_fields_set
         return own.model_copy(update={"weight": 0}) if unweighted else own
+
+    def of_lesson(self, lesson: str) -> HandoutPolicy:
+        return self.lessons.get(lesson, _PLAIN)
 
     def weight(self, assignment: str) -> float:
         return self.of(assignment).weight
@@ -261,9 +264,15 @@ def _text(file: Path, otherwise: str = "") -> str:
         ) from error
 
 
-def _parse(kind: type[T], text: str, name: str) -> T:
+def _parse(kind: type[T], text: str, name: str, inherited: Mapping[str, Any] | None = None) -> T:
+    """``inherited`` has the values of the keys that the table ``curso`` leaves out."""
     try:
-        return kind.model_validate(tomllib.loads(text))
+        given = tomllib.loads(text)
+        if inherited and isinstance(own := given.get("curso", {}), dict):
+            given["curso"] = {**inherited, **own}
+        return kind.model_validate(given)
+    except RecursionError as error:
+        raise CourseError(f"{name} no se entiende: tiene demasiados corchetes anidados.") from error
     except tomllib.TOMLDecodeError as error:
         raise CourseError(
             f"{name} no se entiende ({error}). Se guarda en UTF-8; los textos y los correos van entre "
@@ -278,34 +287,48 @@ def _parse(kind: type[T], text: str, name: str) -> T:
 
 
 def path(course: Course) -> Path:
-    return course.root / "curso.toml"
+    return course.root / subject.POLICY_FILE
 
 
-def load(course: Course, text: str | None = None) -> Policy:
-    """The course's policy, or the one in ``text``."""
-    policy = _parse(Policy, _text(path(course), _DEFAULT) if text is None else text, "curso.toml")
-    notebooks, resat = course.assignments(), [own.resits for own in policy.assignments.values() if own.resits]
+def written(course: Course) -> str:
+    """The file's text. Without it, the rules are those that the course started with."""
+    return _text(path(course)) or _text(course.root / subject.FIRST_POLICY)
+
+
+def load(course: Course, text: str | None = None, *, adding: str = "") -> Policy:
+    """The course's policy, or the one in ``text``. It may name the assignment that a command is ``adding``."""
+    text = written(course) if text is None else text
+    policy = _parse(Policy, text, subject.POLICY_FILE, subject.inherited(course.root))
+    notebooks = [*course.assignments(), *filter(None, [adding])]
+    resat = [own.resits for own in policy.assignments.values() if own.resits]
     for name in policy.outside:
-        if name in notebooks or not re.fullmatch(r"\w[\w .-]{0,59}", name):
-            cause = (
-                "tiene un cuaderno en source/" if name in notebooks else "su nombre no es de letras y cifras"
+        if name in notebooks:
+            raise CourseError(f"En curso.toml, «{name}» no puede ser externa: tiene un cuaderno en source/.")
+        if not re.fullmatch(r"\w[\w .-]{0,59}", name):
+            raise CourseError(
+                f"En curso.toml, «{name}» no puede ser externa: su nombre no es de letras y cifras."
             )
-            raise CourseError(f"En curso.toml, «{name}» no puede ser externa: {cause}.")
     for name in resat:
         if first := policy.of(name).resits:
             raise CourseError(f"En curso.toml, «{name}» ya recupera «{first}», y no se recupera a su vez.")
-    listed = [*(policy.subject.assignments or ()), *resat, *(policy.final.sittings or ())]
-    for kind, named, known in (
-        ("tareas", [*policy.assignments, *listed], [*notebooks, *policy.outside]),
-        ("lecciones", [*policy.lessons, *(policy.subject.lessons or ())], course.lessons()),
-    ):
-        # One of ours that has been deleted is no misspelling.
-        if unknown := sorted(set(named) - {*known, *(path.stem for path in COURSE.glob(f"{kind}/*"))}):
-            hint = " Una que se corrige fuera lleva «externa = true»." * (kind == "tareas")
-            raise CourseError(
-                f"En curso.toml, {kind} no admite «{unknown[0]}». Admite: {', '.join(known)}.{hint}"
-            )
+    named = [*policy.assignments, *(policy.subject.assignments or ()), *resat, *(policy.final.sittings or ())]
+    known = [*notebooks, *policy.outside]
+    if unknown := missing("tareas", named, known):
+        raise CourseError(
+            f"En curso.toml, la tarea «{unknown[0]}» no existe: no hay un cuaderno en source/{unknown[0]}/. "
+            f"Hay: {', '.join(known) or 'ninguna'}. Una que se corrige fuera lleva «externa = true»."
+        )
     return policy
+
+
+def outside_names(course: Course) -> list[str]:
+    """The outside assignments, whatever else the file names."""
+    return _parse(Policy, written(course), subject.POLICY_FILE).outside
+
+
+def missing(kind: str, named: list[str], known: list[str]) -> list[str]:
+    """The ``lecciones`` or ``tareas`` that are not there. One of the package's, deleted, is no misspelling."""
+    return sorted(set(named) - {*known, *(path.stem for path in COURSE.glob(f"{kind}/*"))})
 
 
 def caps(course: Course) -> dict[str, float]:
@@ -315,9 +338,16 @@ def caps(course: Course) -> dict[str, float]:
 
 def edit(course: Course, changes: Mapping[tuple[str, ...], Any]) -> None:
     """Put each value under its keys, or remove it if None. Comments stay, and a wrong value is refused."""
+    load(course, text := edited(course, changes))
+    write_atomically(path(course), text)
+    path(course).chmod(0o600)
+
+
+def edited(course: Course, changes: Mapping[tuple[str, ...], Any]) -> str:
+    """The text that ``edit`` would write, unchecked."""
     import tomlkit
 
-    document = tomlkit.parse(_text(path(course), _DEFAULT))
+    document = tomlkit.parse(written(course))
     for (*keys, last), value in changes.items():
         table: Any = document
         for key in keys:
@@ -328,6 +358,4 @@ def edit(course: Course, changes: Mapping[tuple[str, ...], Any]) -> None:
             table[last] = value
             if isinstance(value, list):
                 table[last].multiline(True)
-    load(course, text := tomlkit.dumps(document))
-    write_atomically(path(course), text)
-    path(course).chmod(0o600)
+    return tomlkit.dumps(document)

@@ -3,7 +3,6 @@
 The text comes from ``release/``, which has no rubric; points and hidden tests, from the gradebook.
 """
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Any, Literal
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.gradebook import Gradebook, Master, key
+from nnetcourse.notebook import calls, cells
 from nnetcourse.notebook.cells import Cell
 
 #: ``free`` has no nbgrader metadata; ``given`` is locked; ``solution`` is the student's code, and ``written``
@@ -84,11 +84,11 @@ def read(course: Course, gradebook: Gradebook, assignment: str) -> Released:
     masters, notebooks = gradebook.masters(assignment), []
     try:
         for name, master in masters.items():
-            stored = json.loads(course.release(assignment).with_stem(name).read_bytes())
+            stored = cells.document(course.release(assignment).with_stem(name))
             slots = tuple(_slot(cell, master, name, len(masters)) for cell in stored["cells"])
             notebooks.append(ReleasedNotebook(name, slots, stored["metadata"]))
         texts = [slot.cell.source for slot in notebooks[0].slots if slot.cell.kind == "markdown"]
-    except (OSError, ValueError, LookupError) as error:
+    except (OSError, LookupError, cells.Unreadable) as error:
         raise CourseError(
             f"«{assignment}» no está generada. En «{course.root}», ejecuta «nnetcourse build» o "
             f"«nbgrader generate_assignment {assignment} --force»."
@@ -105,7 +105,8 @@ def first_heading(texts: Iterable[str]) -> str:
 
 
 def _slot(stored: dict[str, Any], master: Master, notebook: str, notebooks: int) -> ReleasedCell:
-    cell, flags = Cell.parse(stored), stored["metadata"].get("nbgrader", {})
+    cell = Cell.parse(stored)
+    flags = cell.flags
     role: Role = "given" if flags.get("locked") else "free"
     if flags.get("task"):
         role = "task"
@@ -122,7 +123,7 @@ def _parts(notebook: ReleasedNotebook) -> Iterator[Part]:
     answers, code, text, statement = [], [], "", ""
     for slot in notebook.slots:
         cell, answered = slot.cell, slot.role in ("solution", "written", "task")
-        if cell.kind == "code":
+        if cell.kind == "code" and not calls.find(cell.source, "usar_clave"):
             code.append(cell.source)
         if answered:
             answers.append(slot.key)

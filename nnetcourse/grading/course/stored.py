@@ -11,14 +11,14 @@ from pydantic import TypeAdapter, ValidationError
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
 
-FORMAT: Final = 2
+FORMAT: Final = 3
 T = TypeVar("T")
 _adapter = cache(TypeAdapter)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Versioned:
-    format: Literal[1, 2] = FORMAT
+    format: Literal[1, 2, 3] = FORMAT
 
 
 def parse(kind: Any, data: bytes | str, where: object) -> Any:

@@ -10,9 +10,9 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import deadlines, gradebook, handins, policy, released
-from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import POLICY_FILE, Event, Rules
+from nnetcourse.grading.course import deadlines, gradebook, handins, policy, released, stored
+from nnetcourse.grading.course.directory import Course, Identity
+from nnetcourse.grading.course.events import MIGRATION, POLICY_FILE, Event, Rules
 from nnetcourse.grading.course.exceptions import Exceptions
 from nnetcourse.grading.course.journal import Journal, latest
 from nnetcourse.grading.course.migration import migrate
@@ -32,6 +32,13 @@ def lock(path: Path, wait: float, busy: str) -> Iterator[None]:
         yield
 
 
+def bring_up_to_date(course: Course) -> None:
+    """Migrate it if an earlier release stored it, for a command that does not open its journal."""
+    if stored.load(Identity, course.identity_file).format != stored.FORMAT:
+        with Term(course, MIGRATION).locked():
+            pass
+
+
 class Term:
     """Use it only while ``locked``. ``command`` is what the journal will say that its events came by."""
 
@@ -48,7 +55,8 @@ class Term:
     @contextmanager
     def locked(self) -> Iterator[Self]:
         with lock(self.course.private / ".journal.lock", _PATIENCE, "Otra orden está usando el curso."):
-            migrate(self.course, self.policy.zone)
+            if migrate(self.course, self.policy.zone):
+                self.policy = policy.load(self.course)
             self.journal.read()
             with gradebook.opened(self.course) as self.gradebook:
                 with self.gradebook.typed() as typed:

@@ -1,65 +1,53 @@
 """All that students get, put together in memory, and what is wrong with it."""
 
 import base64
-import json
 import mimetypes
 import posixpath
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote
 
-from nnetcourse.files import files_in
+from nnetcourse.grading.course import material
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.outline import Outline
-from nnetcourse.grading.handout import launchers, leaks, lessons, prose
-from nnetcourse.grading.handout.prose import Json
+from nnetcourse.grading.handout import leaks, masters, prose
 from nnetcourse.grading.handout.standalone import standalone
-from nnetcourse.notebook.editions import NEW_FOLDER
-from nnetcourse.paths import COURSE, HANDOUT_INDEX
+from nnetcourse.notebook import cells
+from nnetcourse.notebook.cells import Json
+from nnetcourse.paths import COURSE
 
 
-@dataclass
 class Contents:
     """By their names in the handout: the notebooks and other files of the outline, whatever their dates."""
 
-    course: Course
-    outline: Outline
-    notebooks: dict[str, Json] = field(default_factory=dict)
-    files: dict[str, bytes] = field(default_factory=dict)
-    #: For each notebook, the files that it may open.
-    beside: dict[str, list[str]] = field(default_factory=dict)
+    def __init__(self, course: Course, outline: Outline, lessons: Mapping[str, Json]) -> None:
+        """The ``lessons`` are as students are to get them, and the assignments have been generated."""
+        self.course, self.outline = course, outline
+        self.notebooks: dict[str, Json] = {}
+        self.files: dict[str, bytes] = {}
+        #: For each notebook, the files that it may open.
+        self.beside: dict[str, list[str]] = {}
+        for name, notebook in lessons.items():
+            listed = outline.rules.of_lesson(name).files
+            own = material.asked_for(course.lessons_folder, cells.of(notebook), listed)
+            self._add("lecciones", f"{name}.ipynb", notebook, own)
+        for name in outline.assignments:
+            there = material.present(course.release(name).parent)
+            own = {file: path for file, path in there.items() if path.suffix != ".ipynb"}
+            for file in sorted(there.keys() - own.keys()):
+                self._add(f"tareas/{name}", file, prose.read(there[file]), own)
 
-    def __post_init__(self) -> None:
-        folder = self.course.lessons_folder
-        shared = self._take(folder, "lecciones")
-        for name, notebook in lessons.rewritten(self.course, self.outline).items():
-            text = "\n".join(cell["source"] for cell in notebook["cells"])
-            self.notebooks[place := f"lecciones/{name}.ipynb"] = notebook
-            self.beside[place] = [file for file in shared if Path(file.split("/")[1]).stem in text]
+    def _add(self, folder: str, name: str, notebook: Json, files: Mapping[str, Path]) -> None:
+        self.notebooks[f"{folder}/{name}"] = notebook
+        self.beside[f"{folder}/{name}"] = [f"{folder}/{file}" for file in files]
+        self.files |= {f"{folder}/{file}": path.read_bytes() for file, path in files.items()}
+
+    def leaks(self) -> list[str]:
+        private = []
         for name in self.outline.assignments:
-            own = self._take(folder := self.course.release(name).parent, f"tareas/{name}")
-            for path in sorted(folder.glob("*.ipynb")):
-                self.notebooks[place := f"tareas/{name}/{path.name}"] = prose.read(path)
-                self.beside[place] = own
-        self.files = {file: self.files[file] for files in self.beside.values() for file in files}
-
-    def _take(self, folder: Path, place: str) -> list[str]:
-        found = {
-            f"{place}/{path.relative_to(folder).as_posix()}": path.read_bytes()
-            for path in files_in(folder)
-            if path.suffix != ".ipynb" and NEW_FOLDER not in path.relative_to(folder).parts
-        }
-        self.files |= found
-        return list(found)
-
-    def leaks(self) -> Iterator[str]:
-        folders = (self.course.source(name).parent for name in self.outline.assignments)
-        private = [secret for folder in folders for secret in leaks.secrets(folder)]
-        everything: dict[str, Json | bytes] = {**self.notebooks, **self.files}
-        for place, content in everything.items():
-            yield from (f"{place} contiene {what}." for what in leaks.found_in(content, private))
+            private += leaks.secrets(self.course, name, masters.paths(self.course, name, self.outline.rules))
+        return leaks.report(self.notebooks | self.files, private)
 
     def links(self) -> tuple[list[str], list[str]]:
         """Those that lead nowhere; and those to what the course has dropped, of which only the words stay."""
@@ -69,13 +57,10 @@ class Contents:
 
         def visit(place: str, target: str) -> str:
             if (found := _resolved(place, target)) not in self.notebooks and found not in self.files:
-                if (name := _owner(found)) in known and name not in (
-                    *self.outline.lessons,
-                    *self.outline.assignments,
-                ):
+                if (name := _owner(found)) in known - {*self.outline.lessons, *self.outline.assignments}:
                     dropped[f"{place} remite a «{name}», que no está en el curso."] = None
                 else:
-                    broken[f"{place} enlaza con «{target}», que no existe."] = None
+                    broken[f"{place} enlaza con «{target}», que {self._why_not(found)}."] = None
             return target
 
         for place, notebook in self.notebooks.items():
@@ -83,8 +68,13 @@ class Contents:
                 prose.relink(cell["source"], partial(visit, place))
         return list(broken), list(dropped)
 
-    def handout(self) -> dict[str, bytes]:
-        """The files of ``reparto/``, with only what is due."""
+    def _why_not(self, place: str) -> str:
+        if (self.course.root / source_of(place)).exists():
+            return "no se reparte. Si debe, ponlo en «archivos», en curso.toml"
+        return "no existe"
+
+    def due(self) -> dict[str, bytes]:
+        """The notebooks whose date has come, with their files; and each one's stand-alone copy."""
         due = [place for place in self.notebooks if _owner(place) not in self.outline.later]
         made = {file: self.files[file] for place in due for file in self.beside[place]}
         names = {place: _alone(place) for place in due}
@@ -101,16 +91,20 @@ class Contents:
         for place in due:
             notebook, folder = self.notebooks[place], posixpath.dirname(place)
             files = {posixpath.relpath(file, folder): self.files[file] for file in self.beside[place]}
-            made[place] = prose.dump(prose.relinked(notebook, partial(nested, place)))
-            made[f"cuadernos/{names[place]}"] = prose.dump(
+            made[place] = cells.dump(prose.relinked(notebook, partial(nested, place)))
+            made[f"cuadernos/{names[place]}"] = cells.dump(
                 standalone(prose.relinked(notebook, partial(alone, place)), files)
             )
-        index = {"format": 1, "first": quote(next(iter(due), ""))}
-        return (
-            made
-            | launchers.files(self.outline.rules.subject.name)
-            | {HANDOUT_INDEX: json.dumps(index).encode()}
-        )
+        return made
+
+
+def source_of(place: str) -> str:
+    """Where in the course a file of the handout comes from."""
+    return f"source/{place.removeprefix('tareas/')}" if place.startswith("tareas/") else place
+
+
+def place_of(source: str) -> str:
+    return f"tareas/{source.removeprefix('source/')}" if source.startswith("source/") else source
 
 
 def _resolved(place: str, target: str) -> str:

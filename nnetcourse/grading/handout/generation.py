@@ -1,109 +1,137 @@
-"""From a master notebook to the student's version, by nbgrader, and back."""
+"""From an assignment's masters to the student's version, by nbgrader, and back."""
 
 import logging
 import re
-import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping
+from fnmatch import fnmatch
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-import nbformat
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.utils import is_solution
-from traitlets.config import PyFileConfigLoader
+from traitlets.config import Config, PyFileConfigLoader
 
 from nnetcourse.errors import CourseError
-from nnetcourse.files import files_in
-from nnetcourse.grading.course.config import CODE_STUB, MASTER_EXPORTER, TEXT_STUB, write_config
+from nnetcourse.files import write_together
+from nnetcourse.grading.course import gradebook, material, policy
+from nnetcourse.grading.course.config import CODE_STUB, MASTER_EXPORTER, TEXT_STUB
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.handout import doubts, leaks, masters, prose
+from nnetcourse.notebook import cells
+from nnetcourse.notebook.cells import Json
+
+
+class Generate(GenerateAssignment):
+    """nbgrader's converter, for these ``masters`` of this ``course`` and no other file."""
+
+    def __init__(self, course: Course, masters: list[Path], *given: Any, **options: Any) -> None:
+        super().__init__(*given, **options)
+        self.course, self._masters = course, masters
+
+    def init_notebooks(self) -> None:
+        self.assignments, self.notebooks = {str(self._masters[0].parent): list(map(str, self._masters))}, []
 
 
 class _Errors(logging.Handler):
-    """Keeps the last line of each traceback that nbgrader logs: its exception only points to the log."""
+    """Keeps the cause in each traceback that nbgrader logs: its exception only points to the log."""
 
     def __init__(self) -> None:
         super().__init__(logging.ERROR)
-        self.lines: list[str] = []
+        self.causes: list[str] = []
 
     def emit(self, record: logging.LogRecord) -> None:
         if (message := record.getMessage()).startswith("Traceback"):
-            self.lines.append(message.strip().splitlines()[-1])
+            _, is_ours, ours = message.rpartition(f"\n{CourseError.__module__}.CourseError: ")
+            last = re.findall(r"^[\w.]+: .*", message, re.MULTILINE) or message.strip().splitlines()
+            self.causes.append(ours.strip() if is_ours else gradebook.explained(last[-1]))
 
 
-def generate(course: Course, assignment: str, *, database: bool = True) -> None:
-    """What ``nbgrader generate_assignment --force`` does, but a failure leaves the release as it was."""
-    root, target = course.root, course.release(assignment).parent
-    try:
-        config = PyFileConfigLoader(str(root / "nbgrader_config.py")).load_config()
-    except Exception as error:
-        raise CourseError(f"«{root / 'nbgrader_config.py'}» tiene un error: {error}") from error
+def generate(course: Course, assignment: str, *, database: bool = True, given: Config | None = None) -> None:
+    """What ``nbgrader generate_assignment --force`` does, but with only the files that are declared.
+
+    A failure leaves the release as it was. ``given`` has any options of nbgrader's own command.
+    """
+    config, target = _config(course, given), course.release(assignment).parent
     config.SaveCells.enabled, config.GenerateAssignment.exporter_class = database, MASTER_EXPORTER
-    log, errors = logging.Logger("nbgrader"), _Errors()
-    log.addHandler(errors)
-    with TemporaryDirectory(dir=root, prefix=".release-") as scratch:
-        directory = CourseDirectory(
-            config=config,
-            root=str(root),
-            assignment_id=assignment,
-            release_directory=Path(scratch).name,
-            db_url=f"sqlite:///{course.gradebook_file}",
-        )
+    rules = policy.load(course)
+    with TemporaryDirectory(dir=course.root, prefix=".release-") as scratch:
+        draft = Path(scratch, assignment)
         try:
-            GenerateAssignment(
-                directory, config=config, log=log, force=True, no_database=not database
-            ).start()
-        except NbGraderException as error:
-            cause = (
-                errors.lines[0].removeprefix(f"{CourseError.__module__}.CourseError: ")
-                if errors.lines
-                else str(error)
-            )
-            if "submissions associated" in cause:
-                cause = "ya tiene entregas, así que no se le pueden añadir, quitar ni renombrar ejercicios"
-            raise CourseError(f"No se pudo generar «{assignment}»: {cause}") from error
+            paths = masters.paths(course, assignment, rules)
+            _refuse([problem for path in paths for problem in doubts.found_in(prose.read(path))])
+            _convert(course, paths, draft, config, database)
+            notebooks = {path.name: prose.read(draft / path.name) for path in paths}
+            files = _files(paths[0].parent, notebooks, rules.of(assignment).files, config)
+            _refuse(leaks.report(notebooks | files, leaks.secrets(course, assignment, paths)))
+        except CourseError as error:
+            raise CourseError(f"No se pudo generar «{assignment}»: {error}") from error
+        write_together({draft / name: content for name, content in files.items()})
+        material.remember(course, assignment)
         target.parent.mkdir(exist_ok=True)
         if target.exists():
             target.rename(Path(scratch, ".old"))
-        Path(scratch, assignment).rename(target)
+        draft.rename(target)
 
 
-def restore_markers(path: Path) -> None:
-    """Make a student's version a master. Without markers nbgrader would erase each function's signature."""
-    notebook = nbformat.read(path, as_version=4)
-    for cell in filter(is_solution, notebook.cells):
-        stub = CODE_STUB if cell.cell_type == "code" else TEXT_STUB
-        lines = r"\n\1".join(map(re.escape, stub.splitlines()))
-        marked = r"\1### BEGIN SOLUTION\n\g<0>\n\1### END SOLUTION"
-        cell.source = re.sub(rf"^([ \t]*){lines}$", marked, cell.source, flags=re.MULTILINE)
-    nbformat.write(notebook, path)
+def _config(course: Course, given: Config | None) -> Config:
+    path = course.root / "nbgrader_config.py"
+    try:
+        config = PyFileConfigLoader(str(path)).load_config()
+    except Exception as error:
+        raise CourseError(f"«{path}» tiene un error: {error}") from error
+    config.merge(Config(given or {}).copy())
+    return config
+
+
+def _refuse(problems: list[str]) -> None:
+    if problems:
+        raise CourseError("\n".join(problems))
+
+
+def _convert(course: Course, paths: list[Path], draft: Path, config: Config, database: bool) -> None:
+    log, errors = logging.Logger("nbgrader"), _Errors()
+    log.addHandler(errors)
+    directory = CourseDirectory(
+        config=config,
+        root=str(course.root),
+        assignment_id=draft.name,
+        notebook_id="*",
+        ignore=["*"],
+        release_directory=draft.parent.name,
+        db_url=f"sqlite:///{course.gradebook_file}",
+    )
+    try:
+        Generate(course, paths, directory, config=config, log=log, force=True, no_database=not database).start()
+    except NbGraderException as error:
+        cause = errors.causes[0] if errors.causes else str(error)
+        if "submissions associated" in cause:
+            cause = "ya tiene entregas, así que no se le pueden añadir, quitar ni renombrar ejercicios."
+        raise CourseError(cause) from error
+
+
+def _files(folder: Path, notebooks: Mapping[str, Json], listed: list[str], config: Config) -> dict[str, bytes]:
+    """Less any that nbgrader has been told to ignore."""
+    ignored = config.CourseDirectory.ignore if isinstance(config.CourseDirectory.ignore, list) else []
+    content = [cell for notebook in notebooks.values() for cell in cells.of(notebook)]
+    return {
+        name: path.read_bytes()
+        for name, path in material.asked_for(folder, content, listed).items()
+        if not any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignored)
+    }
+
+
+def with_markers(notebook: Json) -> bytes:
+    """A student's version as a master. Without markers nbgrader would erase each function's signature."""
+    for cell in notebook["cells"]:
+        if prose.flags(cell).get("solution"):
+            stub = CODE_STUB if cell["cell_type"] == "code" else TEXT_STUB
+            lines = r"\n\1".join(map(re.escape, stub.splitlines()))
+            marked = r"\1### BEGIN SOLUTION\n\g<0>\n\1### END SOLUTION"
+            cell["source"] = re.sub(rf"^([ \t]*){lines}$", marked, cell["source"], flags=re.MULTILINE)
+    return cells.dump(notebook)
 
 
 def assignments_in(folder: Path) -> list[str]:
     """The names of the ``<tarea>/<tarea>.ipynb`` in ``folder``."""
     return sorted(path.stem for path in folder.glob("*/*.ipynb") if path.stem == path.parent.name)
-
-
-def copy_assignment(source: Path, target: Path) -> None:
-    """Make ``target`` a writable copy of an assignment's folder."""
-    if target.exists():
-        shutil.rmtree(target)
-    for path in files_in(source):
-        copy = target / path.relative_to(source)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, copy)
-
-
-def student_versions(solutions: Path, target: Path, only: Sequence[str] = ()) -> list[str]:
-    """Generate into ``target`` the assignments of ``solutions``, and return their names."""
-    known = assignments_in(solutions)
-    if unknown := set(only) - set(known):
-        raise CourseError(f"En «{solutions}» no está: {', '.join(sorted(unknown))}.")
-    with TemporaryDirectory() as scratch:
-        root = Path(scratch)
-        write_config(root, "nnetcourse")
-        for name in only or known:
-            copy_assignment(solutions / name, root / "source" / name)
-            generate(Course(root), name, database=False)
-            copy_assignment(root / "release" / name, target / name)
-    return list(only or known)

@@ -10,7 +10,7 @@ import nnetcourse
 from nnetcourse.files import files_in
 
 #: Students get the instructor's notebooks in place of ours, and grade nothing.
-_LEFT_OUT = ("course", "grading")
+_LEFT_OUT = ("course", "demo", "grading")
 
 
 @cache

@@ -2,21 +2,23 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from nnetcourse.exercises import EXTRA_FILE
+from nnetcourse.exercises import Catalogue
 from nnetcourse.grading.course import rubric
 from nnetcourse.grading.course.config import CODE_STUB, TEXT_STUB
-from nnetcourse.grading.handout import masters
-from nnetcourse.grading.handout.prose import Json, flags
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.handout import masters, prose
+from nnetcourse.grading.handout.sections import PUBLIC_TAG
+from nnetcourse.notebook import cells
+from nnetcourse.notebook.cells import Cell, Json
 
-#: The tag of a cell that shows a solution on purpose.
-PUBLIC_TAG = "publicable"
 #: Anything shorter, spaces aside, may be there by chance.
 _TELLING = 25
-_REGION = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*\n((?s:.*?))^.*END \1", re.MULTILINE)
+_MODEL_ANSWER = re.compile(r"\s*\*\*(Respuesta modelo|Rúbrica)", re.IGNORECASE)
+REGION = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*\n((?s:.*?))^.*END \1", re.MULTILINE)
 _MARKER = re.compile(r"^[#=\s]*(BEGIN|END) (SOLUTION|HIDDEN TEST|MARK SCHEME)", re.IGNORECASE | re.MULTILINE)
 
 
@@ -29,31 +31,45 @@ def _squeezed(text: str) -> str:
     return "".join(re.sub(r"(?m)(^|\s)#.*", "", text).split())
 
 
-def secrets(folder: Path) -> list[Secret]:
-    """The solutions, hidden tests, model answers and references of the assignment in this folder."""
-    stubs = (_squeezed(CODE_STUB), _squeezed(TEXT_STUB))
-    found = (Secret(f"{what} de «{folder.name}»", _squeezed(text)) for what, text in _private(folder))
+def without_solution(cell: Cell) -> str:
+    """What students get of a master's cell, but for the stub."""
+    if cell.flags.get("solution") and cell.kind != "code":
+        return ""
+    return REGION.sub(lambda region: "" if region[1] == "SOLUTION" else region[0], cell.source)
+
+
+def secrets(course: Course, assignment: str, paths: list[Path]) -> list[Secret]:
+    """The solutions, hidden tests, model answers and private references of these masters."""
+    stubs, found = (_squeezed(CODE_STUB), _squeezed(TEXT_STUB)), []
+    for notebook in map(masters.read, paths):
+        for what, text in (*_reserved(notebook), *_references(notebook, course.catalogue(assignment))):
+            found.append(Secret(f"{what} de «{assignment}»", _squeezed(text)))
     return [secret for secret in found if len(secret.text) >= _TELLING and secret.text not in stubs]
 
 
-def _private(folder: Path) -> Iterator[tuple[str, str]]:
-    names = set()
-    for path in sorted(folder.glob("*.ipynb")):
-        notebook = masters.read(path)
-        names |= {name for _, name, _ in masters.checks(notebook)}
-        for cell in notebook["cells"]:
-            parts = [match[2] for match in _REGION.finditer(cell["source"])]
-            if flags(cell).get("solution") and not parts:
-                parts = cell["source"].split("\n\n") if cell["cell_type"] != "code" else [cell["source"]]
-            parts += [item[0].lstrip("#-*+ ") for part in parts for item in rubric.ITEM.finditer(part)]
-            yield from ((f"lo reservado en la celda «{flags(cell).get('grade_id')}»", part) for part in parts)
-    if (folder / EXTRA_FILE).is_file() and names:
-        source = (folder / EXTRA_FILE).read_bytes()
-        for node in ast.parse(source).body:
-            if isinstance(node, ast.FunctionDef) and node.name in names:
-                body = node.body[bool(ast.get_docstring(node)) :] or node.body
-                lines = source.splitlines()[body[0].lineno - 1 : node.end_lineno]
-                yield f"la referencia «{node.name}»", b"\n".join(lines).decode(errors="replace")
+def _reserved(notebook: Json) -> Iterator[tuple[str, str]]:
+    for cell in cells.of(notebook):
+        parts = [match[2] for match in REGION.finditer(cell.source)]
+        if cell.flags.get("solution") and not parts:
+            parts = [cell.source] if cell.kind == "code" else cell.source.split("\n\n")
+        parts += [item[0].lstrip("#-*+ ") for part in parts for item in rubric.ITEM.finditer(part)]
+        yield from ((f"lo reservado en la celda «{cell.grade_id}»", part) for part in parts)
+
+
+def _references(notebook: Json, catalogue: Catalogue) -> Iterator[tuple[str, str]]:
+    for assignment, name, _ in masters.checks(notebook):
+        private = (bundle for bundle in catalogue.bundles(assignment) if not bundle.is_public)
+        for text in (bundle.text(file) for bundle in private for file in bundle.code.values()):
+            for node in ast.parse(text).body:
+                if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name:
+                    body = node.body[bool(ast.get_docstring(node)) :] or node.body
+                    lines = text.split("\n")[body[0].lineno - 1 : node.end_lineno]
+                    yield f"la referencia «{name}»", "\n".join(lines)
+
+
+def report(contents: Mapping[str, Json | bytes], private: list[Secret]) -> list[str]:
+    """A sentence for each secret in each of these notebooks and files."""
+    return [f"{place} contiene {what}." for place in contents for what in found_in(contents[place], private)]
 
 
 def found_in(content: Json | bytes, private: list[Secret]) -> list[str]:
@@ -61,8 +77,8 @@ def found_in(content: Json | bytes, private: list[Secret]) -> list[str]:
     if isinstance(content, bytes):
         texts, found = [content.decode(errors="ignore").replace("\\n", "\n")], []
     else:
-        texts = [c["source"] for c in content["cells"] if PUBLIC_TAG not in c["metadata"].get("tags", ())]
-        found = ["una respuesta modelo o una rúbrica" for text in texts if masters.MODEL_ANSWER.match(text)]
+        texts = [c["source"] for c in content["cells"] if PUBLIC_TAG not in prose.tags(c)]
+        found = ["una respuesta modelo o una rúbrica" for text in texts if _MODEL_ANSWER.match(text)]
     found += [f"la marca «{match[0].strip()}»" for text in texts if (match := _MARKER.search(text))]
     whole = _squeezed("\n".join(texts))
     return list(dict.fromkeys([*found, *(secret.what for secret in private if secret.text in whole)]))

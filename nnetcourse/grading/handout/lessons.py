@@ -4,16 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote, unquote
 
+from nnetcourse import subject
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.outline import Outline
-from nnetcourse.grading.course.policy import DEFAULT_NAME
 from nnetcourse.grading.handout import prose
-from nnetcourse.grading.handout.prose import Json
+from nnetcourse.notebook.cells import Json
 from nnetcourse.spanish import joined
 
-#: A cell that makes sense only beside the original slides has this tag; a paragraph starts like ``_ASIDE``.
-ASIDE_TAG = "comparacion"
-_ASIDE = re.compile(r"^> \*\*Si comparas con.*(?:\n>.*)*\n*", re.MULTILINE)
 _TABLE = r"^\| *{} *\|.*\|.*\| *\n\|[-:| ]+\n?((?:\|.*\n?)*)"
 _ROUTE = re.compile(
     r"^(?P<head>\| Semana \| Lecciones \| Después, la tarea \|\n\|[-:| ]+\n).*(?:\n\|.*)*", re.M
@@ -23,7 +20,7 @@ _AFTER = prose.field("Tareas?|Siguiente")
 
 def rewritten(course: Course, outline: Outline) -> dict[str, Json]:
     """By name, the outline's lessons as students are to read them. Its assignments must be generated."""
-    notebooks = {name: prose.read(course.lessons_folder / f"{name}.ipynb") for name in outline.lessons}
+    notebooks = {name: _own(course, outline, name) for name in outline.lessons}
     needs = {
         name: [
             unquote(lesson)
@@ -37,8 +34,18 @@ def rewritten(course: Course, outline: Outline) -> dict[str, Json]:
     syllabus = _Syllabus(course, outline, notebooks, needs)
     for name, notebook in notebooks.items():
         syllabus.rewrite(name, notebook)
-        prose.prepend(notebook, prose.banner(course.root, outline.rules.subject))
     return notebooks
+
+
+def _own(course: Course, outline: Outline, name: str) -> Json:
+    """Without its asides, if the course wants none; and with the course's name where a title had its first."""
+    notebook = prose.headless(prose.read(course.lessons_folder / f"{name}.ipynb"))
+    own, first_name = outline.rules.subject, subject.inherited(course.root).get("nombre")
+    if not own.asides:
+        prose.drop_asides(notebook)
+    for cell in prose.markdown(notebook):
+        cell["source"] = cell["source"].replace(f"# {first_name}:", f"# {prose.literal(own.name)}:")
+    return notebook
 
 
 def weeks(lessons: list[str], needs: Mapping[str, list[str]]) -> Iterator[tuple[list[str], str | None]]:
@@ -68,18 +75,12 @@ class _Syllabus:
         self._needs = {task: [name for name in self._order if name in needs[task]] for task in needs}
 
     def rewrite(self, name: str, notebook: Json) -> None:
-        subject = self._outline.rules.subject
-        if not subject.asides:
-            _drop_asides(notebook)
         texts, order = list(prose.markdown(notebook)), self._order
         self._index(texts, "Lección", [other for other in order if other != name], self._lesson_row)
         self._index(texts, "Tarea", self._outline.assignments, self._assignment_row)
         for cell in texts:
             text = prose.field("Antes").sub(lambda match: self._before(name, match[0]), cell["source"])
-            text = _ROUTE.sub(self._route, text)
-            if subject.name != DEFAULT_NAME:
-                text = text.replace(f"# {DEFAULT_NAME}:", f"# {prose.literal(subject.name)}:")
-            cell["source"] = text
+            cell["source"] = _ROUTE.sub(self._route, text)
         closing = next((cell for cell in reversed(texts) if _AFTER.search(cell["source"])), None)
         if closing is None:
             closing = {"cell_type": "markdown", "metadata": {}, "source": ""}
@@ -113,7 +114,9 @@ class _Syllabus:
         return self._labelled(name), joined(list(map(self._short, self._needs[name])))
 
     def _labelled(self, name: str) -> str:
-        return self._assignment(name) + " (práctica, sin nota)" * (not self._outline.rules.weight(name))
+        if self._outline.rules.weight(name):
+            return self._assignment(name)
+        return f"{self._assignment(name)} (práctica, sin nota)"
 
     def _route(self, table: re.Match[str]) -> str:
         rows = (
@@ -143,7 +146,7 @@ class _Syllabus:
             rows[current := max(current, home)] += f"| {first} | {description} | {last} |\n"
         for (cell, table), lines in zip(tables, rows, strict=True):
             text = cell["source"]
-            cell["source"] = (text[: table.start(1)] + lines + text[table.end(1) :]).rstrip() * bool(lines)
+            cell["source"] = (text[: table.start(1)] + lines + text[table.end(1) :]).rstrip() if lines else ""
 
     def _before(self, name: str, written: str) -> str:
         """What the author asks for, as far as it still comes earlier; else, the lesson before."""
@@ -157,14 +160,10 @@ class _Syllabus:
         tasks = []
         for task, needs in self._needs.items():
             if name in needs:
-                wait = f", tras la lección {self._short(needs[-1])}" * (needs[-1] != name)
+                wait = "" if needs[-1] == name else f", tras la lección {self._short(needs[-1])}"
                 tasks.append(self._assignment(task) + wait)
         following = self._order[self._order.index(name) + 1 :][:1]
-        fields = [f"**Tarea{'s' * (len(tasks) > 1)}:** {'; '.join(tasks)}."] * bool(tasks)
-        return " ".join(fields + [f"**Siguiente:** {self._lesson(other)}." for other in following])
-
-
-def _drop_asides(notebook: Json) -> None:
-    notebook["cells"] = [c for c in notebook["cells"] if ASIDE_TAG not in c["metadata"].get("tags", ())]
-    for cell in prose.markdown(notebook):
-        cell["source"] = _ASIDE.sub("", cell["source"]).strip()
+        fields = [f"**Siguiente:** {self._lesson(other)}." for other in following]
+        if tasks:
+            fields.insert(0, f"**{'Tareas' if len(tasks) > 1 else 'Tarea'}:** {'; '.join(tasks)}.")
+        return " ".join(fields)

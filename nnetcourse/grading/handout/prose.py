@@ -10,11 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course.policy import DEFAULT_NAME, Subject
+from nnetcourse.grading.course.policy import Subject
 from nnetcourse.grading.course.released import first_heading
 from nnetcourse.notebook import cells
+from nnetcourse.notebook.cells import Cell, Json
 
-Json = dict[str, Any]
+#: A cell that makes sense only beside the course's sources has this tag; a paragraph starts like ``_ASIDE``.
+ASIDE_TAG = "comparacion"
+_ASIDE = re.compile(r"^> \*\*Si comparas con.*(?:\n>.*)*\n*", re.MULTILINE)
+#: The ids of the cells that ``head`` adds.
+HEAD = ("cabecera", "clave")
 #: Code and formulas, where nothing is a link; or else a link or a picture.
 _LINK = re.compile(
     r"```.*?```|`[^`\n]*`|\$\$.*?\$\$|\$[^$\n]*\$"
@@ -27,29 +32,28 @@ _LOGO_PIXELS = (640, 128)
 
 
 def read(path: Path) -> Json:
-    """With each cell's source as one string, and without the package if it is a stand-alone one."""
     try:
-        cells.read(path)
+        return cells.document(path)
     except cells.Unreadable as error:
         raise CourseError(f"«{path}» {error}.") from error
-    notebook = json.loads(path.read_bytes())
-    notebook["cells"] = [
-        stored | {"source": cell.source, "metadata": cells.typed(stored.get("metadata"), dict)}
-        for stored in notebook["cells"]
-        if (cell := cells.unloaded(cells.Cell.parse(stored)))
-    ]
-    return notebook
 
 
-def dump(notebook: Json) -> bytes:
-    """As Jupyter writes it."""
-    lines = [cell | {"source": "".join(cell["source"]).splitlines(True)} for cell in notebook["cells"]]
-    text = json.dumps(notebook | {"cells": lines}, indent=1, sort_keys=True, ensure_ascii=False)
-    return f"{text}\n".encode()
+def code(notebook: Json) -> list[str]:
+    return [cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code"]
 
 
 def flags(cell: Json) -> Json:
     return cell["metadata"].get("nbgrader", {})
+
+
+def tags(cell: Json) -> list[str]:
+    return cells.typed(cell["metadata"].get("tags"), list)
+
+
+def drop_asides(notebook: Json) -> None:
+    notebook["cells"] = [cell for cell in notebook["cells"] if ASIDE_TAG not in tags(cell)]
+    for cell in markdown(notebook):
+        cell["source"] = _ASIDE.sub("", cell["source"]).strip()
 
 
 def markdown(notebook: Json) -> Iterator[Json]:
@@ -98,14 +102,10 @@ def literal(text: str) -> str:
     return plain.replace("$", "<span>$</span>")
 
 
-def banner(root: Path, subject: Subject) -> list[Json]:
-    """The cell that heads every notebook, once the course has a name, an instructor or a logo of its own."""
-    if subject.name == DEFAULT_NAME and not (subject.instructor or subject.logo):
-        return []
+def banner(root: Path, subject: Subject) -> str:
+    """What heads every notebook: the course's logo, its name and its instructor's."""
     words = " · ".join(filter(None, [f"**{literal(subject.name)}**", literal(subject.instructor)]))
-    logo = f'<img src="{_logo(root / subject.logo)}" alt="" height="48">\n\n' if subject.logo else ""
-    metadata = {"slideshow": {"slide_type": "skip"}}
-    return [{"cell_type": "markdown", "id": "cabecera", "metadata": metadata, "source": logo + words}]
+    return f'<img src="{_logo(root / subject.logo)}" alt="" height="48">\n\n{words}' if subject.logo else words
 
 
 def _logo(path: Path) -> str:
@@ -122,11 +122,20 @@ def _logo(path: Path) -> str:
     return f"data:image/png;base64,{base64.b64encode(stream.getvalue()).decode()}"
 
 
-def prepend(notebook: Json, new: list[Json]) -> None:
-    """In place of any cell with the same id, as in a master that was made from a handed-out notebook."""
-    ids = {cell["id"] for cell in new}
-    notebook["cells"] = [*new, *(cell for cell in notebook["cells"] if cell.get("id") not in ids)]
-    if new and notebook.get("nbformat_minor", 0) < 5:
+def head(notebook: Json, banner: str, key: str) -> None:
+    """Put them first, in place of those of a notebook that had been handed out. There may be no ``key``."""
+    skipped = {"slideshow": {"slide_type": "skip"}}
+    new: list[Json] = [{"cell_type": "markdown", "id": HEAD[0], "metadata": skipped, "source": banner}]
+    if key:
+        collapsed = skipped | {"cellView": "form", "jupyter": {"source_hidden": True}}
+        blank: Json = {"cell_type": "code", "execution_count": None, "outputs": []}
+        new.append(blank | {"id": HEAD[1], "metadata": collapsed, "source": key})
+    notebook["cells"] = [*new, *headless(notebook)["cells"]]
+    if notebook.get("nbformat_minor", 0) < 5:
         notebook["nbformat_minor"] = 5
         for position, cell in enumerate(notebook["cells"]):
             cell.setdefault("id", f"celda-{position}")
+
+
+def headless(notebook: Json) -> Json:
+    return notebook | {"cells": [cell for cell in notebook["cells"] if Cell.parse(cell).id not in HEAD]}

@@ -1,25 +1,31 @@
-"""Our lessons and masters in an instructor's course: put there once, and then kept up to date."""
+"""The package's material in an instructor's course: put there once, and then kept up to date."""
 
-import json
-import shutil
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from nnetcourse.files import files_in, hash_files
+from nnetcourse.errors import CourseError
+from nnetcourse.exercises import DeclarationError, registry
+from nnetcourse.exercises.keys.recording import bundles_for
+from nnetcourse.files import files_in
+from nnetcourse.grading.course import packaged
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.handout import generation, masters, prose, statements
+from nnetcourse.grading.handout import generation, labels, leaks, masters, prose
+from nnetcourse.notebook import cells
+from nnetcourse.notebook.cells import Json
 from nnetcourse.notebook.editions import Copy, essence
 from nnetcourse.paths import COURSE
 from nnetcourse.spanish import listed
 
-RECORD, OLD_RECORDS = "editions.json", "sources"
-
 
 @dataclass
 class Upgrade:
+    """It works on ``course``, which is a copy of the material of the ``real`` one."""
+
     course: Course
+    real: Course
     #: Names that were deleted or held back, and are wanted.
     restore: Collection[str] = ()
     is_new_year: bool = False
@@ -29,96 +35,91 @@ class Upgrade:
     skipped: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._copy = Copy(self.course.root, self.course.private / RECORD)
-        for receipt in sorted((self.course.private / OLD_RECORDS).glob("*.json")):
-            self._adopt(receipt.stem, json.loads(receipt.read_bytes())["hash"])
+        self.copy = Copy(self.course.root, self.course.editions_file)
 
-    def _adopt(self, name: str, digest: str) -> None:
-        """Versions up to 0.2.0 kept one hash of each assignment's bytes."""
-        folder = self.course.source(name).parent
-        if not self._copy.given(master := f"source/{name}/{name}.ipynb"):
-            self._copy.given(master).append(digest)
-            if folder.is_dir() and hash_files(folder, files := files_in(folder)) == digest:
-                for path in files:
-                    self._copy.note(path.relative_to(self.course.root).as_posix(), path.read_bytes())
+    def lesson(self, name: str) -> None:
+        self._offer(name, packaged.lesson(name))
 
-    def lessons(self) -> None:
-        for path in files_in(COURSE / "lecciones"):
-            self._offer(path.stem, {f"lecciones/{path.name}": path.read_bytes()})
+    def questions(self) -> None:
+        for name, content in packaged.questions().items():
+            self._offer(name, {name: content})
 
     def assignment(self, origin: Path, has_solutions: bool) -> None:
+        """``origin`` is the folder of its master, or of the package's student version."""
         name, master = origin.name, self.course.source(origin.name)
-        with TemporaryDirectory(dir=self.course.private) as scratch:
-            draft = Path(scratch, "source", name)
-            generation.copy_assignment(origin, draft)
-            if not has_solutions:
-                generation.restore_markers(draft / master.name)
-            files = {path.relative_to(scratch).as_posix(): path.read_bytes() for path in files_in(draft)}
-            news, hold = any(self._copy.is_news(*file) for file in files.items()), ""
-            if not has_solutions and master.exists() and not masters.unsolved(prose.read(master)):
-                self.outcomes[name] = "kept"
-                if self._copy.notes.get("public", {}).get(name) != self._public(name):
-                    self.skipped.append(f"«{name}» tiene soluciones: para ponerla al día, añade --solutions.")
-                return
-            if (
-                news
-                or not master.exists()
-                or essence(master.read_bytes()) != essence((draft / master.name).read_bytes())
-            ):
-                # A trial run, so that a master that nbgrader refuses replaces nothing.
-                generation.student_versions(draft.parent, Path(scratch, "new"))
-                hold = self._in_use(name, draft, Path(scratch)) if master.exists() else ""
-        self._offer(name, files, hold)
-        self._copy.notes.setdefault("public", {})[name] = self._public(name)
-        if self.outcomes[name] in ("created", "updated"):
-            shutil.rmtree(self.course.release(name).parent, ignore_errors=True)
+        if not has_solutions and master.exists() and not masters.unsolved(prose.read(master)):
+            self.outcomes[name] = "kept"
+            if self.copy.notes.get("public", {}).get(name) != _public_edition(name):
+                self.skipped.append(f"«{name}» tiene soluciones: para ponerla al día, añade --solutions.")
+            return
+        new = prose.read(origin / master.name)
+        content = (origin / master.name).read_bytes() if has_solutions else generation.with_markers(new)
+        files = {f"source/{name}/{master.name}": content, **packaged.declarations(name, f"source/{name}")}
+        if has_solutions:
+            files |= {f"source/{name}/{p.relative_to(origin).as_posix()}": p.read_bytes() for p in files_in(origin)}
+        self._offer(name, files, self._in_use(name, new) if master.exists() else "")
+        self.copy.notes.setdefault("public", {})[name] = _public_edition(name)
 
-    def _public(self, name: str) -> str | None:
-        """The package's student version, by which news is known without the solutions."""
-        path = COURSE / "tareas" / name / f"{name}.ipynb"
-        return essence(path.read_bytes()) if path.exists() else None
-
-    def _in_use(self, name: str, draft: Path, scratch: Path) -> str:
+    def _in_use(self, name: str, new: Json) -> str:
         """Why students' notebooks might not fit the new master."""
-        if self._copy.is_edited(f"source/{name}/{name}.ipynb"):
+        if self.copy.is_edited(f"source/{name}/{name}.ipynb"):
             return ""
-        if self.course.students(name):
-            generation.student_versions(self.course.root / "source", scratch / "old", [name])
-            old, new = (scratch / which / name for which in ("old", "new"))
-            return "ya tiene entregas" * (hash_files(old, files_in(old)) != hash_files(new, files_in(new)))
-        before, after = (
-            {
-                prose.flags(cell).get("grade_id"): points
-                for cell in cells
-                if (points := statements.worth(cell))
-            }
-            for cells in (
-                masters.read(path)["cells"] for path in (self.course.source(name), draft / f"{name}.ipynb")
-            )
-        )
-        if before == after or self.is_new_year or name in self.restore:
+        before, after = (cells.of(labels.labelled(one)) for one in (prose.read(self.course.source(name)), new))
+        if self.real.students(name):
+            return "ya tiene entregas" if _as_given(before) != _as_given(after) else ""
+        if _points(before) == _points(after) or self.is_new_year or name in self.restore:
             return ""
         return f"cambian sus ejercicios o sus puntos, y quizá ya la repartiste; si no, añade --restore {name}"
 
+    @cached_property
+    def _graded_with(self) -> dict[Path, str]:
+        """The files of the declarations on which some hand-in's grade rests, each with its assignment."""
+        found: dict[Path, str] = {}
+        for name in filter(self.real.students, self.course.assignments()):
+            catalogue = self.course.catalogue(name)
+            for path in self.real.release(name).parent.glob("*.ipynb"):
+                with suppress(CourseError, DeclarationError):
+                    for bundle in bundles_for(catalogue, prose.code(prose.read(path))):
+                        found |= dict.fromkeys(catalogue.paths[bundle], name)
+        return found
+
     def _offer(self, name: str, files: dict[str, bytes], hold: str = "") -> None:
-        """The files of one lesson or assignment go together: if one has been edited, none is replaced."""
-        copy, root = self._copy, self.course.root
-        main = next((file for file in files if file.endswith(f"/{name}.ipynb")), next(iter(files)))
-        if copy.given(main) and not (root / main).exists() and name not in self.restore:
+        """The files go together, the main one first: if one has been edited, none is replaced."""
+        copy, root, main = self.copy, self.course.root, next(iter(files))
+        existed, done = (root / main).exists(), copy.done
+        if copy.given(main) and not existed and name not in self.restore:
             self.outcomes[name] = "deleted"
             return
-        existed, done = (root / main).exists(), copy.done
+        for file, content in files.items():
+            if copy.is_news(file, content) and root / file in self._graded_with:
+                hold = hold or f"«{self._graded_with[root / file]}» ya tiene entregas, y se corrige con ella"
         if existed and any(map(copy.is_edited, files)):
             hold = "la has editado"
-        counts = len(done.added + done.replaced), len(done.beside)
+        written, beside = len(done.added + done.replaced), len(done.beside)
         for file, content in files.items():
-            copy.offer(file, content, hold=bool(hold), apart=True)
-        changed = len(done.added + done.replaced) > counts[0]
-        self.outcomes[name] = "kept" if not changed else "updated" if existed else "created"
-        for path in done.beside[counts[1] :]:
-            cells = f" Cambian las celdas {listed(done.cells[path], 12)}." * bool(done.cells[path])
-            self.skipped.append(f"«{name}» no se actualiza, porque {hold}.{cells} La versión nueva: {path}")
+            is_lacking = file.endswith(".py") and not (root / file).exists()
+            copy.offer(file, content, hold=bool(hold) and not is_lacking, apart=True)
+        if len(done.added + done.replaced) == written:
+            self.outcomes[name] = "kept"
+        else:
+            self.outcomes[name] = "updated" if existed else "created"
+        for path in done.beside[beside:]:
+            changed = f" Cambian las celdas {listed(done.cells[path], 12)}." if done.cells[path] else ""
+            place = self.real.root / path.relative_to(root)
+            self.skipped.append(f"«{name}» no se actualiza, porque {hold}.{changed} La versión nueva: {place}")
 
-    def save(self) -> None:
-        self._copy.save()
-        shutil.rmtree(self.course.private / OLD_RECORDS, ignore_errors=True)
+
+def _public_edition(name: str) -> str | None:
+    """A hash of the package's student version and declarations, by which news is known without solutions."""
+    if not (path := COURSE / "tareas" / name / f"{name}.ipynb").exists():
+        return None
+    return essence(path.read_bytes()) + "".join(each.digest[:16] for each in registry.packaged().bundles(name))
+
+
+def _as_given(master: list[cells.Cell]) -> list[tuple[str, float, str]]:
+    """All but its solutions."""
+    return [(cell.grade_id, cell.points, leaks.without_solution(cell)) for cell in master if cell.gist]
+
+
+def _points(master: list[cells.Cell]) -> dict[str, float]:
+    return {cell.grade_id: cell.points for cell in master if cell.points}

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.metadata import distribution
 
 from nnetcourse import __version__
@@ -32,8 +32,6 @@ GRADING_ONLY = frozenset(
         "tzdata",
     }
 )
-#: The ``sklearn`` extra, which a lesson uses. A student with a launcher could not add it.
-FOR_LESSONS = ("scikit-learn>=1.6",)
 
 
 def name_of(requirement: str) -> str:
@@ -44,11 +42,15 @@ def for_students(requirements: Iterable[str]) -> list[str]:
     return [line for line in requirements if "extra ==" not in line and name_of(line) not in GRADING_ONLY]
 
 
-def wheel() -> tuple[str, bytes]:
-    """Its file name and contents. Installers cache by version, so the version ends in a hash of the rest."""
-    ours, code = distribution("nnetcourse"), kit.files()
+def wheel(libraries: Iterable[str], course: Mapping[str, bytes]) -> tuple[str, bytes]:
+    """Its file name and contents. It also asks for ``libraries``, and has these files as its ``course``.
+
+    Installers cache by version, so the version ends in a hash of the rest.
+    """
+    ours = distribution("nnetcourse")
+    code = kit.files() | {f"nnetcourse/course/{name}": content for name, content in course.items()}
     fields = f"Requires-Python: {ours.metadata['Requires-Python']}\n" + "".join(
-        f"Requires-Dist: {line}\n" for line in (*for_students(ours.requires or []), *FOR_LESSONS)
+        f"Requires-Dist: {line}\n" for line in (*for_students(ours.requires or []), *libraries)
     )
     version = f"{__version__}+c{hashlib.sha256((fields + _record(code)).encode()).hexdigest()[:10]}"
     about = {

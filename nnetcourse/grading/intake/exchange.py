@@ -16,8 +16,8 @@ from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseAssignment
 from traitlets.config import Application
 
 from nnetcourse.errors import CourseError
-from nnetcourse.files import files_in
-from nnetcourse.grading.course import dates, outline, policy
+from nnetcourse.files import files_in, write_together
+from nnetcourse.grading.course import dates, gradebook, material, outline, policy, released
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.roster import safe_id
@@ -48,7 +48,9 @@ class Release(ExchangeReleaseAssignment):
     def init_src(self) -> None:
         name = self.coursedir.assignment_id
         try:
-            rules = policy.load(Course.open(self.coursedir.root))
+            course = Course.open(self.coursedir.root)
+            rules = policy.load(course)
+            self._declared = _declared(course, name, rules)
         except CourseError as error:
             self.fail(str(error))
         if date := outline.waiting(rules).get(name):
@@ -57,6 +59,23 @@ class Release(ExchangeReleaseAssignment):
                 "o cambia su «desde» en curso.toml."
             )
         super().init_src()
+
+    def do_copy(self, src: str, dest: str, log: object = None) -> None:
+        """Only what the assignment declares, whatever else is in ``release/``."""
+        there = material.present(Path(src))
+        write_together({Path(dest, name): there[name].read_bytes() for name in self._declared})
+        if kept := [name for name in there if name not in self._declared]:
+            self.log.warning("No se publica, porque la tarea no lo nombra: %s.", ", ".join(kept))
+
+
+def _declared(course: Course, assignment: str, rules: policy.Policy) -> list[str]:
+    """The assignment's notebooks in ``release/``, and the files there that go with them."""
+    with gradebook.opened(course) as tables:
+        notebooks = released.read(course, tables, assignment).notebooks
+    cells = [slot.cell for notebook in notebooks for slot in notebook.slots]
+    wanted = material.asked_for(course.source(assignment).parent, cells, rules.of(assignment).files)
+    there = material.present(course.release(assignment).parent)
+    return [*(f"{notebook.name}.ipynb" for notebook in notebooks), *(name for name in wanted if name in there)]
 
 
 class Collect(ExchangeCollect):

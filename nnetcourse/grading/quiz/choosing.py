@@ -8,7 +8,8 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from nnetcourse.errors import CourseError
-from nnetcourse.questions import QUESTIONS, Dice, Question, QuestionError, Variant
+from nnetcourse.exercises import Catalogue, DeclarationError, bundles, registry
+from nnetcourse.questions import Dice, Question, QuestionError, Variant
 from nnetcourse.questions.showing import picture
 from nnetcourse.spanish import counted, listed
 
@@ -16,39 +17,42 @@ from nnetcourse.spanish import counted, listed
 _TRIALS, _PATIENCE = 20, 200
 
 
-def available(own: Path | None) -> dict[str, Question]:
-    """By name. One of the instructor's file, which is run, replaces ours of the same name."""
-    if own is None:
-        return QUESTIONS
-    if own.suffix.lower() != ".py" or not own.is_file():
+def available(catalogue: Catalogue, own: Path | None) -> dict[str, Question]:
+    """By name. One of the file ``own`` replaces the course's of the same name."""
+    with blamed():
+        questions = catalogue.questions | (_declared_in(own) if own else {})
+        for each in questions.values():
+            if each.private:
+                rehearse(each)
+    if not questions:
+        raise CourseError(f"El curso no tiene preguntas. Decláralas en su carpeta {registry.QUESTIONS}/.")
+    return questions
+
+
+def _declared_in(own: Path) -> dict[str, Question]:
+    if own.suffix != ".py" or not own.is_file():
         raise CourseError(f"«{own}» no es un archivo .py con preguntas.")
-    with blamed(own):
-        found = [each for each in runpy.run_path(str(own)).values() if isinstance(each, Question)]
-        for each in found:
-            _try(each)
-    if not found:
+    beside = {path.name: path for path in own.parent.iterdir() if path.is_file()}
+    if not (found := registry.questions_in(bundles.gather(own.name, beside))):
         raise CourseError(f"«{own}» no declara ninguna pregunta: cada una lleva @question(lección, título).")
-    return QUESTIONS | {each.name: each for each in found}
+    return found
 
 
 @contextmanager
-def blamed(own: Path | None) -> Iterator[None]:
-    """An error in the instructor's code is told with its line."""
+def blamed() -> Iterator[None]:
+    """An error in a declaration's code is told with its line."""
     try:
         yield
-    except QuestionError as error:
+    except (QuestionError, DeclarationError) as error:
         raise CourseError(str(error)) from error
     except (Exception, SystemExit) as error:
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(own)]
-        if not frames and not (own and isinstance(error, SyntaxError)):
-            raise
-        line = frames[-1].lineno if frames else getattr(error, "lineno", None)
-        raise CourseError(
-            f"«{own}» tiene un error en la línea {line or 1}: {type(error).__name__}: {error}"
-        ) from error
+        if fault := bundles.blame(error):
+            raise CourseError(str(fault)) from error
+        raise
 
 
-def _try(question: Question) -> None:
+def rehearse(question: Question) -> None:
+    """Raises ``QuestionError``, or whatever its code does, if it cannot be relied on."""
     if not all(isinstance(text, str) and text.strip() for text in (question.lesson, question.title)):
         raise QuestionError(f"A la pregunta «{question.name}» le falta la lección o el título.")
     for seed in range(_TRIALS):

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from nnetcourse.grading.course.released import Part
-from nnetcourse.grading.results import library, traits
-from nnetcourse.grading.results.library import Original
+from nnetcourse.grading.results import traits
+from nnetcourse.grading.results.library import Library, Original
 from nnetcourse.grading.results.similarity import Bar, Pool, groups
 
 #: The name under which all of a student's code is compared at once: short answers add up.
@@ -33,7 +33,8 @@ class Lead:
 class Copies:
     """Give it each student's answers with ``add``, then ask for the ``leads``."""
 
-    def __init__(self, parts: Iterable[Part]) -> None:
+    def __init__(self, parts: Iterable[Part], library: Library) -> None:
+        self._library = library
         self.parts = {part.name: part for part in parts}
         #: By student, and by the name of their part.
         self.answers: dict[str, dict[str, str]] = {}
@@ -62,7 +63,7 @@ class Copies:
             self._pools[part].add(student, [own := self.traits(part, source)])
             if self.parts[part].code:
                 code.append(own)
-                if ours := library.origin(own, self._given, self._public):
+                if ours := self._library.origin(own, self._given, self._public):
                     self.pasted[student][part] = ours
         self._pools[WHOLE].add(student, code)
 

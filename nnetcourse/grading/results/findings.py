@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from nnetcourse.exercises import DeclarationError
+from nnetcourse.exercises.keys.recording import assignments_in
 from nnetcourse.files import write_atomically
 from nnetcourse.grading.course import works
 from nnetcourse.grading.course.roster import Student
-from nnetcourse.grading.results import side_by_side
+from nnetcourse.grading.results import library, side_by_side
 from nnetcourse.grading.results.copies import Copies, Lead
 from nnetcourse.grading.results.seeds import SeedNotice, Seeds
 from nnetcourse.grading.results.standings import Standing, Standings
@@ -45,9 +48,18 @@ def _authors(standings: Standings, students: list[Student]) -> Iterable[list[str
     return (sorted(ids, key=lambda id: standings.hand_in(id).at, reverse=True) for ids in authors.values())
 
 
+def _library(standings: Standings) -> library.Library:
+    """A declaration that is being edited stops no report."""
+    slots = (slot for notebook in standings.released.notebooks for slot in notebook.slots)
+    assignments = assignments_in(slot.code for slot in slots if slot.cell.kind == "code")
+    with suppress(DeclarationError):
+        return library.of(standings.course.catalogue(standings.assignment), assignments)
+    return library.Library([])
+
+
 def examine(standings: Standings, students: list[Student], grades: Path) -> Findings:
     """Also leaves the leads' pages in the folder ``grades``, and no others."""
-    copies, seeds, examined = Copies(standings.released.parts), Seeds(standings.released), {}
+    copies, seeds, examined = Copies(standings.released.parts, _library(standings)), Seeds(standings.released), {}
     teams: dict[str, list[Student]] = {}
     for ids in _authors(standings, students):
         records = {id: record for id in ids if (record := standings.record(id))}

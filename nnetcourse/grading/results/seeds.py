@@ -13,9 +13,8 @@ from nnetcourse.files import files_in
 from nnetcourse.grading.autograde.names import belongs
 from nnetcourse.grading.course.released import Released
 from nnetcourse.grading.results.traits import parsed
-from nnetcourse.notebook import cells
+from nnetcourse.notebook import calls, cells
 
-_CALL = re.compile(r"^(\w+) *= *semilla\(", re.MULTILINE)
 #: Nodes of a seed's code to follow, and characters to show.
 _MOST_NODES, _MOST_SHOWN = 40, 120
 
@@ -93,7 +92,8 @@ class Seeds:
     def __init__(self, released: Released) -> None:
         given = [slot.cell for notebook in released.notebooks for slot in notebook.slots]
         sources = [cell.source for cell in given if cell.kind == "code"]
-        self._variable = next(iter(_CALL.findall("\n".join(sources))), "")
+        found = (call for source in sources for call in calls.find(source, "semilla"))
+        self._variable = next((call.variable for call in found if call.variable), "")
         self._default = _seed(self._variable, sources).value if self._variable else None
         self._uses = {cell.gist for cell in given if self._variable in cell.source and cell.grade_id}
         self._notebooks = {notebook.name for notebook in released.notebooks}

@@ -4,13 +4,14 @@ import ctypes
 import os
 import socket
 import sys
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from landlock import FSAccess, Ruleset
 
-from nnetcourse.exercises import assignments, tareas
 from nnetcourse.grading.sandbox.readable import packages, readable_paths
 from nnetcourse.grading.sandbox.syscalls import Filters
+from nnetcourse.paths import COURSE
 
 _READ_FILE = FSAccess.READ_FILE | FSAccess.EXECUTE
 _SPECIAL = (
@@ -23,11 +24,11 @@ _CAP_DAC_READ_SEARCH = 1 << 2
 class Confinement:
     """Prepared in the fork server, after its imports, and applied in each worker."""
 
-    def __init__(self, hidden: list[Path], site: Path) -> None:
+    def __init__(self, hidden: list[Path], site: Path, assignments: Collection[str]) -> None:
         ctypes.set_errno(0)  # landlock takes any stale errno for a failure of its own
         self._everything = FSAccess.all()
         self._listable = [site, *(path for path in readable_paths(hidden) if path.is_dir())]
-        self._readable = [site, *readable_paths([*hidden, *_references()])]
+        self._readable = [site, *readable_paths([*hidden, *_references(assignments)])]
         self._libraries = [path for path in packages() if path.is_file()]
         self._filters = Filters()
 
@@ -63,21 +64,11 @@ def only_read(hidden: list[Path], files: list[Path]) -> None:
     _drop_capabilities()
 
 
-def _references() -> list[Path]:
-    """The declarations that are loaded. A worker has them barred; a new interpreter might not."""
+def _references(assignments: Iterable[str]) -> list[Path]:
+    """The package's own declarations of these. A worker has them barred; a new interpreter might not."""
     # In every copy of the package: a checkout may be running, with another installed.
-    folders = {
-        Path(tareas.__file__).parent,
-        *(Path(entry, *tareas.__name__.split(".")) for entry in sys.path),
-    }
-    loaded = [name for name in assignments() if f"{tareas.__name__}.{name}" in sys.modules]
-    hidden = [
-        path for folder in folders for path in folder.glob("*") if path.stem in (*loaded, "__pycache__")
-    ]
-    for module in list(sys.modules.values()):
-        if str(vars(module).get("__file__")).startswith(tuple(map(str, hidden))):
-            module.__file__ = module.__spec__ = None  # or ``%autoreload`` would try to read it
-    return hidden
+    courses = {COURSE, *(Path(entry, "nnetcourse", "course") for entry in sys.path)}
+    return [course / "tareas" / name for course in courses for name in assignments]
 
 
 def _drop_capabilities() -> None:

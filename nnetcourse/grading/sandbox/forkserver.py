@@ -26,14 +26,12 @@ if TYPE_CHECKING:
 
 _PR_SET_CHILD_SUBREAPER = 36
 #: Drawn once, so that no worker pays for the first figure. There is no formula, whose cache would keep font
-#: files open across the fork.
+#: files open across the fork. A module of this package that the notebook imports may ``warm_up`` too.
 _WARM_UP = """
-import matplotlib.pyplot as plt, sys
+import matplotlib.pyplot as plt
 plt.plot([0, 1], label="x")
 plt.legend()
-if "nnetcourse.plots" in sys.modules:
-    sys.modules["nnetcourse.plots"].lines([0, 1], {"η": [0, 1]}, xlabel="x", ylabel="y", markers=True).png()
-del plt, sys
+del plt
 """
 
 
@@ -71,18 +69,22 @@ def _kill(pid: int) -> None:
 def _serve(control: socket.socket, settings: dict[str, Any]) -> None:
     shell = worker.prepare(settings)
     shell.run(_WARM_UP, lambda: True)
+    for name, module in list(sys.modules.items()):
+        if name.startswith("nnetcourse.") and "warm_up" in vars(module):
+            module.warm_up()
     confinement = None
     try:
         if settings["isolate"]:
             from nnetcourse.grading.sandbox.confinement import Confinement
 
-            confinement = Confinement(list(map(Path, settings["hidden"])), Path(settings["site"]))
+            checked = {each.assignment for each in worker.declared(shell)}
+            confinement = Confinement(list(map(Path, settings["hidden"])), Path(settings["site"]), checked)
     except Exception as error:
         while control.recv(1):
             control.sendall(json.dumps({"failed": str(error)}).encode())
         return
     bounds.prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    worker.take_census(shell, settings["assignment"])
+    worker.take_census(shell)
     gc.freeze()  # or each worker's collector would copy every page
     while descriptors := socket.recv_fds(control, 1, 1)[1]:
         with socket.socket(fileno=descriptors[0]) as channel:

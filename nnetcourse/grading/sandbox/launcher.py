@@ -86,7 +86,6 @@ class Launcher:
 
     def __init__(
         self,
-        assignment: str,
         imports: Sequence[str],
         limits: Limits,
         hidden: Sequence[Path],
@@ -105,10 +104,9 @@ class Launcher:
         #: The rules of the answer that is being checked, for the processes that it may hand work to.
         self.rules = self._base / "site" / "rules.json"
         self._make_site(self.rules.parent)
-        (key_file := self.rules.with_name("key.txt")).write_text(key)
+        (key_file := self._base / "ipython" / "key.txt").write_text(key)  # where no worker can read it
         self._settings = asdict(limits) | {
             "key": str(key_file),
-            "assignment": assignment,
             "imports": list(imports),
             "isolate": isolate,
             "hidden": [str(path) for path in hidden],

@@ -1,21 +1,24 @@
-"""The process that holds an instructor's declarations, so that a worker can use them without having them.
+"""The process that holds the private declarations, so that a worker can use them without having them.
 
 A student chooses its arguments, so it counts against the worker's caps, and dies with it. It is told no
-secret. Its first line of input is the file; a line that begins with ``=`` says what it may lend from then on.
+secret. Its first line of input has them; a line that begins with ``=`` says what it may lend from then on.
 """
 
 import json
 import os
 import sys
+import tempfile
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from nnetcourse.exercises import registry
+from nnetcourse.exercises import bundles, registry
 from nnetcourse.exercises.protocol import wire
 from nnetcourse.exercises.running import stand_ins
+from nnetcourse.files import files_in
+from nnetcourse.grading.sandbox import scratch
 from nnetcourse.grading.sandbox.peer import Peer
 
 
@@ -54,9 +57,16 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for descriptor in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    source, folder, files = json.loads(requests.readline())
+    stored, folder, files = json.loads(requests.readline())
+    # It is killed, and so it is the next lender that clears its data away.
+    scratch.remove(data := Path(settings["home"], "lent"))
+    data.mkdir()
+    tempfile.tempdir = str(data)
+    declared = {}
+    for bundle in map(bundles.Bundle.restored, stored):
+        declared |= {each.name: each.expected for each in registry.exercises_in(bundle)}
+        folder = bundles.home(bundle) or folder
     os.chdir(folder)
-    declared = {each.name: each.expected for each in registry.run(source)}
     if sys.platform == "linux":
         from nnetcourse.grading.sandbox import bounds
 
@@ -64,7 +74,7 @@ def main() -> None:
     if settings["isolate"]:
         from nnetcourse.grading.sandbox import confinement
 
-        confinement.only_read(list(map(Path, settings["hidden"])), list(map(Path, files)))
+        confinement.only_read(list(map(Path, settings["hidden"])), [*map(Path, files), *files_in(data)])
     with np.errstate(all="ignore"):
         _serve(declared, requests, replies)
 

@@ -1,4 +1,4 @@
-"""The grader's side of lending: what a worker may use of the instructor's file, and the line to it."""
+"""The grader's side of lending: what a worker may use of the private declarations, and the line to them."""
 
 import json
 import subprocess
@@ -12,6 +12,7 @@ from typing import Any
 import psutil
 
 from nnetcourse.exercises import registry
+from nnetcourse.exercises.bundles import PRIVATE_PREFIX, Bundle
 from nnetcourse.exercises.keys import shipping
 from nnetcourse.exercises.keys.source import Secrets
 from nnetcourse.exercises.running import stand_ins
@@ -29,22 +30,22 @@ class Terms:
 
 
 class Private:
-    """The instructor's file in ``folder``, whose references may read ``files``."""
+    """An assignment's private declarations, whose references may also read ``files``."""
 
-    def __init__(self, folder: Path, files: Iterable[Path]) -> None:
-        declared = registry.instructors(folder)
-        self.names = [each.name for each in declared]
-        self.greeting = json.dumps([registry.source_in(folder), str(Path.cwd()), list(map(str, files))])
-        self._secrets = Secrets(declared)
+    def __init__(self, private: Sequence[Bundle], files: Iterable[Path]) -> None:
+        self.names = [each.name for bundle in private for each in registry.exercises_in(bundle)]
+        stored = [bundle.stored() for bundle in private]
+        self.greeting = json.dumps([stored, str(Path.cwd()), list(map(str, files))])
+        self._secrets = Secrets(private)
         self._packed: dict[str, str] = {}
 
     def sent(self, request: dict[str, Any]) -> tuple[dict[str, Any], Terms]:
-        """A checker's request for a process that lacks the file."""
+        """A checker's request for a process that lacks them."""
         givens: dict[str, Any] = {}
 
         def sent(data: Any) -> Any:
             match data:
-                case {"given": [factory, args]} if factory.startswith(registry.MODULE_PREFIX):
+                case {"given": [factory, args]} if factory.startswith(PRIVATE_PREFIX):
                     if packed := self._pack(factory):
                         return {"given": [f"{shipping.__name__}:made", [packed, *sent(args)]]}
                     givens[token := f"given {len(givens)}"] = data

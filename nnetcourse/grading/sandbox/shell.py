@@ -114,8 +114,6 @@ class Shell(InteractiveShell):
         shell.db, warnings.showwarning = _Store(), shell._show_warning
         shell.run_line_magic("load_ext", "storemagic")
         shell.enable_matplotlib()
-        formats: Any = shell.display_formatter
-        formats.mimebundle_formatter.for_type_by_name("nnetcourse.plots.picture", "Picture", _quickly_drawn)
         return shell
 
     def run(
@@ -197,15 +195,6 @@ class Shell(InteractiveShell):
     def enable_matplotlib(self, gui: Any = None) -> Any:
         """Whichever backend ``%matplotlib`` names, figures are kept as pictures."""
         return super().enable_matplotlib("inline")
-
-
-def _quickly_drawn(picture: Any) -> dict[str, Any]:
-    """Fitting a figure's margins takes longer than drawing it, and a plain chart can do with wide ones."""
-    figure = picture.figure
-    if len(figure.axes) == 1 and figure.axes[0].lines and figure.get_layout_engine():
-        figure.set_layout_engine(None)
-        figure.subplots_adjust(left=0.14, right=0.97, bottom=0.28, top=0.91)
-    return {"image/png": picture.png(), "text/plain": repr(picture)}
 
 
 def _number(value: object) -> dict[str, Any] | None:

@@ -27,7 +27,7 @@ from typing import IO, Any, NoReturn
 
 import numpy as np
 
-from nnetcourse.exercises import Verdict
+from nnetcourse.exercises import Exercise, Verdict
 from nnetcourse.exercises.keys.key import Key
 from nnetcourse.exercises.running import barrier, delegation
 from nnetcourse.exercises.selfcheck.kernel import our_names
@@ -41,21 +41,28 @@ _SEED = 0
 def prepare(settings: dict[str, Any]) -> Shell:
     """Do once what every submission would: the imports, and the shell."""
     shell = Shell.create(settings["home"])
-    memory, key = Memory.of(shell.user_ns), Path(settings["key"]).read_text()
-    memory.key, memory.sealed = Key(key, borrowing.reference) if key else None, True
-    memory.exercises(settings["assignment"])
+    tempfile.tempdir = settings["site"]  # for the declarations' data, which workers can read there
+    memory = Memory.of(shell.user_ns)
+    memory.sealed = True
+    if key := Path(settings["key"]).read_text():
+        memory.use(Key(key, borrowing.reference))
+    declared(shell)
     for statement in settings["imports"]:
         with suppress(Exception):  # the notebook will raise it in its turn
             exec(statement, {})
     return shell
 
 
-def take_census(shell: Shell, assignment: str) -> None:
+def declared(shell: Shell) -> list[Exercise]:
+    """The key's exercises, whose declarations this loads."""
+    key = Memory.of(shell.user_ns).key
+    return [each for name in key.assignments for each in key.exercises(name).values()] if key else []
+
+
+def take_census(shell: Shell) -> None:
     """Find the functions to bar, while the collector still lists them."""
-    known = Memory.of(shell.user_ns).exercises(assignment)
-    rules = [delegation.rules(each.forbidden, each.allowed) for each in known.values()]
-    for each in [delegation.rules((), ()), *rules]:
-        with barrier.Barrier(each, lambda name, caller: False):
+    for exercise in declared(shell):
+        with barrier.Barrier(delegation.rules(exercise), lambda name, caller: False):
             pass
 
 
@@ -79,7 +86,7 @@ def serve(shell: Shell, settings: dict[str, Any], requests: IO[bytes], replies: 
             send("")
             return next(numbers) not in step["skipped"]
 
-        memory.assignment, memory.graded = settings["assignment"], not step["checks"]
+        memory.graded = not step["checks"]
         memory.verdicts = {name: (mark, Verdict(*rest)) for name, (mark, *rest) in step["verdicts"].items()}
         barrier.census.expire()
         with our_names(shell.user_ns, step["source"] if step["verdicts"] else ""):

@@ -9,6 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from nnetcourse.notebook.slides.rendering import CODE_STYLE, cell_html, heading
+from nnetcourse.notebook.cells import Unreadable, document
 from nnetcourse.paths import COURSE
 
 
@@ -81,8 +82,8 @@ def _find(lesson: Path) -> Path:
 
 def _read(path: Path) -> NotebookNode:
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        notebook = nbformat.v4.to_notebook_json(document(path))
         nbformat.validate(notebook)
-    except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
+    except (Unreadable, LookupError, AttributeError, TypeError, nbformat.ValidationError) as error:
         raise ValueError(f"«{path}» no es un cuaderno de Jupyter, o está dañado.") from error
     return notebook

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Booleans, Floats, Integers
-from nnetcourse.exercises.declaration import Case, Exercise, Given, Mistake, Score, edge, numbers
-from nnetcourse.exercises.tareas._concrete import KINDS, hormigon, planta
+from nnetcourse.exercises import Case, Exercise, Given, Mistake, Score, edge, numbers
+from concrete import KINDS, hormigon, planta
 from nnetcourse.models.linear import least_squares
 from nnetcourse.network import LINEAR_SQUARES, with_bias
+
+PUBLIC = True
 
 __all__ = ["BANDS", "EXERCISES", "hormigon", "planta"]
 
@@ -331,7 +333,6 @@ EXERCISES = [
         ),
         allowed=_LIBRARY,
         seconds=30,
-        replaces="modelo",
     ),
 ]
 # A notebook whose statement asks for ``modelo`` is scored as that statement says: on four plain plants.
@@ -339,7 +340,6 @@ EXERCISES.append(
     replace(
         EXERCISES[-1],
         expected=modelo,
-        replaces="",
         seconds=20,
         cases=partial(_plants, [None] * 4),
         bands=partial(_score, _one_by_one),

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Function, Given, Mistake, edge, numbers
+from nnetcourse.exercises import Exercise, Function, Given, Mistake, edge, numbers
+
+PUBLIC = True
 
 _LESSON = "00_numpy"
 _MARKS = np.array([[4.0, 6.0, 8.0], [9.0, 9.0, 6.0]])

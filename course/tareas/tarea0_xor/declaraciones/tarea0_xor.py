@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, numbers
-from nnetcourse.exercises.tareas._shared import (
+from nnetcourse.exercises import Exercise, Mistake, numbers
+from common import (
     LOGISTIC_MISTAKES,
     READY_MADE,
     mean_without_axis,
@@ -26,6 +26,8 @@ from nnetcourse.network import (
     logistic_slope,
     with_bias,
 )
+
+PUBLIC = True
 
 _LESSON = "08_xor"
 _ORDER = [xor.NAMES.index(name) for name in sorted(xor.NAMES, key=lambda name: (name[0] == "b", name))]

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from nnetcourse import network
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, edge, numbers
-from nnetcourse.exercises.tareas._shared import (
+from nnetcourse.exercises import Exercise, Mistake, edge, numbers
+from common import (
     ARRAY_ONLY,
     LOGISTIC_MISTAKES,
     READY_MADE,

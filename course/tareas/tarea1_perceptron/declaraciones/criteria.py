@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, edge, numbers
-from nnetcourse.exercises.tareas._shared import READY_MADE, zeros_and_ones
+from nnetcourse.exercises import Exercise, Mistake, edge, numbers
+from common import READY_MADE, zeros_and_ones
 from nnetcourse.network import ENTROPY, LINEAR_SQUARES, SOFTMAX, Criterion
 
 _LESSON = "02_clasificacion"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, edge, numbers
+from nnetcourse.exercises import Exercise, Mistake, edge, numbers
 from nnetcourse.network import (
     ENTROPY,
     LINEAR_SQUARES,

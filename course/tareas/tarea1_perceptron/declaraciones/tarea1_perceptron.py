@@ -1,5 +1,10 @@
 """The simple perceptron: activations, criteria, prediction, gradient and training."""
 
-from nnetcourse.exercises.tareas.tarea1_perceptron import activations, criteria, prediction, training
+import activations
+import criteria
+import prediction
+import training
+
+PUBLIC = True
 
 EXERCISES = [*activations.EXERCISES, *criteria.EXERCISES, *prediction.EXERCISES, *training.EXERCISES]

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, numbers
-from nnetcourse.exercises.tareas._shared import zeros_and_ones
-from nnetcourse.exercises.tareas.tarea1_perceptron.prediction import (
+from nnetcourse.exercises import Exercise, Mistake, numbers
+from common import zeros_and_ones
+from prediction import (
     EXAMPLE_W,
     EXAMPLE_X,
     SHAPES,

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, numbers
-from nnetcourse.exercises.tareas.tarea2_multicapa.nets import CRITERIA, EXAMPLE, NetProblem, network, problems
+from nnetcourse.exercises import Exercise, Mistake, numbers
+from nets import CRITERIA, EXAMPLE, NetProblem, network, problems
 from nnetcourse.network import (
     ENTROPY,
     Network,

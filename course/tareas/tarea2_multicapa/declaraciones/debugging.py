@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Given, Mistake, numbers
-from nnetcourse.exercises.tareas.tarea2_multicapa.nets import EXAMPLE, NetProblem, matrices
+from nnetcourse.exercises import Exercise, Given, Mistake, numbers
+from nets import EXAMPLE, NetProblem, matrices
 from nnetcourse.network import (
     Units,
     backward,

@@ -6,21 +6,14 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, numbers
-from nnetcourse.exercises.tareas.tarea2_multicapa.nets import EXAMPLE, NetProblem, network, problems
+from nnetcourse.exercises import Exercise, Mistake, numbers
+from nets import EXAMPLE, NetProblem, error_y_gradiente, network, problems
 from nnetcourse.network import (
     error,
     error_gradient,
     penalty,
     penalty_gradient,
 )
-
-
-def error_y_gradiente(
-    w: Floats, X: Floats, T: Floats, ocultas: int, skip: bool, decay: float
-) -> tuple[float, Floats]:
-    net = network(X, T, ocultas, skip)
-    return float(error(net, w, X, T, decay)), error_gradient(net, w, X, T, decay)
 
 
 def _decays(rng: np.random.Generator) -> Iterator[Any]:

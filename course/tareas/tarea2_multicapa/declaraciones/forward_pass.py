@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, edge
-from nnetcourse.exercises.tareas.tarea2_multicapa.nets import CRITERIA, EXAMPLE, EXAMPLE_H, matrices, problems
+from nnetcourse.exercises import Exercise, Mistake, edge
+from nets import CRITERIA, EXAMPLE, EXAMPLE_H, matrices, problems
 from nnetcourse.network import Network, logistic, weighted_sums, with_bias
 
 _LESSON = "03_perceptron_multicapa"

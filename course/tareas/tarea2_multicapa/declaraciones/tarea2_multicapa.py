@@ -1,5 +1,10 @@
 """The multilayer perceptron: forward pass, backpropagation, decay, and how to check a gradient."""
 
-from nnetcourse.exercises.tareas.tarea2_multicapa import backpropagation, debugging, decay, forward_pass
+import backpropagation
+import debugging
+import decay
+import forward_pass
+
+PUBLIC = True
 
 EXERCISES = [*forward_pass.EXERCISES, *backpropagation.EXERCISES, *decay.EXERCISES, *debugging.EXERCISES]

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, edge
-from nnetcourse.exercises.tareas.tarea3_optimizacion.surfaces import (
+from nnetcourse.exercises import Exercise, Mistake, edge
+from surfaces import (
     Error,
     Slope,
     descend,
     given_bowl,
     random_bowl,
 )
-from nnetcourse.exercises.tareas.tarea3_optimizacion.update import actualizar_bfgs
+from update import actualizar_bfgs
 from nnetcourse.optimize import Armijo, Fixed, Gradient, Objective
 from nnetcourse.optimize.batch import Search
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Given, Mistake, edge, numbers
-from nnetcourse.exercises.tareas.tarea2_multicapa.decay import error_y_gradiente
-from nnetcourse.exercises.tareas.tarea3_optimizacion.descents import bfgs, descenso_con_armijo
+from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
+from nets import error_y_gradiente
+from descents import bfgs, descenso_con_armijo
 from nnetcourse.models.rrandom import RRandom
 from nnetcourse.network import Network, penalty
 

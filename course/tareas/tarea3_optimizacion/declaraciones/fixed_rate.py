@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Given, Mistake, edge, numbers
-from nnetcourse.exercises.tareas._shared import mean_without_axis
+from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
+from common import mean_without_axis
 from nnetcourse.network import Network, error_gradient
 from nnetcourse.optimize import Fixed, Gradient, minimize
 

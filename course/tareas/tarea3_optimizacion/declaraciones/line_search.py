@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Given, Mistake, edge, numbers
-from nnetcourse.exercises.tareas.tarea3_optimizacion.surfaces import (
+from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
+from surfaces import (
     Error,
     bowl_gradient,
     given_bowl,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Given, numbers
+from nnetcourse.exercises import Given, numbers
 from nnetcourse.optimize import Armijo, Gradient, StepRule, minimize
 
 Error = Callable[[Floats], Any]

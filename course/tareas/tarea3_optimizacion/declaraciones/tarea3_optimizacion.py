@@ -1,6 +1,12 @@
 """From gradient descent to BFGS, and a small ``nnet`` built on it."""
 
-from nnetcourse.exercises.tareas.tarea3_optimizacion import descents, fitting, fixed_rate, line_search, update
+import descents
+import fitting
+import fixed_rate
+import line_search
+import update
+
+PUBLIC = True
 
 EXERCISES = [
     *fixed_rate.EXERCISES,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, edge, numbers
+from nnetcourse.exercises import Exercise, Mistake, edge, numbers
 from nnetcourse.optimize import bfgs_update
 from nnetcourse.optimize.directions import bfgs_term
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats, Integers
-from nnetcourse.exercises.declaration import Exercise, Given, Mistake, edge
-from nnetcourse.exercises.tareas.tarea4_validacion.protocol import (
+from nnetcourse.exercises import Exercise, Given, Mistake, edge
+from protocol import (
     PLAIN,
     SCALED,
     Learn,
@@ -17,7 +17,7 @@ from nnetcourse.exercises.tareas.tarea4_validacion.protocol import (
     dealt_data,
     mean_squared,
 )
-from nnetcourse.exercises.tareas.tarea4_validacion.scaling import with_n
+from scaling import with_n
 from nnetcourse.models.rrandom import RRandom
 from nnetcourse.network import with_bias
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nnetcourse.arrays import Booleans, Floats, Integers
-from nnetcourse.exercises.declaration import numbers
+from nnetcourse.exercises import numbers
 from nnetcourse.models.scaling import Scaler
 from nnetcourse.network import LINEAR_SQUARES
 

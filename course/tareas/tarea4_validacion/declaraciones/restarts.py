@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats, Integers
-from nnetcourse.exercises.declaration import Exercise, Given, Mistake, edge, numbers
-from nnetcourse.exercises.tareas._shared import finite_start
-from nnetcourse.exercises.tareas.tarea4_validacion.folds import FROM_ZERO, only_the_mean, stream
-from nnetcourse.exercises.tareas.tarea4_validacion.protocol import PLAIN, SCALED, Protocol, datasets, held_out
+from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
+from common import finite_start
+from folds import FROM_ZERO, only_the_mean, stream
+from protocol import PLAIN, SCALED, Protocol, datasets, held_out
 from nnetcourse.models.rrandom import RRandom
 from nnetcourse.network import Network, error, error_gradient, predict
 

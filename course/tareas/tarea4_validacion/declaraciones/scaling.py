@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats
-from nnetcourse.exercises.declaration import Exercise, Mistake, edge, numbers
+from nnetcourse.exercises import Exercise, Mistake, edge, numbers
 from nnetcourse.models.scaling import Scaler
 
 _LESSON = "05_sobreajuste"

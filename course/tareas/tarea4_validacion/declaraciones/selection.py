@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.arrays import Floats, Integers
-from nnetcourse.exercises.declaration import Exercise, Given, Mistake, edge, numbers
-from nnetcourse.exercises.tareas._shared import finite_start
-from nnetcourse.exercises.tareas.tarea4_validacion.folds import repartir, stream
-from nnetcourse.exercises.tareas.tarea4_validacion.protocol import held_out
+from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
+from common import finite_start
+from folds import repartir, stream
+from protocol import held_out
 from nnetcourse.models.comparison import Candidate, CrossValidation
 from nnetcourse.models.rrandom import RRandom
 

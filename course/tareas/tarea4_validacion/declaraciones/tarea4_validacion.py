@@ -1,5 +1,10 @@
 """Scaling, cross-validation, restarts and the choice of a model."""
 
-from nnetcourse.exercises.tareas.tarea4_validacion import folds, restarts, scaling, selection
+import folds
+import restarts
+import scaling
+import selection
+
+PUBLIC = True
 
 EXERCISES = [*scaling.EXERCISES, *folds.EXERCISES, *restarts.EXERCISES, *selection.EXERCISES]

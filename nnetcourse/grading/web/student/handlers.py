@@ -45,9 +45,7 @@ class _Landing(JupyterHandler):
     @web.authenticated
     def get(self) -> None:
         _update_lessons(self.log)
-        first = workspace.GUIDE
-        with suppress(OSError, ValueError, KeyError):
-            first = json.loads((Places.of_this_hub().lessons / HANDOUT_INDEX).read_bytes())["first"]
+        first = workspace.Index.of(Places.of_this_hub().lessons).first
         self.redirect(
             self.base_url + (f"lab/tree/{first}" if (Path.home() / unquote(first)).is_file() else PAGE)
         )

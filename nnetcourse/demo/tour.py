@@ -14,8 +14,8 @@ from nnetcourse.grading.commands.late import late
 from nnetcourse.grading.commands.mark import mark
 from nnetcourse.grading.course import records
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.demo import sample_class
-from nnetcourse.grading.demo.sample_class import ASSIGNMENT, DUE, QUESTION, SampleStudent
+from nnetcourse.demo import sample_class
+from nnetcourse.demo.sample_class import ASSIGNMENT, DUE, QUESTION, SampleStudent
 from nnetcourse.grading.results.changes import opened
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.grading.sandbox.launcher import CannotIsolate

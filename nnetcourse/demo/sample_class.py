@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from nnetcourse.exercises import registry
 from nnetcourse.grading.autograde import calculations
-from nnetcourse.notebook.cells import Cell
+from nnetcourse.notebook.cells import Cell, document
 
 ASSIGNMENT = "tarea0_xor"
 DUE = "2026-10-05 23:59"
@@ -79,14 +80,14 @@ def answered(notebook: Notebook, answers: dict[str, str]) -> Notebook:
 def signed(notebook: Notebook, name: str) -> Notebook:
     """A copy with this name in its seed, and that person's calculations done."""
     cells = [
-        cell | {"source": calculations.solved("".join(cell["source"]), name)} for cell in notebook["cells"]
+        cell | {"source": calculations.solved("".join(cell["source"]), name, registry.packaged())} for cell in notebook["cells"]
     ]
     return notebook | {"cells": cells}
 
 
 def students(release: Path, source: Path) -> list[SampleStudent]:
     """The class, working from the notebook ``release``. The cheat tries to read the master, ``source``."""
-    blank = json.loads(release.read_bytes())
+    blank = document(release)
 
     def handed_in(notebook: Notebook, name: str = release.name) -> dict[str, bytes]:
         return {name: json.dumps(notebook).encode()}

@@ -45,10 +45,7 @@ class _OldRecord(stored.Versioned):
     answers: dict[str, str] = field(default_factory=dict)
 
 
-def migrate(course: Course, zone: tzinfo) -> None:
-    """The caller holds the lock."""
-    if (identity := stored.load(Identity, course.identity_file)).format == stored.FORMAT:
-        return
+def migrate(course: Course, identity: Identity, zone: tzinfo) -> None:
     _back_up(course)
     write_atomically(course.journal_file, "")
     journal = Journal(course.journal_file)
@@ -66,7 +63,7 @@ def migrate(course: Course, zone: tzinfo) -> None:
             if (receipts / "hoja.csv").exists():
                 write_atomically(course.worksheet(assignment), (receipts / "hoja.csv").read_bytes())
     write_config(course.root, identity.course_id)
-    stored.save(course.identity_file, replace(identity, format=stored.FORMAT))
+    stored.save(course.identity_file, replace(identity, format=2))
     for name in _RETIRED:
         shutil.rmtree(course.private / name, ignore_errors=True)
 

@@ -1,0 +1,96 @@
+"""What in a master may be an answer, though nothing marks it as one. It is never handed out on a guess."""
+
+import re
+from collections.abc import Iterator
+
+from nnetcourse.grading.course import rubric
+from nnetcourse.grading.handout import labels, masters, prose, sections
+from nnetcourse.grading.handout.leaks import REGION
+from nnetcourse.grading.handout.prose import flags
+from nnetcourse.grading.handout.sections import PUBLIC_TAG
+from nnetcourse.notebook.cells import Cell, Json
+
+_NOUN = (
+    r"(?:Soluci[oó]n(?:es)?|Resoluci[oó]n|Respuestas?|R[uú]brica|Baremo|Correcci[oó]n|Sol|Resp|Answer|Solution"
+    r"|Criterios de (?:correcci[oó]n|evaluaci[oó]n|calificaci[oó]n))"
+)
+_KIND = r"(?: (?:modelo|tipo|correcta|esperada|propuesta|posible|oficial|orientativa|sugerida))"
+_WHOSE = r"(?: (?:\d+|(?:del?|al?) [^\n.:*]{1,30}))"
+#: At the start of a line, whatever its markup; or in bold, anywhere. In lower case it must say what kind it is.
+_LABEL = re.compile(
+    rf"(?:^(?:[^\w\n]|_|<\w+>)*+|\*\*|<!-- *)"
+    rf"(?P<label>(?:(?i:(?:una )?(?:posible )?{_NOUN}{_KIND}|(?:una )?posible {_NOUN})|(?=[A-Z])(?i:{_NOUN}))"
+    rf"{_WHOSE}?)(?: *[.:(—=]| +-|[*_]+[.:]|(?:[*_]+|</\w+>)? *$)",
+    re.MULTILINE,
+)
+_BOLD_START = re.compile(rf"\s*\*\*(?P<label>{_NOUN}{_KIND}?)\*\*")
+_ADVICE = (
+    "Una respuesta empieza por «**Respuesta modelo.**» y va entera en una celda, o entre «### BEGIN SOLUTION» y "
+    f"«### END SOLUTION» si es código. Si el alumnado debe leer esa celda, ponle la etiqueta «{PUBLIC_TAG}»."
+)
+
+
+def found_in(master: Json) -> list[str]:
+    """A sentence for each doubtful cell of a master as it is saved, and for each heading with nothing to earn."""
+    notebook = labels.labelled(master)
+    problems = [f"La celda que empieza por «{_start(cell)}» {why}. {_ADVICE}" for cell, why in _cells(notebook)]
+    for section in sections.unearned(notebook):
+        problems.append(
+            f"«{section.title}» da puntos, pero debajo no hay con qué ganarlos: falta una celda con «comprobar», "
+            "una que empiece por «**Respuesta modelo.**», o una de código con «### BEGIN SOLUTION»."
+        )
+    return problems
+
+
+def _cells(notebook: Json) -> Iterator[tuple[Json, str]]:
+    asked = {name for _, name, _ in masters.graded_checks(notebook)}
+    scored = {id(cell) for section in sections.of(notebook) for cell in section.cells}
+    content = [cell for cell in notebook["cells"] if cell["source"].strip()]
+    for before, cell, after in zip([None, *content], content, [*content[1:], None], strict=False):
+        is_code, text = cell["cell_type"] == "code", _public_text(cell)
+        if PUBLIC_TAG in prose.tags(cell) or (is_code and flags(cell).get("solution")):
+            continue
+        if label := _label_in(_comments(text) if is_code else text, has_more=is_code or not _is_answer(after)):
+            yield cell, f"dice «{label}», y puede ser una respuesta"
+        elif is_code:
+            if defined := sorted(asked & Cell.parse(cell).functions):
+                yield cell, f"define «{defined[0]}», que es lo que se pide"
+        elif id(cell) in scored and rubric.ITEM.search(text):
+            yield cell, "parece parte de una rúbrica"
+        elif before and _goes_on(before, cell):
+            yield cell, "sigue sin un título a una respuesta modelo, y puede ser parte de ella"
+
+
+def _public_text(cell: Json) -> str:
+    """nbgrader replaces an answer whole, unless it has markers."""
+    if flags(cell).get("solution") and "BEGIN SOLUTION" not in cell["source"]:
+        return ""
+    return REGION.sub("", cell["source"])
+
+
+def _comments(code: str) -> str:
+    return "\n".join(line for line in code.split("\n") if line.lstrip().startswith("#"))
+
+
+def _label_in(text: str, *, has_more: bool) -> str:
+    """One that heads nothing, or only the student's own cell, is a prompt."""
+    for found in filter(None, [_BOLD_START.match(text), *_LABEL.finditer(text)]):
+        rest = text[found.end() :]
+        is_blank_to_fill = "___" in rest or "…" in rest
+        if re.search(r"[^\W_]", rest) or (has_more and not is_blank_to_fill):
+            return found["label"]
+    return ""
+
+
+def _is_answer(cell: Json | None) -> bool:
+    return cell is None or bool(flags(cell).get("solution"))
+
+
+def _goes_on(before: Json, cell: Json) -> bool:
+    is_after_answer = before["cell_type"] != "code" and labels.MODEL_ANSWER.match(before["source"])
+    is_headed = sections.HEADING.match(cell["source"].lstrip("-*_ \n")) or sections.HEADING.match(cell["source"])
+    return bool(is_after_answer) and not (is_headed or sections.worth(cell) or flags(cell).get("solution"))
+
+
+def _start(cell: Json) -> str:
+    return cell["source"].strip().split("\n")[0][:60]

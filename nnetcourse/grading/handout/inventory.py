@@ -1,0 +1,59 @@
+"""What ``build`` says of a course's files: those that go out for the first time, and those that stay."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from nnetcourse.exercises import registry
+from nnetcourse.grading.course import material
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.outline import Outline
+from nnetcourse.spanish import listed
+
+#: Names in one line. A folder of pictures may have thousands.
+_MOST = 60
+
+
+def kept_in(folder: Path, sent: Collection[str]) -> list[str]:
+    """The folder's files that are not among those ``sent``, leaving aside the code in ``declaraciones/``."""
+    there = material.present(folder)
+    is_declaration = {name: name.startswith(f"{registry.DECLARATIONS}/") and name.endswith(".py") for name in there}
+    return [name for name in there if name not in sent and not is_declaration[name]]
+
+
+def kept(course: Course, outline: Outline, sent: Collection[str]) -> list[str]:
+    """All paths are from the course's top. A lesson that is not listed has its own line in the report."""
+    lessons = [f"{name}.ipynb" for name in course.lessons()]
+    folders = {registry.LESSONS: lessons} | {f"source/{name}": [] for name in outline.assignments}
+    found = []
+    for folder, known in folders.items():
+        own = [name.removeprefix(f"{folder}/") for name in sent if name.startswith(f"{folder}/")]
+        found += [f"{folder}/{name}" for name in kept_in(course.root / folder, {*own, *known})]
+    return found
+
+
+def by_folder(heading: str, paths: Iterable[str]) -> list[str]:
+    """Lines for a report; none, if there are no paths."""
+    names = defaultdict(list)
+    for path in sorted(paths):
+        names[posixpath.dirname(path)].append(posixpath.basename(path))
+    lines = [f"  {folder}/: {listed(own, _MOST)}" for folder, own in names.items()]
+    return [heading, *lines] if lines else []
+
+
+def how_to_send(paths: Iterable[str]) -> list[str]:
+    """For each folder, a sentence with the line of ``curso.toml`` that would hand these files out."""
+    names = defaultdict(list)
+    for path in paths:
+        top, _, rest = path.partition("/")
+        owner, _, name = rest.partition("/") if top == "source" else ("", "", rest)
+        names[owner].append(name)
+    sentences = []
+    for owner, own in names.items():
+        line = material.line_for("tareas", owner, own) if owner else material.line_for("lecciones", "NOMBRE", own)
+        sentences.append(
+            f"Ya no se reparte, porque ningún cuaderno lo nombra entero: {listed(own, _MOST)}, de "
+            f"{owner or 'las lecciones'}. Si hace falta, escribe en curso.toml, {line}"
+        )
+    return sentences
