@@ -61,8 +61,15 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _number(text: str) -> float:
-    if not re.fullmatch(r"\d*[.,]?\d+", text) or math.isinf(value := float(text.replace(",", "."))):
-        raise argparse.ArgumentTypeError(f"«{text}» no es un número mayor o igual que 0")
+    from nnetcourse.spanish import NotANumber, parse_number
+
+    complaint = f"«{text}» no es un número mayor o igual que 0"
+    try:
+        value = parse_number(text)
+    except NotANumber as cause:
+        raise argparse.ArgumentTypeError(f"{complaint}: {cause}") from None
+    if not 0 <= value < math.inf:
+        raise argparse.ArgumentTypeError(complaint)
     return value
 
 

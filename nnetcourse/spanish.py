@@ -5,6 +5,33 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
 
+#: The signs that people type before the decimals. By hand, many write 7'5.
+DECIMAL_MARKS = ".,'’´"
+#: What `parse_number` reads, as a pattern with no groups, for finding a number in a longer text.
+NUMBER = rf"(?:[-+−–] *)?(?:[0-9]+(?:[{DECIMAL_MARKS}][0-9]*)?|[.,][0-9]+)(?:[eE][-+−–]?[0-9]+)?"
+_AS_PYTHON = str.maketrans({" ": "", "−": "-", "–": "-"} | dict.fromkeys(DECIMAL_MARKS, "."))
+
+
+class NotANumber(ValueError):
+    """Text that is not one number. The message is the cause, as a clause for the caller's own sentence."""
+
+
+def parse_number(text: str) -> float:
+    """The number that a person typed: 7.5 for ``7,5``, ``7.5`` or ``7'5``, and 7 for ``7,``.
+
+    A single mark is always the decimal one, so ``1.000`` is 1. Raises `NotANumber` for anything else, such as
+    grouped thousands. The caller checks the range: ``1e999`` is infinite.
+    """
+    text = text.strip()
+    plain = text.translate(_AS_PYTHON)
+    if re.fullmatch(NUMBER, text):
+        return float(plain) + 0.0  # -0 is 0
+    if re.fullmatch(r"[-+]?\.[0-9]+", plain) and " " not in text:
+        raise NotANumber("no se sabe si el apóstrofo inicial es una coma decimal")
+    if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)*", plain):
+        raise NotANumber("no se sabe si sus separadores son de decimales, de miles o de varios números")
+    raise NotANumber("debe ir en cifras, con una coma o un punto como mucho")
+
 
 def rounded(value: float, decimals: int = 2) -> float:
     """As a teacher rounds: 4.995 is 5, whatever its nearest binary fraction is."""

@@ -3,8 +3,8 @@
 import re
 
 from nnetcourse.questions.declaration import LETTERS, Slip, Variant
+from nnetcourse.spanish import NotANumber, parse_number
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
 _LONGEST = 40
 UNKNOWN = "No coincide con ningún error conocido: repasa las cuentas paso a paso."
 
@@ -14,7 +14,7 @@ class IllFormed(ValueError):
 
 
 def read(variant: Variant, reply: object) -> float | str:
-    """The number, or the text of the chosen option."""
+    """The number that ``reply`` gives, or the text of the option that it chooses. Raises `IllFormed`."""
     text = re.sub(r"^([+-]) +", r"\1", re.sub("[−–]", "-", str(reply).strip().casefold()))
     quoted = f"«{text[:_LONGEST]}»"
     if variant.options:
@@ -22,10 +22,15 @@ def read(variant: Variant, reply: object) -> float | str:
         if (letter := text.strip("(). ")) not in choices:
             raise IllFormed(f"{quoted} no es una opción: escribe una letra, entre «a» y «{max(choices)}».")
         return choices[letter]
-    if len(text) > _LONGEST or not _NUMBER.fullmatch(text := re.sub("['’]", ",", text)):
-        example = "-0,25 o -0.25" if variant.decimals else "12"
-        raise IllFormed(f"{quoted} no es un número. Escribe solo el resultado, como {example}.")
-    return float(text.replace(",", "."))
+    example = "-0,25 o -0.25" if variant.decimals else "12"
+    request = f"Escribe solo el resultado, como {example}."
+    if len(text) > _LONGEST:
+        raise IllFormed(f"{quoted} no es un número. {request}")
+    try:
+        # A reply comes from no spreadsheet, so even a leading apostrophe is a decimal mark.
+        return parse_number(re.sub("['’]", ",", text))
+    except NotANumber as cause:
+        raise IllFormed(f"{quoted} no es un número: {cause}. {request}") from None
 
 
 def matches(variant: Variant, given: float | str, answer: float | str) -> bool:

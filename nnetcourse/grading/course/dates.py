@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser
 
+from nnetcourse.spanish import parse_number
+
 MONTHS = "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre".split()  # noqa: SIM905
 WEEKDAYS = ("lunes", "martes", "miércoles", "jueves", "viernes", "sábado", "domingo")
 #: A date whose day and month are both numbers, and could be in either order.
@@ -36,8 +38,8 @@ def parse(text: str, zone: tzinfo, *, day_first: bool = True, otherwise: time = 
 
     Raises ValueError unless it has a day, a month and a year.
     """
-    if re.fullmatch(r"[4-9]\d{4}([.,]\d+)?", text):  # a spreadsheet's count of days
-        seconds = round(float(text.replace(",", ".")) * 86400)
+    if re.fullmatch(r"[4-9]\d{4}([.,]\d+)?", text, re.ASCII):  # a spreadsheet's count of days
+        seconds = round(parse_number(text) * 86400)
         text = (datetime(1899, 12, 30) + timedelta(seconds=seconds)).isoformat()
     if (named := re.fullmatch(r"(.*) ([A-Z]\w+/[\w/-]+)\s*", text[:100])) and named[
         2

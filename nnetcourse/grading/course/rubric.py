@@ -1,19 +1,22 @@
 """A question's rubric: a list in the master, which enters the journal and may be edited from there on."""
 
+import math
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import count
 from string import ascii_uppercase
 
+from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.events import Event, Mark, RubricItem
+from nnetcourse.spanish import NUMBER, parse_number
 
 #: By their ids, in the order in which they were made.
 Rubric = dict[str, RubricItem]
 _START = re.compile(r"^\W*(r[úu]brica|BEGIN MARK SCHEME)", re.IGNORECASE | re.MULTILINE)
 #: Students read an item, so no list that somebody wrote for markers alone may pass for one: hence brackets.
 ITEM = re.compile(
-    r"^[# ]*(?:[-*+]|\d+[.)]) +\[ *([-+−]?\d+(?:[.,]\d+)?) *\] +(\S.*(?:\n {2,}(?![-*+] )\S.*)*)\n?",
+    rf"^[# ]*(?:[-*+]|\d+[.)]) +\[ *({NUMBER}) *\] +(\S.*(?:\n {{2,}}(?![-*+] )\S.*)*)\n?",
     re.MULTILINE,
 )
 
@@ -23,12 +26,14 @@ def parse(source: str) -> tuple[str, dict[str, float]]:
     if not (start := _START.search(source)):
         return source, {}
     head, rest = source[: start.start()], source[start.start() :]
-    items = {
-        " ".join(words.split()): float(points.replace(",", ".").replace("−", "-"))
-        for points, words in ITEM.findall(rest)
-    }
+    items = {" ".join(words.split()): parse_number(points) for points, words in ITEM.findall(rest)}
+    for words, worth in items.items():
+        if math.isinf(worth):
+            raise CourseError(f"En la rúbrica, los puntos de «{words}» son un número demasiado grande.")
     rest = ITEM.sub("", rest)
-    return (head + rest * (rest.strip("*#.: \n").lower() != "rúbrica")).strip(), items
+    if rest.strip("*#.: \n").lower() == "rúbrica":  # only the list's heading is left
+        rest = ""
+    return (head + rest).strip(), items
 
 
 def by_part(events: Iterable[Event]) -> dict[str, Rubric]:

@@ -8,7 +8,7 @@ from nnetcourse import tables
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.roster import Roster
 from nnetcourse.grading.intake import people
-from nnetcourse.spanish import counted, folded, listed, number
+from nnetcourse.spanish import NotANumber, counted, folded, listed, number, parse_number
 
 _TITLES = people.TITLES | {
     "grade": ("nota", "calificacion", "grade"),
@@ -19,7 +19,7 @@ _TITLES = people.TITLES | {
     "name": ("nombre", "apellidos", "nombre completo", "apellidos nombre", "apellidos y nombre", "alumno"),
 }
 _ABSENT = re.compile(r"n ?p|no presentad(o|a|oa)|no se presenta|ausente")
-_NUMBER = re.compile(r"\+?(\d{1,6}([.,'´’]\d*)?|[.,]\d+)")
+_LARGEST = 1e6
 
 
 @dataclass
@@ -61,7 +61,7 @@ def read(path: Path, roster: Roster, out_of: float | None) -> MarkSheet:
                 raise directory.mixed(found)
             if text in ("", "-"):
                 continue
-            stated = _number(row["maximum"]) if row.get("maximum") else None
+            stated = _maximum(row["maximum"]) if row.get("maximum") else None
             own = "grade" not in row or (stated and "points" not in row)
             scale = (stated or out_of or 10) if own else 10
             mark = _grade(text, scale), row.get("comment") or None
@@ -81,14 +81,26 @@ def read(path: Path, roster: Roster, out_of: float | None) -> MarkSheet:
 
 
 def _number(text: str) -> float:
-    if not _NUMBER.fullmatch(text := text.lstrip("'")):
-        raise ValueError(f"«{text}» no es una nota: escribe un número como 7,5, o NP")
-    return float(re.sub("[,'´’]", ".", text))
+    """A cell's number. A spreadsheet may put an apostrophe before it, to keep it as text."""
+    text = text.lstrip("'")
+    try:
+        return parse_number(text)
+    except NotANumber as cause:
+        raise ValueError(f"«{text}» no es una nota ({cause}): escribe un número como 7,5, o NP") from None
+
+
+def _maximum(text: str) -> float:
+    value = _number(text)
+    if not 0 <= value < _LARGEST:
+        raise ValueError(f"«{text}» no puede ser la nota máxima")
+    return value
 
 
 def _grade(text: str, scale: float) -> float | None:
+    """From 0 to 10, for a cell that is out of ``scale``; None if it says that the person was absent."""
     if _ABSENT.fullmatch(folded(text)):
         return None
-    if re.match(r"[-−]\d", text) or round(value := _number(text), 9) > scale:
+    value = _number(text)
+    if value < 0 or round(value, 9) > scale:
         raise ValueError(f"«{text}» no está entre 0 y {number(scale)}")
     return min(10, value if scale == 10 else 10 * value / scale)

@@ -13,7 +13,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import dates
 from nnetcourse.grading.course.dates import NEVER
 from nnetcourse.grading.moodle.participants import Listing, Participant
-from nnetcourse.spanish import folded
+from nnetcourse.spanish import DECIMAL_MARKS, NotANumber, folded, parse_number
 
 #: Moodle's headers. Its importer wants them back letter for letter.
 _HEADERS = {
@@ -39,7 +39,8 @@ _HEADERS = {
 }
 _KNOWN = {folded(header): (key, header) for key, headers in _HEADERS.items() for header in headers}
 _PARTICIPANT = re.compile(r"[^\W\d_]*[\s_]*(\d{1,18})")
-_NUMBER = re.compile(r"\d{1,5}(\.\d+)?")
+_DECIMALS = re.compile(rf"[{DECIMAL_MARKS}](\d*)")
+_LARGEST = 1e5
 _NOTHING = {"", "na", "null", "none", "nan", "nd"}
 #: In a state, only an extension has a year.
 _EXTENSION = re.compile(r": ([^:]{0,60}\d{4}.*?)(?: - | -$|$)")
@@ -152,20 +153,25 @@ class Worksheet:
         return Listing(str(self.path), participants, dated=dated, workflow=workflow, blind=blind)
 
     def _graded(self, one: Participant, row: Row) -> Participant:
-        maximum, grade = (row.get(column).lstrip("'+").replace(",", ".") for column in ("maximum", "grade"))
-        # A spreadsheet writes a thousand as Moodle writes one with three decimals.
-        if not _NUMBER.fullmatch(maximum) or not float(maximum) or maximum == "1.000":
+        """``one`` with the row's maximum and, if it has one, its grade."""
+        place = f"En la línea {row.line} de «{self.path}»"
+        # A spreadsheet may put an apostrophe before a number, to keep it as text.
+        top, given = row.get("maximum").lstrip("'"), row.get("grade").lstrip("'")
+        try:
+            maximum = _maximum(top)
+        except NotANumber as cause:
             raise CourseError(
-                f"En la línea {row.line} de «{self.path}», la calificación máxima es «{row.get('maximum')}», "
-                "y debe ser un número como 10,00. En Moodle, la tarea debe calificarse con puntos, no con "
-                "una escala."
-            )
-        if folded(grade) in _NOTHING:
-            return replace(one, maximum=float(maximum))
-        if not _NUMBER.fullmatch(grade):
-            raise CourseError(f"En la línea {row.line} de «{self.path}», «{grade}» no es una calificación.")
-        decimals = max(len(text.partition(".")[2]) for text in (maximum, grade)) or 2
-        return replace(one, maximum=float(maximum), grade=float(grade), precision=0.501 * 10**-decimals)
+                f"{place}, la calificación máxima es «{top}», y debe ser un número como 10,00: {cause}. "
+                "En Moodle, la tarea debe calificarse con puntos, no con una escala."
+            ) from None
+        if folded(given) in _NOTHING:
+            return replace(one, maximum=maximum)
+        try:
+            grade = _points(given)
+        except NotANumber as cause:
+            raise CourseError(f"{place}, «{given}» no es una calificación: {cause}.") from None
+        decimals = max(_decimals(top), _decimals(given)) or 2
+        return replace(one, maximum=maximum, grade=grade, precision=0.501 * 10**-decimals)
 
     def times(self, zone: tzinfo, column: str = "submitted") -> dict[int, datetime]:
         """By participant, the dates in one column."""
@@ -240,3 +246,28 @@ def _text(cell: str) -> str:
 
 def _column(header: str) -> str:
     return _KNOWN.get(folded(header), ("", ""))[0]
+
+
+def _points(text: str) -> float:
+    """A number that Moodle can hold as a grade. Raises `NotANumber`."""
+    value = parse_number(text)
+    if not 0 <= value < _LARGEST:
+        raise NotANumber("se sale de lo que admite Moodle")
+    return value
+
+
+def _maximum(text: str) -> float:
+    """A number that Moodle can hold as the highest grade. Raises `NotANumber`."""
+    value = _points(text)
+    if value == 0:
+        raise NotANumber("no puede ser 0")
+    # A spreadsheet writes a thousand as Moodle writes one with three decimals.
+    if value == 1 and _decimals(text) == 3:
+        raise NotANumber("no se sabe si es uno o mil")
+    return value
+
+
+def _decimals(text: str) -> int:
+    """How many decimals a number is written with."""
+    found = _DECIMALS.search(text)
+    return len(found[1]) if found else 0

@@ -12,7 +12,7 @@ from nnetcourse.grading.intake.identities import Identities
 from nnetcourse.grading.moodle.participants import Listing, Participant
 from nnetcourse.grading.results.publish import Published, publish, told
 from nnetcourse.grading.results.standings import Standing, Standings
-from nnetcourse.spanish import listed, number
+from nnetcourse.spanish import listed, number, parse_number
 
 EDITED = "Sin nota, porque se cambió en Moodle (con --overwrite se sustituye)"
 
@@ -107,11 +107,11 @@ def _decide(
     assert standing.grade is not None
     sent = [event for event in standings.events(id) if isinstance(event, Sent)]
     sent = sent[max((i for i, event in enumerate(sent) if event.seen), default=0) :]
-    # A course of format 1 kept no record of what it exported, but that was the grade that it came with.
-    first = [
-        grade.replace(",", ".") for grade in told(standings.term, standings.assignment, id)[:1] if not sent
-    ]
-    known = [*(event.points for event in sent), *(one.scaled(float(g)) for g in first if g[-1].isdigit())]
+    known = [event.points for event in sent]
+    if not sent:
+        # A course of format 1 kept no record of what it exported, but that was the grade that it came with.
+        first = told(standings.term, standings.assignment, id)[:1]
+        known = [one.scaled(parse_number(grade)) for grade in first if grade[-1].isdigit()]
     going = Return(standing, one, one.scaled(standing.grade), sent)
     # The web services can tell an erased grade from a new attempt's, and do so when they send.
     if one.grade is None and not (listing.live or overwrite) and sent and sent[0].seen:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -13,9 +12,10 @@ from nnetcourse.grading.course.events import Event, Mark, Remark, WholeGrade
 from nnetcourse.grading.course.records import CellResult
 from nnetcourse.grading.course.released import Part
 from nnetcourse.grading.course.roster import Student
-from nnetcourse.spanish import number
+from nnetcourse.spanish import NotANumber, number, parse_number
 
 MAX_COMMENT = 20_000
+_LARGEST = 1e6
 
 
 def digest(*things: object) -> str:
@@ -23,12 +23,17 @@ def digest(*things: object) -> str:
 
 
 def decimal(text: str) -> float | None:
-    """With a comma or a point; None if it is blank."""
-    if not (plain := text.strip().replace(",", ".").replace("−", "-")):
+    """The points that a marker typed, or None if ``text`` is blank. Raises `CourseError`."""
+    if not text.strip():
         return None
-    if not re.fullmatch(r"[-+]?(\d{1,6}\.?\d*|\.\d+)(e-\d+)?", plain):
-        raise CourseError(f"«{text.strip()[:30]}» no es un número.")
-    return float(plain)
+    quoted = f"«{text.strip()[:30]}»"
+    try:
+        value = parse_number(text)
+    except NotANumber as cause:
+        raise CourseError(f"{quoted} no es un número: {cause}.") from None
+    if abs(value) >= _LARGEST:
+        raise CourseError(f"{quoted} no es un número de puntos: es demasiado grande.")
+    return value
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@
     box.addEventListener("input", () => box.setCustomValidity(""));
   }
   const accepted = (box, most, complaint) => {
-    const text = box.value.trim().replace(",", ".");
+    const text = box.value.trim().replace(/,|(?<=\d)['’´]/, ".");
     const right = /^(\d+\.?\d*|\.\d+)?$/.test(text) && Number(text) <= most;
     if (right) box.value = text;
     box.setCustomValidity(right ? "" : `No se ha guardado: ${complaint}.`);

@@ -31,7 +31,7 @@ function fill({ items, points, comment }) {
 function showTotal() {
   const { items, points } = read();
   const ticked = boxes().reduce((sum, box) => sum + box.checked * box.dataset.points, 0);
-  const sum = ticked + Number(points.replace(",", ".").replace("−", "-"));
+  const sum = ticked + Number(points.replace(/,|(?<=\d)['’´]/, ".").replace(/[−–]/g, "-").replace(/^\s*([-+]) +/, "$1"));
   const total = points.trim() ? sum : Math.min(Math.max(sum, 0), $("#paper").dataset.maximum);
   const given = (items.length || points.trim()) && !Number.isNaN(total);
   $("#total").value = given ? total.toLocaleString("es", { maximumFractionDigits: 2 }) : "—";
