@@ -6,31 +6,22 @@ from itertools import accumulate
 from typing import Any
 
 import nh3
-from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
-from nnetcourse.grading.course.typed_text import products
 from nnetcourse.grading.sandbox.limits import MAX_DISPLAY, MAX_TEXT, MB
 from nnetcourse.notebook.cells import Cell, text, typed
+from nnetcourse.notebook.markdown import MAX_MARKDOWN, to_html
+from nnetcourse.notebook.markdown.formulas import for_mathjax
 
 _MAX_VERBATIM = 50_000
 
 _IMAGES = ("image/png", "image/jpeg")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\n]*")
 _PICTURE = re.compile(r"data:image/(png|jpeg);base64,[A-Za-z0-9+/=\s]*|[\w -]+\.(png|jpe?g)", re.IGNORECASE)
-#: Markdown without these has no way to make a tag, a link or an attribute.
-_ACTIVE = re.compile(r"[<\[&`~\\*]")
-#: What somebody meant as a tag; ``si a<b sube y si a>b baja`` has none.
-_TAG = re.compile(r"""</?(\w+)(\s+[\w:-]+\s*=\s*("[^"]*"|'[^']*'|[^\s"'<>]+))*\s*/?>|<!--""")
+#: Markdown without these has no way to make a tag, a link or an attribute, nor to lose a sign.
+_ACTIVE = re.compile(r"[<>\[&`~\\*]")
 _EMBEDDED = re.compile(r"(?<=\]\()data:image/(?:png|jpeg);base64,[A-Za-z0-9+/=]++(?=\))")
 #: Formgrader's style sheet leaves no room between a table's cells.
 _PADDED = {cell: {"style": "padding: 2px 8px"} for cell in ("td", "th")}
-
-
-class _Renderer(IPythonRenderer):
-    def inline_html(self, html: str) -> str:
-        tag = _TAG.match(html)
-        meant = tag and (not tag[1] or tag[1].lower() in {*nh3.ALLOWED_TAGS, "font"})
-        return super().inline_html(html) if meant else self.escape_html(html)
 
 
 def _attribute(tag: str, name: str, value: str) -> str | None:
@@ -99,17 +90,15 @@ class Sanitizer:
 
     def markdown(self, source: str, attachments: dict[str, Any] | None = None) -> str:
         """Markdown that shows the same and runs nothing. Pasted pictures are kept."""
-        if not self._affords(source, signs := len(_ACTIVE.findall(source))):
+        prose, pictures = pasted(Cell("markdown", source, attachments=attachments or {}))
+        signs = len(_ACTIVE.findall(prose))
+        if not self._affords(source, signs):
             return verbatim(source)
         if not signs:
             return source
-        pictures = {name: _pictures(typed(data, dict)) for name, data in (attachments or {}).items()}
-        renderer = _Renderer(escape=False, exclude_anchor_links=True, attachments=pictures)
-        try:
-            products(parser := MarkdownWithMath(renderer=renderer))
-            return _clean(parser.render(source))
-        except Exception:  # a missing attachment, or nesting too deep
-            return verbatim(source)
+        if len(prose) > MAX_MARKDOWN:
+            return verbatim(prose)
+        return _clean(to_html(prose, formula=for_mathjax, pictures=pictures))
 
     def outputs(self, outputs: Any, *, cut: bool = False) -> list[dict[str, Any]]:
         kept, text_left = [], MAX_TEXT

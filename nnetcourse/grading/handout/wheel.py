@@ -17,7 +17,6 @@ GRADING_ONLY = frozenset(
         "jupyter-server",
         "landlock",
         "markupsafe",
-        "mistune",
         "nbgrader",
         "nh3",
         "platformdirs",

@@ -1,30 +1,21 @@
 """A question's texts as HTML that needs no network and no script."""
 
-import re
 from base64 import b64encode
 
 from markupsafe import Markup
 
-from nnetcourse.grading.results.markup import markdown
+from nnetcourse.notebook.markdown import to_html
 from nnetcourse.questions import Variant
 from nnetcourse.questions.showing import WIDTH, picture
 
-#: The converter spaces a sign as if it subtracted, and a logarithm not at all.
-_SIGN = re.compile(r"(<mo[^>]*>(?:[=(,]|&[lg]t;)</mo>(?:<mtext>\s</mtext>)?<mo)(?=>−)")
-_USUAL = ' display="inline"'
-_LOGARITHM = re.compile(r"<mi>ln</mi>")
-_PUNCTUATED = re.compile(r"¿?<math(?:(?!</math>).)*</math>[.,;:?]")
-
 
 def block(text: str) -> Markup:
-    """No line starts with the comma that follows a formula."""
-    html = _SIGN.sub(r'\1 form="prefix"', str(markdown(text)).replace(_USUAL, ""))
-    html = _LOGARITHM.sub('<mo lspace="0.15em" rspace="0.15em">ln</mo>', html)
-    return Markup(_PUNCTUATED.sub(r'<span style="white-space:nowrap">\g<0></span>', html))
+    """The HTML of a question's Markdown. No line starts with the comma that follows a formula."""
+    return Markup(to_html(text, keep_punctuation=True))
 
 
 def inline(text: str) -> Markup:
-    """Without the paragraph around it, if it is only one."""
+    """The HTML of a short text, without the paragraph around it if it is only one."""
     html = str(block(text)).strip()
     return Markup(html[3:-4] if html.startswith("<p>") and html.find("</p>") == len(html) - 4 else html)
 

@@ -4,10 +4,11 @@ import re
 from functools import cache
 from html import escape
 
-from latex2mathml.converter import convert
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
+
+from nnetcourse.notebook.markdown.formulas import mathml
 
 #: Units of the drawing in one em of the text. TeX's letters are small, so they are set a little larger.
 _EM = 400
@@ -22,7 +23,7 @@ def formula(latex: str, *, display: bool) -> str:
     try:
         outline = TextPath((0, 0), f"${_for_mathtext(latex, display)}$", prop=_FONT)
     except ValueError:
-        return _mathml(latex, display)
+        return mathml(latex, display=display)
     if not len(outline.vertices):
         return ""
     box = Path(outline.vertices[outline.codes != Path.CLOSEPOLY]).get_extents().padded(0.04 * _EM)
@@ -45,10 +46,3 @@ def _for_mathtext(latex: str, display: bool) -> str:
     if display:
         latex = latex.replace(r"\frac", r"\dfrac")
     return _SUM.sub(r"\g<0>\\,", latex.replace(r"\tfrac", r"\frac"))
-
-
-def _mathml(latex: str, display: bool) -> str:
-    try:
-        return convert(latex, display="block" if display else "inline")
-    except Exception:  # the converter's errors share no other base class
-        return f"<code>{escape(latex)}</code>"

@@ -4,36 +4,26 @@ import re
 from html import escape
 
 from nbconvert.filters import strip_ansi
-from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from nnetcourse.notebook.markdown import to_html
 from nnetcourse.notebook.slides.formulas import formula
 
 _FORMATTER = HtmlFormatter(cssclass="code")
 CODE_STYLE = _FORMATTER.get_style_defs(".code")
 
 
-class _Renderer(IPythonRenderer):
-    def inline_math(self, body: str) -> str:
-        return formula(body, display=False)
-
-    def block_math(self, body: str) -> str:
-        return formula(body, display=True)
-
-    def latex_environment(self, name: str, body: str) -> str:
-        return formula(rf"\begin{{{name}}}{body}\end{{{name}}}", display=True)
-
-    def link(self, text: str, url: str, title: str | None = None) -> str:
-        """Only links to the web lead anywhere from the slides; those to notebooks stay as text."""
-        return super().link(text, url, title) if "://" in url else f"<b>{text}</b>"
-
-
 def _markdown(source: str, attachments: dict[str, dict[str, str]] | None = None) -> str:
-    renderer = _Renderer(escape=False, exclude_anchor_links=True, attachments=attachments)
-    return MarkdownWithMath(renderer=renderer).render(source)
+    pictures = {
+        f"attachment:{name}": f"data:{kind};base64,{data}"
+        for name, bundle in (attachments or {}).items()
+        for kind, data in bundle.items()
+        if kind.startswith("image/")
+    }
+    return to_html(source, trusted=True, formula=formula, pictures=pictures)
 
 
 def _output(output: NotebookNode) -> str:
