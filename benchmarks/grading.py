@@ -22,11 +22,11 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from benchmarks.table import Row, print_table
-from nnetcourse.exercises import exercises
+from nnetcourse.demo.sample_class import answered
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.gradebook import stock
-from nnetcourse.demo.sample_class import answered
+from tests.declared import exercises
 from tests.exercises.helpers import SET, function_source, solution, wrong_answers
 
 #: Each assignment, with the share of the submissions that it is timed on.

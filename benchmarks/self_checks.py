@@ -8,7 +8,8 @@ from statistics import median
 from typing import Any
 
 from benchmarks.table import Row, median_time, print_table
-from nnetcourse.exercises import Exercise, answer, exercises, judge
+from nnetcourse.exercises import Exercise, judge
+from tests.declared import answer, exercises
 from tests.exercises import corpus
 from tests.exercises.helpers import ASSIGNMENTS, SET, run, solution, wrong_answers
 

@@ -142,7 +142,10 @@ def _parser() -> _Parser:
     add("-o", "--output", metavar="ARCHIVO", type=_path, help="el archivo que se escribe, o su carpeta")
 
     add = command(
-        "demo", _calls("demo", "nnetcourse.demo.tour"), "corrige una clase de ejemplo, de principio a fin", course=False
+        "demo",
+        _calls("demo", "nnetcourse.demo.tour"),
+        "corrige una clase de ejemplo, de principio a fin",
+        course=False,
     )
     add("directory", nargs="?", help="una carpeta nueva o vacía (por omisión, demo_nnetcourse)", **folder)
 

@@ -26,7 +26,7 @@ def write_together(files: Mapping[Path, bytes]) -> None:
 
 @contextmanager
 def writing(files: Mapping[Path, bytes]) -> Iterator[None]:
-    """Draft the files, run the block, and put them in place, in order. A failure before that leaves nothing."""
+    """Draft the files, run the block, and put them in place in order. An earlier failure leaves nothing."""
     drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.tmp") for path in files}
     made: list[Path] = []
     try:

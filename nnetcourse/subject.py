@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 POLICY_FILE = "curso.toml"
-#: The rules that a course started with. Rewriting ``[curso]`` must not lift a ban or rename a folder unawares.
+#: The rules that a course started with, so that rewriting ``[curso]`` lifts no ban and renames no folder.
 FIRST_POLICY = ".nnetcourse/inicial.toml"
 
 

@@ -38,7 +38,7 @@ class Index:
 def update(
     directory: Path, parts: Sequence[str] = ("lecciones", "tareas"), source: Path | None = None
 ) -> Update:
-    """Bring ``directory`` up to date. No file that the student changed is ever written to, and none goes back.
+    """Bring ``directory`` up to date. No file that the student changed is written to, and none goes back.
 
     By default the ``source`` is the handout that it last followed, if it is still there; or, if it has never
     followed one, the package's own course.
@@ -92,7 +92,7 @@ def _around(place: Path, marker: str) -> Path | None:
 
 
 def open_lab(directory: Path | None, jupyter_args: Sequence[str] = ()) -> int:
-    """Update the student's folder, and run JupyterLab there, in Spanish and on its first lesson, until closed."""
+    """Update the student's folder, and run JupyterLab there, in Spanish and on its first lesson."""
     directory, source = locate(directory)
     if not (source or any(COURSE.glob("*/*.ipynb")) or (directory / MANIFEST).is_file()):
         raise CourseError(f"Ejecuta esta orden en la carpeta «{HANDOUT}» que te ha dado tu profesor.")
@@ -109,7 +109,9 @@ def open_lab(directory: Path | None, jupyter_args: Sequence[str] = ()) -> int:
     from jupyterlab.labapp import LabApp
 
     first = Copy(directory, directory / MANIFEST).notes.get("first")
-    first = first or min((f"lecciones/{path.name}" for path in directory.glob("lecciones/*.ipynb")), default="")
+    first = first or min(
+        (f"lecciones/{path.name}" for path in directory.glob("lecciones/*.ipynb")), default=""
+    )
     os.chdir(directory)
     # These also turn off nbgrader's pages: a student's own computer has no exchange or course directory.
     settings = str(LAB_SETTINGS)

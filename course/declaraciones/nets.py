@@ -7,7 +7,17 @@ import numpy as np
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises import numbers
-from nnetcourse.network import ENTROPY, LINEAR_SQUARES, LOGISTIC_SQUARES, Network, Units, error, error_gradient, forward, with_bias
+from nnetcourse.network import (
+    ENTROPY,
+    LINEAR_SQUARES,
+    LOGISTIC_SQUARES,
+    Network,
+    Units,
+    error,
+    error_gradient,
+    forward,
+    with_bias,
+)
 
 CRITERIA = {"lineal": LINEAR_SQUARES, "logistica": LOGISTIC_SQUARES, "entropia": ENTROPY}
 #: Patterns, inputs, hidden units, outputs, skip and criterion.

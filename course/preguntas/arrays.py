@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from nnetcourse.questions import Slip, Variant, question
-from nnetcourse.questions import Dice
+from nnetcourse.questions import Dice, Slip, Variant, question
 from nnetcourse.questions.writing import added, code
 
 PUBLIC = True

@@ -3,8 +3,7 @@
 import numpy as np
 
 from nnetcourse.network import LINEAR_SQUARES, Network, logistic, predict
-from nnetcourse.questions import Slip, Variant, question
-from nnetcourse.questions import Dice
+from nnetcourse.questions import Dice, Slip, Variant, question
 from nnetcourse.questions.writing import added, code, factor, num, products, vec
 
 PUBLIC = True

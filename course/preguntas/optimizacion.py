@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.optimize import bfgs_update
-from nnetcourse.questions import Slip, Variant, question
-from nnetcourse.questions import Dice
+from nnetcourse.questions import Dice, Slip, Variant, question
 from nnetcourse.questions.writing import num, products, vec
 
 PUBLIC = True

@@ -4,11 +4,10 @@ import math
 from itertools import pairwise
 
 import numpy as np
+from wrong_lines import wrong_line
 
 from nnetcourse.network import logistic
-from wrong_lines import wrong_line
-from nnetcourse.questions import Slip, Variant, question
-from nnetcourse.questions import Dice
+from nnetcourse.questions import Dice, Slip, Variant, question
 from nnetcourse.questions.writing import factor, num, products, vec
 
 PUBLIC = True

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from nnetcourse.network import ENTROPY, logistic, softmax
-from nnetcourse.questions import Slip, Variant, question
-from nnetcourse.questions import Dice
+from nnetcourse.questions import Dice, Slip, Variant, question
 from nnetcourse.questions.writing import added, code, num, products, table, vec
 
 PUBLIC = True

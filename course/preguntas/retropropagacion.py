@@ -1,6 +1,7 @@
 """Deltas, derivatives and epochs, by hand."""
 
 import numpy as np
+from wrong_lines import wrong_line
 
 from nnetcourse.network import (
     ENTROPY,
@@ -12,9 +13,7 @@ from nnetcourse.network import (
     numerical_gradient,
     penalty_gradient,
 )
-from wrong_lines import wrong_line
-from nnetcourse.questions import Slip, Variant, question
-from nnetcourse.questions import Dice
+from nnetcourse.questions import Dice, Slip, Variant, question
 from nnetcourse.questions.writing import added, num, products, vec
 
 PUBLIC = True

@@ -3,11 +3,10 @@
 from typing import Any
 
 import numpy as np
+from wrong_lines import wrong_line
 
 from nnetcourse.network import penalty
-from wrong_lines import wrong_line
-from nnetcourse.questions import Slip, Variant, question
-from nnetcourse.questions import Dice
+from nnetcourse.questions import Dice, Slip, Variant, question
 from nnetcourse.questions.writing import added, num, table, vec
 
 PUBLIC = True

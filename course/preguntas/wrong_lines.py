@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from nnetcourse.questions import Slip, Variant
-from nnetcourse.questions import Dice
+from nnetcourse.questions import Dice, Slip, Variant
 from nnetcourse.questions.writing import code
 
 

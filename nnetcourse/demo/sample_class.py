@@ -80,7 +80,8 @@ def answered(notebook: Notebook, answers: dict[str, str]) -> Notebook:
 def signed(notebook: Notebook, name: str) -> Notebook:
     """A copy with this name in its seed, and that person's calculations done."""
     cells = [
-        cell | {"source": calculations.solved("".join(cell["source"]), name, registry.packaged())} for cell in notebook["cells"]
+        cell | {"source": calculations.solved("".join(cell["source"]), name, registry.packaged())}
+        for cell in notebook["cells"]
     ]
     return notebook | {"cells": cells}
 

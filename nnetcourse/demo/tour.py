@@ -3,6 +3,8 @@
 from itertools import count
 from pathlib import Path
 
+from nnetcourse.demo import sample_class
+from nnetcourse.demo.sample_class import ASSIGNMENT, DUE, QUESTION, SampleStudent
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises.verdict import HEADINGS
 from nnetcourse.grading.commands.collect import collect
@@ -14,8 +16,6 @@ from nnetcourse.grading.commands.late import late
 from nnetcourse.grading.commands.mark import mark
 from nnetcourse.grading.course import records
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.demo import sample_class
-from nnetcourse.demo.sample_class import ASSIGNMENT, DUE, QUESTION, SampleStudent
 from nnetcourse.grading.results.changes import opened
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.grading.sandbox.launcher import CannotIsolate

@@ -1,7 +1,7 @@
 """What an exercise's author writes. Texts are Spanish, with `code` in backticks, and give away no solution.
 
-Students can read a public declaration, so there ``expected`` and the mistakes' variants should call a forbidden
-library: pasted into an answer, they are then caught as delegation. Of a private one they get only a key.
+Students can read a public declaration, so there ``expected`` and the mistakes' variants should call a
+forbidden library: pasted into an answer, they are caught as delegation. Of a private one they get a key.
 """
 
 import inspect

@@ -41,7 +41,7 @@ class MasterExporter(NotebookExporter):
 
 
 def _generate(converter: Any) -> None:
-    """Each is tried apart first, since nbgrader writes to the gradebook before the result can be looked at."""
+    """Each is tried apart first, since nbgrader writes to the gradebook before the result can be seen."""
     try:
         course = Course.open(converter.coursedir.root)
         bring_up_to_date(course)

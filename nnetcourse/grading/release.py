@@ -21,7 +21,9 @@ def packaged_notebooks(only: Sequence[str] = ()) -> dict[Path, bytes]:
     """What a new course hands out, without the cells that head each notebook. With ``only``, no lessons."""
     with TemporaryDirectory() as scratch:
         course = init(Path(scratch), COURSE.parent / "solutions", only=only).course
-        notebooks = {f"tareas/{name}/{name}": prose.read(course.release(name)) for name in course.assignments()}
+        notebooks = {
+            f"tareas/{name}/{name}": prose.read(course.release(name)) for name in course.assignments()
+        }
         if not only:
             rewritten = lessons.rewritten(course, outline.read(course))
             notebooks |= {f"lecciones/{name}": lesson for name, lesson in rewritten.items()}

@@ -4,7 +4,7 @@ import ast
 import hashlib
 import json
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -134,7 +134,7 @@ def document(path: Path) -> Json:
 
 
 def loads(content: bytes | str) -> Json:
-    """Each cell has its source as one string, and its metadata. What a stand-alone one carries is left out."""
+    """Each cell has its metadata, and its source as one string. A stand-alone one's load is left out."""
     try:
         notebook = typed(json.loads(content), dict)
     except (ValueError, RecursionError) as error:

@@ -1,9 +1,9 @@
 """A finished figure, and how a notebook shows it."""
 
 import base64
-import os
 import html
 import io
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -77,7 +77,7 @@ class Picture:
         return bundle, {"image/png": {"width": width}}
 
     def _quickly_drawn(self) -> dict[str, str]:
-        """Fitting a figure's margins takes longer than drawing it, and a plain chart can do with wide ones."""
+        """Fitting a figure's margins takes longer than drawing it, and a plain chart does with wide ones."""
         figure = self.figure
         if len(figure.axes) == 1 and figure.axes[0].lines and figure.get_layout_engine():
             figure.set_layout_engine(None)

@@ -5,11 +5,11 @@ import re
 
 import pytest
 
+from nnetcourse.demo.sample_class import QUESTION, RIGHT, answered
 from nnetcourse.grading.autograde.repair import repair
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.course import records, works
 from nnetcourse.grading.course.released import ReleasedCell
-from nnetcourse.demo.sample_class import QUESTION, RIGHT, answered
 from nnetcourse.grading.handout import prose
 from nnetcourse.grading.handout import standalone as module
 from nnetcourse.grading.handout.standalone import standalone

@@ -20,16 +20,18 @@ from pathlib import Path
 
 import nbformat
 
-from nnetcourse.exercises import answer, assignments, exercises, judge
-from nnetcourse.exercises.registry import current
+from nnetcourse.exercises import judge
+from tests.declared import ASSIGNMENTS, answer, exercises
 
 ROOT = Path(__file__).parents[2]
 ANSWERS = Path(__file__).parent / "answers"
-ASSIGNMENTS = assignments()
 #: The others are practice, and their answers are public.
 GRADED = [assignment for assignment in ASSIGNMENTS if not assignment.startswith("tarea0")]
 #: By assignment, the exercises of its present statement.
-SET = {assignment: current(exercises(assignment)) for assignment in ASSIGNMENTS}
+SET = {
+    assignment: {name: each for name, each in exercises(assignment).items() if name != "modelo"}
+    for assignment in ASSIGNMENTS
+}
 EXERCISES = [exercise for known in SET.values() for exercise in known.values()]
 _cells = itertools.count()
 
@@ -60,11 +62,13 @@ def _compiled(source):
 
 
 def check(exercise, namespace, seed=0, *, diagnose=True):
+    known = exercises(exercise.assignment) | {each.name: each for each in (*exercise.earlier, exercise)}
+
     def through_json(data):
         return json.loads(json.dumps(data, allow_nan=False))
 
     def ask(request):
-        return through_json(answer(namespace, through_json(request)))
+        return through_json(answer(namespace, through_json(request), known))
 
     return judge(exercise, ask, seed, diagnose=diagnose)
 

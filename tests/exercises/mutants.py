@@ -6,12 +6,12 @@
 import sys
 from functools import partial
 
-from nnetcourse.exercises import answer
 from nnetcourse.exercises.judging import search, trials
 from nnetcourse.exercises.judging.code import Code
 from nnetcourse.exercises.judging.edits import kinds
 from nnetcourse.exercises.protocol import reply
 from nnetcourse.exercises.running import student
+from tests.declared import answer
 from tests.exercises.helpers import EXERCISES, label, run, solution
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 
 from nnetcourse import cross_validate, nnet
-from nnetcourse.exercises import exercises
+from tests.declared import exercises
 from tests.exercises.helpers import run, solution
 
 EXERCISE = exercises("proyecto")["modelo_validado"]

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nnetcourse.exercises import Exercise, Interrupted, answer, declared, exercises, judge, report
+from nnetcourse.exercises import Exercise, Interrupted, declared, judge, report
 from nnetcourse.exercises.declaration import DeclarationError
 from nnetcourse.exercises.judging import trials
+from tests.declared import answer, exercises
 from tests.exercises.helpers import check, run, solution
 
 TAREA1 = exercises("tarea1_perceptron")

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from nnetcourse.exercises import exercises
+from tests.declared import exercises
 from tests.exercises.helpers import ROOT, check, run, solution
 
 TAREA1 = exercises("tarea1_perceptron")
@@ -112,7 +112,8 @@ def test_softmax_from_scipy_and_a_pasted_declaration():
 def test_the_checker_is_light_and_catches_a_library_that_was_not_loaded():
     script = """
 import sys
-from nnetcourse.exercises import answer, exercises, judge
+from nnetcourse.exercises import judge
+from tests.declared import answer, exercises
 exercise = exercises("tarea1_perceptron")["logistica"]
 print(sorted({"matplotlib", "nbgrader", "IPython", "scipy"} & set(sys.modules)))
 def logistica(z):

@@ -5,12 +5,13 @@ import re
 import nbformat
 import pytest
 
-from nnetcourse.exercises import DeclarationError, NoSuperado, exercises, version
+from nnetcourse.exercises import DeclarationError, NoSuperado, version
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import records
 from nnetcourse.grading.handout.generation import generate
+from tests.declared import exercises
 from tests.exercises.helpers import ROOT, role, run
 from tests.grading.helpers import needs_isolation, submit
 

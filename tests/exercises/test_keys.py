@@ -17,15 +17,14 @@ from nnetcourse.exercises import (
     Mistake,
     NoSuperado,
     checked,
-    exercises,
     is_private,
     judge,
-    key_cell,
     unrecognised,
 )
 from nnetcourse.exercises.judging import trials
 from nnetcourse.exercises.keys import recording
 from nnetcourse.exercises.selfcheck.memory import Memory
+from tests.declared import exercises, key_cell
 from tests.exercises.helpers import EXERCISES, check, run, solution
 from tests.exercises.private import DECLARATION, FOLDER, IMPORTS, POINTS, RIGHT, TAREA
 from tests.exercises.test_self_check import in_a_kernel

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import pytest
 
-from nnetcourse.exercises import answer, exercises, judge
+from nnetcourse.exercises import judge
 from nnetcourse.exercises.running import watch
+from tests.declared import answer, exercises
 from tests.exercises.helpers import check, run
 
 LOGISTICA = replace(exercises("tarea1_perceptron")["logistica"], seconds=0.05)

@@ -6,9 +6,10 @@ import re
 import numpy as np
 import pytest
 
-from nnetcourse.exercises import declared, exercises
+from nnetcourse.exercises import declared
 from nnetcourse.exercises.judging import compare, trials
 from nnetcourse.grading.handout.generation import assignments_in, student_versions
+from tests.declared import exercises
 from tests.exercises.helpers import ASSIGNMENTS, EXERCISES, ROOT, SET, function_source, label, notebook, role
 
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from nnetcourse import RRandom, cross_validate, datasets, nnet, scale, train
-from nnetcourse.exercises import exercises
 from nnetcourse.network import Network, error_gradient
+from tests.declared import exercises
 from tests.exercises.helpers import check, notebook, run, solution
 
 NETWORK, OPTIMISER, VALIDATION = "tarea2_multicapa", "tarea3_optimizacion", "tarea4_validacion"
@@ -45,7 +45,7 @@ def cars(scaled):
 @each_solution
 @pytest.mark.parametrize("assignment", SLIDES)
 def test_every_correct_solution_reproduces_the_slides(assignment, which, capsys):
-    solved(assignment, which)["comparar_con_las_diapositivas"]()
+    solved(assignment, which)["comparar_con_r"]()
     assert own_numbers(capsys.readouterr().out) == SLIDES[assignment]
 
 
@@ -53,7 +53,7 @@ def test_every_correct_solution_reproduces_the_slides(assignment, which, capsys)
 def test_the_students_network_and_optimiser_together_reproduce_the_slides(which, capsys):
     pasted = solution(NETWORK, "first")
     namespace = run(*solution(OPTIMISER, "stub"), *solution(OPTIMISER, which), *pasted, "del network")
-    namespace["comparar_con_las_diapositivas"]()
+    namespace["comparar_con_r"]()
     assert own_numbers(capsys.readouterr().out) == SLIDES[OPTIMISER]
     assert all(check(exercise, namespace).passed for exercise in exercises(OPTIMISER).values())
 

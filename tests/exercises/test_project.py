@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nnetcourse.exercises import exercises, judge, resumen
+from nnetcourse.exercises import judge, resumen
 from nnetcourse.exercises.judging import trials
 from nnetcourse.exercises.keys.recording import key_cell
 from nnetcourse.exercises.protocol import wire
 from nnetcourse.exercises.tareas.proyecto import BANDS, hormigon, planta
+from tests.declared import exercises
 from tests.exercises.helpers import check, notebook, run, solution
 from tests.exercises.project_rates import GUESSES, score
 

@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from nnetcourse.exercises import answer, exercises, judge
+from nnetcourse.exercises import judge
 from nnetcourse.exercises.protocol import wire
+from tests.declared import answer, exercises
 from tests.exercises.helpers import run, solution
 
 ENTRENAR = exercises("tarea1_perceptron")["entrenar"]

@@ -11,10 +11,11 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbgrader.validator import Validator
 
-from nnetcourse.exercises import NoSuperado, exercises, pista, resumen, semilla
+from nnetcourse.exercises import NoSuperado, pista, resumen, semilla
 from nnetcourse.exercises.selfcheck import demonstration, kernel
 from nnetcourse.exercises.selfcheck.saved import SavedNotebook
 from nnetcourse.exercises.tareas._points import POINTS
+from tests.declared import exercises
 from tests.exercises.helpers import ASSIGNMENTS, run, solution
 from tests.exercises.helpers import notebook as master
 from tests.grading.helpers import position

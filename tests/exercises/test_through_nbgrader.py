@@ -7,10 +7,10 @@ import secrets
 
 import pytest
 
+from nnetcourse.demo.sample_class import signed
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import records
-from nnetcourse.demo.sample_class import signed
 from tests.exercises.helpers import ASSIGNMENTS, ROOT, leaks, notebook, role
 from tests.grading.helpers import marks, needs_isolation, submit
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from nbformat import v4, write
 
+from nnetcourse.demo import sample_class
 from nnetcourse.grading.course import records
 from nnetcourse.grading.course.gradebook import stock
-from nnetcourse.demo import sample_class
 from nnetcourse.grading.sandbox import launcher
 from nnetcourse.notebook.cells import Cell
 

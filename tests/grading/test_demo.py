@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from nnetcourse.demo.tour import demo
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.demo.tour import demo
 from nnetcourse.grading.sandbox import launcher
 from tests.grading.helpers import XOR, result
 

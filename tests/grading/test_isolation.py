@@ -166,7 +166,7 @@ def test_the_course_is_hidden_wherever_it_sits(tmp_path, monkeypatch, place):
 
 @pytest.fixture(scope="module")
 def sandbox():
-    with closing(launcher.Launcher(XOR, [], Limits(disk_mb=4), [], isolate=True)) as started:
+    with closing(launcher.Launcher([], Limits(disk_mb=4), [], isolate=True)) as started:
         yield started
 
 
@@ -288,7 +288,7 @@ rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
 rules.add_rule({action}, {call!r})
 rules.load()
 try:
-    run = session.Session(launcher.Launcher("", [], limits.Limits(), [], isolate=True), {{}}, 10)
+    run = session.Session(launcher.Launcher([], limits.Limits(), [], isolate=True), {{}}, 10)
     print(run.run("!echo hola\\nimport os; print('sigue'); os.listdir('/')"))
 except launcher.CannotIsolate:
     print("refused")
@@ -314,7 +314,7 @@ def test_a_restricted_system_never_runs_code_unconfined(action, call, expected):
 def test_a_worker_also_starts_without_fork(monkeypatch):
     monkeypatch.setattr(launcher, "CAN_FORK", False)
     with (
-        closing(launcher.Launcher(PLAIN, [], Limits(), [], isolate=False)) as plain,
+        closing(launcher.Launcher([], Limits(), [], isolate=False)) as plain,
         closing(Session(plain, {}, 0.5)) as session,
     ):
         with pytest.raises(Overrun, match="límite"):

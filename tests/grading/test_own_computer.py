@@ -8,10 +8,10 @@ from contextlib import closing
 import pytest
 from nbformat import v4
 
+from nnetcourse.demo.sample_class import RIGHT
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.mark import mark
 from nnetcourse.grading.course import records
-from nnetcourse.demo.sample_class import RIGHT
 from nnetcourse.grading.results.changes import opened
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.grading.sandbox import launcher
@@ -143,7 +143,7 @@ def test_and_their_mark_settles_it(graded, student, points):
 
 @pytest.fixture(scope="module")
 def sandbox():
-    with closing(launcher.Launcher(XOR, [], Limits(disk_mb=4), [], isolate=True)) as started:
+    with closing(launcher.Launcher([], Limits(disk_mb=4), [], isolate=True)) as started:
         yield started
 
 

@@ -7,7 +7,6 @@ import nbformat
 import pytest
 from nbformat import v4
 
-from nnetcourse.exercises import key_cell
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import records
@@ -18,6 +17,7 @@ from nnetcourse.grading.sandbox.loans import Private
 from nnetcourse.grading.sandbox.session import Session, Step
 from nnetcourse.grading.sandbox.supervisor import Overrun
 from tests.courses import without_calculations
+from tests.declared import key_cell
 from tests.exercises.private import DECLARATION, FOLDER, IMPORTS, POINTS, RIGHT, TAREA
 from tests.grading.helpers import (
     KERNEL,
@@ -174,7 +174,7 @@ def test_no_argument_takes_a_reference_past_the_students_own_limits(tmp_path):
     (tmp_path / "ejercicios.py").write_text(CARELESS)
     options = {"isolate": True, "private": Private(tmp_path, [])}
     with (
-        closing(Launcher("", [], Limits(memory_mb=300), [tmp_path], **options)) as launcher,
+        closing(Launcher([], Limits(memory_mb=300), [tmp_path], **options)) as launcher,
         closing(Session(launcher, {}, 1.5)) as session,
     ):
 

@@ -8,11 +8,11 @@ import time
 import psutil
 import pytest
 
+from nnetcourse.demo.sample_class import QUESTION
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.course.term import lock
-from nnetcourse.demo.sample_class import QUESTION
 from tests.grading.helpers import (
     XOR,
     graded_text,

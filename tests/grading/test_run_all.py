@@ -7,10 +7,10 @@ import re
 import nbformat
 import pytest
 
+from nnetcourse.demo.sample_class import answered
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import records
-from nnetcourse.demo.sample_class import answered
 from tests.browser import chromium
 from tests.exercises.helpers import notebook, role
 from tests.grading.helpers import graded_text, needs_isolation, position, submit

@@ -10,11 +10,11 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from nnetcourse.demo.sample_class import QUESTION
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.course import records, works
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.gradebook import stock
-from nnetcourse.demo.sample_class import QUESTION
 from tests.grading import submissions
 from tests.grading.helpers import XOR, contents, graded_text, marks, nbgrader, needs_isolation, result, submit
 from tests.grading.submissions import FULL, NAME

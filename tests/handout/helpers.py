@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nnetcourse.grading.course import policy
 from nnetcourse.grading.handout import prose
+from nnetcourse.notebook.cells import dump
 
 ROOT = Path(__file__).parents[2]
 OWN = "tarea5_error"
@@ -22,14 +23,14 @@ def edit(path, old, new):
     assert any(old in cell["source"] for cell in notebook["cells"]), old
     for cell in notebook["cells"]:
         cell["source"] = cell["source"].replace(old, new)
-    path.write_bytes(prose.dump(notebook))
+    path.write_bytes(dump(notebook))
 
 
 def drop(path, exercise):
     notebook = prose.read(path)
     ids = (exercise, f"{exercise}-enunciado", f"{exercise}-test")
     notebook["cells"] = [cell for cell in notebook["cells"] if cell["id"] not in ids]
-    path.write_bytes(prose.dump(notebook))
+    path.write_bytes(dump(notebook))
 
 
 def autosave(path):

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 import pytest
 
 from nnetcourse import exercises
+from nnetcourse.demo.sample_class import answered
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises.judging import trials
 from nnetcourse.grading.commands.build import build
@@ -16,8 +17,8 @@ from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.commands.mark import mark
 from nnetcourse.grading.commands.new import new
 from nnetcourse.grading.course import policy
-from nnetcourse.demo.sample_class import answered
 from nnetcourse.grading.handout import prose
+from nnetcourse.notebook.cells import dump
 from tests.grading.helpers import XOR, contents, nbgrader, needs_isolation, submit
 from tests.handout.helpers import OWN, autosave, edit, rule, text
 
@@ -156,7 +157,7 @@ def test_with_hand_ins_points_can_change_and_exercises_cannot(course):
 
     before, master = handed_out(course), prose.read(course.root / MASTER)
     master["cells"] = [cell for cell in master["cells"] if cell["id"] not in ("pregunta", "respuesta")]
-    (course.root / MASTER).write_bytes(prose.dump(master))
+    (course.root / MASTER).write_bytes(dump(master))
     with pytest.raises(CourseError, match="ya tiene entregas"):
         build(course)
     assert handed_out(course) == before

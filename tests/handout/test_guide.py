@@ -13,10 +13,10 @@ from PIL import Image
 
 from nnetcourse import workspace
 from nnetcourse.cli import main
+from nnetcourse.demo.sample_class import answered
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import outline
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.demo.sample_class import answered
 from tests.grading.helpers import contents, needs_isolation, result, submit
 from tests.handout.helpers import OWN, ROOT, drop, edit, headings, text
 

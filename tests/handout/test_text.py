@@ -9,7 +9,9 @@ from nbformat import v4
 
 from nnetcourse.grading.course import outline
 from nnetcourse.grading.course.released import first_heading
-from nnetcourse.grading.handout import lessons, masters, prose, statements
+from nnetcourse.grading.handout import lessons, prose, statements
+from nnetcourse.grading.handout.labels import labelled
+from nnetcourse.notebook.cells import dump
 from nnetcourse.paths import COURSE
 from tests.handout.helpers import ROOT, rule
 
@@ -34,7 +36,7 @@ def labels(notebook):
 def test_numbers_totals_and_mentions_follow_any_order(quarters, random):
     blocks = [exercise(f"f{n}", n, q / 4, "Como el ejercicio 1.") for n, q in enumerate(quarters, 1)]
     random.shuffle(order := list(range(len(blocks))))
-    notebook = masters.labelled({"cells": [text("**Puntos:** 0."), *(c for at in order for c in blocks[at])]})
+    notebook = labelled({"cells": [text("**Puntos:** 0."), *(c for at in order for c in blocks[at])]})
     assert statements.rewrite(notebook, ["f1"], []) == []
     whole = "\n".join(cell["source"] for cell in notebook["cells"])
     found = re.findall(r"### (\d+)\. f(\d+) \(([\d.]+) puntos?\)", whole)
@@ -51,7 +53,7 @@ def test_what_refers_to_a_deleted_exercise_is_named():
         *exercise("g", 2, "0,5", "Usa el ejercicio 1."),
         text("### 3. h (1 punto)"),
     ]
-    notebook = masters.labelled({"cells": cells})
+    notebook = labelled({"cells": cells})
     warnings = statements.rewrite(notebook, ["g"], [])
     assert notebook["cells"][0]["source"] == 'Prueba `pista("t", "g")`.'
     assert notebook["cells"][1]["source"] == "### 1. g (0.5 puntos)\n\nUsa el ejercicio suprimido."
@@ -68,7 +70,7 @@ def test_cells_typed_or_copied_into_one_of_our_masters_get_their_own_labels():
     copied = [cell | {"metadata": dict(cell["metadata"])} for cell in copied]
     typed = [*exercise("relu", 9, 1.5), text("### Pregunta (1 punto)"), text("**Respuesta modelo.** Sí.")]
     master["cells"] += [*copied, *typed]
-    after = labels(masters.labelled(master))
+    after = labels(labelled(master))
     assert {name: after[name] for name in before} == before
     new = {name: points for name, points in after.items() if points and name not in before}
     assert new == {"senal-test": 3, "relu-test": 1.5, "pregunta-2": 1}
@@ -109,7 +111,7 @@ def test_the_index_and_the_way_through_follow_the_list(built, chosen):
 
 def test_a_lesson_of_ones_own_joins_the_index(course):
     own = v4.new_notebook(cells=[text("# Árboles | bosques")])
-    (course.root / "lecciones" / "mi lección.ipynb").write_bytes(prose.dump(own))
+    (course.root / "lecciones" / "mi lección.ipynb").write_bytes(dump(own))
     rule(course, "curso", lecciones=["00_guia", "mi lección", "08_xor"])
     made = lessons.rewritten(course, outline.read(course))
     assert (

@@ -6,9 +6,9 @@ import re
 import numpy as np
 import pytest
 
-from nnetcourse.exercises import checked, comprobar, exercises, pista, registry
+from nnetcourse.exercises import checked, comprobar, pista, registry
 from nnetcourse.exercises.judging import compare, trials
-from nnetcourse.questions import QUESTIONS
+from tests.declared import QUESTIONS, exercises
 from tests.exercises.helpers import EXERCISES, check, label, run, seeds, solution, wrong_answers
 from tests.lessons.notebooks import NAMES, cells, everywhere, shown
 

@@ -14,8 +14,9 @@ import pandas as pd
 import pytest
 
 from nnetcourse import datasets, workspace
-from nnetcourse.exercises import assignments, exercises
+from nnetcourse.exercises import assignments
 from nnetcourse.grading.release import packaged_lessons
+from tests.declared import exercises
 from tests.lessons.notebooks import FOLDER, NAMES, cell_at, cells, everywhere, shown
 
 WIDGETS = {

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nnetcourse.exercises import exercises
 from nnetcourse.grading.handout.lessons import weeks
 from nnetcourse.grading.handout.prose import linked
+from tests.declared import exercises
 from tests.exercises.helpers import ASSIGNMENTS, GRADED, notebook, role
 from tests.lessons.notebooks import NAMES, cell_at, cells
 from tests.lessons.vocabulary import explained, used

@@ -14,11 +14,11 @@ import requests
 from PIL import Image
 from tornado.web import Application
 
+from nnetcourse.demo import sample_class
 from nnetcourse.grading import web
 from nnetcourse.grading.commands.collect import collect
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.course import gradebook
-from nnetcourse.demo import sample_class
 from tests.browser import chromium
 from tests.marking.helpers import QUESTION, TOKEN, a_class, press, served
 from tests.office.helpers import ANA, CLASS, XOR, grades_of, moodle, rows_of

@@ -10,11 +10,11 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nnetcourse.demo import sample_class
 from nnetcourse.grading.commands.collect import collect
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.commands.mark import mark as give
-from nnetcourse.demo import sample_class
 from nnetcourse.grading.results.markup import markdown, with_code
 from tests.browser import chromium
 from tests.courses import without_calculations

@@ -9,11 +9,13 @@ from pathlib import Path
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 
+from nnetcourse.demo.sample_class import QUESTION
 from nnetcourse.exercises import replies, semilla
 from nnetcourse.grading.autograde.calculations import Authors, judge
 from nnetcourse.grading.commands.init import init
-from nnetcourse.demo.sample_class import QUESTION
 from nnetcourse.grading.handout import masters, prose, statements
+from nnetcourse.grading.handout.labels import labelled
+from nnetcourse.grading.handout.sections import worth
 from nnetcourse.notebook.cells import Cell
 from tests.grading.helpers import needs_isolation, result, solved, submit
 from tests.office.helpers import ANA, EVA, LUIS, ROOT, XOR, copied, written, zipped
@@ -95,8 +97,8 @@ def test_the_answer_is_what_the_cell_says(source, kind):
 @pytest.mark.parametrize("path", MASTERS, ids=lambda path: path.stem)
 def test_each_assignment_has_calculations_that_seldom_coincide(path):
     cells = masters.read(path)["cells"]
-    asked = {each: statements.worth(cell) for cell in cells for each in replies.asked(cell["source"])}
-    assert (sum(asked.values()), sum(map(statements.worth, cells))) == (0.5, 10)
+    asked = {each: worth(cell) for cell in cells for each in replies.asked(cell["source"])}
+    assert (sum(asked.values()), sum(map(worth, cells))) == (0.5, 10)
     for assignment, name in asked:
         variants = [replies.variant(assignment, name, seed) for seed in range(150)]
         same = sum(abs(a.answer - b.answer) <= a.tolerance for a in variants for b in variants if a is not b)
@@ -108,7 +110,7 @@ def test_a_master_with_no_labels_gets_them_and_its_numbers():
     for cell in notebook["cells"]:
         cell["metadata"], cell["source"] = {}, cell["source"].replace("Cálculo 1 (0.25", "Cálculo 7 (1.25")
     notebook["cells"][0]["source"] += "\n\nEmpieza por el cálculo 7."
-    notebook = masters.labelled(notebook)
+    notebook = labelled(notebook)
     assert statements.rewrite(notebook, ["logistica"], []) == []
     labels = [prose.flags(c) for c in notebook["cells"] if c["source"].startswith(("enunciado", "responder"))]
     assert [each.get("points", each) for each in labels] == [1.25, {}, 0.25, {}]

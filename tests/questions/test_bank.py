@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from nnetcourse.paths import COURSE
-from nnetcourse.questions import QUESTIONS, Dice, marking
+from nnetcourse.questions import Dice, marking
+from tests.declared import QUESTIONS
 from tests.questions.by_hand import solve
 
 SEEDS = 500

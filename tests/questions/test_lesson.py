@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from nnetcourse.questions import QUESTIONS, Question, QuestionError, Slip, Variant, marking, pregunta
+from nnetcourse.questions import Question, QuestionError, Slip, Variant, marking, pregunta
+from tests.declared import QUESTIONS
 
 THIRD = Variant("¿Un tercio?", 1 / 3, "Divide.", [Slip("el signo", -1 / 3, "Es positivo.")], decimals=3)
 

@@ -13,8 +13,9 @@ from bs4 import BeautifulSoup
 
 from nnetcourse.cli import main
 from nnetcourse.grading.quiz.bank import moodle_xml
-from nnetcourse.questions import QUESTIONS, Question, Variant
+from nnetcourse.questions import Question, Variant
 from tests.browser import chromium
+from tests.declared import QUESTIONS
 from tests.office.helpers import rows_of
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "preguntas.md").read_text(encoding="utf-8")

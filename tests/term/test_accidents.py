@@ -8,8 +8,8 @@ import subprocess
 import pytest
 
 from nnetcourse.cli import main
-from nnetcourse.grading.course.directory import Course
 from nnetcourse.demo.sample_class import QUESTION
+from nnetcourse.grading.course.directory import Course
 from tests.grading.helpers import mark_by_hand, marks, needs_isolation
 from tests.office.helpers import ANA, EVA, LUIS, XOR, graded_class
 from tests.term.helpers import TWO_DAYS_LATE

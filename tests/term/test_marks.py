@@ -6,9 +6,9 @@ import shutil
 import nbformat
 import pytest
 
+from nnetcourse.demo.sample_class import QUESTION, RIGHT
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course.gradebook import stock
-from nnetcourse.demo.sample_class import QUESTION, RIGHT
 from nnetcourse.grading.handout.generation import generate
 from tests.grading.helpers import mark_by_hand, marks, needs_isolation, with_cells
 from tests.office.helpers import ANA, EVA, LUIS, XOR

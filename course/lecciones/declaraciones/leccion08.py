@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from common import zeros_and_ones
 
 from nnetcourse.arrays import Booleans, Floats
 from nnetcourse.exercises import Exercise, Mistake, edge, numbers
-from common import zeros_and_ones
 
 PUBLIC = True
 

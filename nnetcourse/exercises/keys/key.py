@@ -39,7 +39,10 @@ def cell_source(text: str) -> str:
 
 def is_key(cell: Cell) -> bool:
     """Whether it holds a key, and nothing that a student has added."""
-    return any(cell.source.strip() == cell_source(call.text("clave")) for call in calls.find(cell.source, "usar_clave"))
+    return any(
+        cell.source.strip() == cell_source(call.text("clave"))
+        for call in calls.find(cell.source, "usar_clave")
+    )
 
 
 def written(content: dict[str, Any]) -> str:

@@ -67,7 +67,9 @@ def record(
     """The key of the exercises that ``points`` names, and of all else that these cells ask for."""
     assignments = assignments_in(code)
     found = {name: catalogue.bundles(name) for name in assignments}
-    known = {name: each for assignment in assignments for name, each in catalogue.exercises(assignment).items()}
+    known = {
+        name: each for assignment in assignments for name, each in catalogue.exercises(assignment).items()
+    }
     checking = "\n".join(source for source in code if calls.find(source, "comprobar"))
     names = [*points, *(name for name in known if re.search(rf"""["']{name}["']""", checking))]
     private = [known[name] for name in dict.fromkeys(names) if name in known and known[name].private]

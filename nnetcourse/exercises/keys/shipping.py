@@ -18,8 +18,8 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from nnetcourse.exercises.bundles import PRIVATE_PREFIX
-from nnetcourse.exercises.registry import OWN_FILE
 from nnetcourse.exercises.keys.source import Secrets, definition, is_instructors
+from nnetcourse.exercises.registry import OWN_FILE
 from nnetcourse.exercises.running.rehearsal import names_in
 
 _SENT = PRIVATE_PREFIX.replace("extra_", "sent_")

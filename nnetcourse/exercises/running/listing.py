@@ -12,7 +12,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from nnetcourse.exercises.protocol.reply import MAX_NAMES, MAX_SOURCE, MAX_TEXT
-from nnetcourse.exercises.running import barrier, rehearsal
+from nnetcourse.exercises.running import rehearsal
 
 #: The most functions that an edit may bring in, besides those that the code already calls.
 _MAX_TOOLS = 30

@@ -165,7 +165,9 @@ def is_allowed(value: Any, rules: dict[str, bool]) -> bool:
     """Whether the rules let an answer call this function or class, or its module, by name."""
     kind = value if hasattr(value, "__qualname__") else type(value)
     allowed = {name: not forbidden for name, forbidden in rules.items() if not name.startswith(_CHECKER)}
-    return barrier.is_forbidden(f"{kind.__module__}.{kind.__qualname__}", allowed)  # the most specific decides
+    return barrier.is_forbidden(
+        f"{kind.__module__}.{kind.__qualname__}", allowed
+    )  # the most specific decides
 
 
 @functools.lru_cache(maxsize=256)

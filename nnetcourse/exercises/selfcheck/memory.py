@@ -11,11 +11,11 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
-from nnetcourse.exercises import replies
 from nnetcourse.exercises.declaration import Exercise
 from nnetcourse.exercises.judging.judge import judge
 from nnetcourse.exercises.keys.key import Key
 from nnetcourse.exercises.registry import Catalogue
+from nnetcourse.exercises.replies import Asked
 from nnetcourse.exercises.running.student import answer
 from nnetcourse.exercises.selfcheck import saved
 from nnetcourse.exercises.verdict import Verdict
@@ -74,7 +74,7 @@ class Memory:
     def exercises(self, assignment: str) -> dict[str, Exercise]:
         return self.declared(assignment).exercises(assignment)
 
-    def question(self, name: str) -> replies.Asked:
+    def question(self, name: str) -> Asked:
         return self.declared(name).question(name)
 
     def ask(self, request: dict[str, Any], *, impatient: bool = True) -> dict[str, Any]:

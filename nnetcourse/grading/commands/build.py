@@ -65,7 +65,9 @@ class Built:
             "No están en las listas de curso.toml, y no se reparten": plan.unlisted,
             "Están en las listas de curso.toml, pero las has borrado": plan.deleted,
         }
-        total = f"Se reparten {counted(len(lessons), 'lección', 'lecciones')} y {counted(len(tasks), 'tarea')}"
+        total = (
+            f"Se reparten {counted(len(lessons), 'lección', 'lecciones')} y {counted(len(tasks), 'tarea')}"
+        )
         if tasks:
             total += f": {', '.join(tasks)}"
         lines = [
@@ -80,7 +82,9 @@ class Built:
 
     def _next_step(self) -> str:
         if "NNETCOURSE_EXCHANGE" in os.environ:
-            return "En el Hub, las lecciones llegan solas. Cada tarea, cuando pulses su Release en Formgrader."
+            return (
+                "En el Hub, las lecciones llegan solas. Cada tarea, cuando pulses su Release en Formgrader."
+            )
         return f"Da al alumnado {self.folder}.zip, que es la carpeta {HANDOUT}/."
 
 
@@ -143,7 +147,9 @@ class _Build:
         rules = self.plan.rules
         named = [*rules.lessons, *(rules.subject.lessons or ())]
         for name in policy.missing("lecciones", named, self.course.lessons()):
-            self.problems.append(f"curso.toml nombra la lección «{name}», pero lecciones/{name}.ipynb no existe.")
+            self.problems.append(
+                f"curso.toml nombra la lección «{name}», pero lecciones/{name}.ipynb no existe."
+            )
         self._stop_at_problems()
 
     def _compare_assignments(self) -> None:
@@ -161,7 +167,8 @@ class _Build:
             return
         from nnetcourse.grading.handout import generation, proof
 
-        gradebook.create(self.draft)
+        with gradebook.opened(self.course):  # with its hand-ins, for which nbgrader refuses some changes
+            write_atomically(self.draft.gradebook_file, self.course.gradebook_file.read_bytes())
         for name in self.assignments:
             with self._blaming(name):
                 if name not in self.stale:
@@ -176,7 +183,9 @@ class _Build:
     def _tried_without(self, name: str) -> list[str]:
         """The files that the proof lacked, since one of them may be why it failed."""
         source, sent = self.course.source(name).parent, material.present(self.draft.release(name).parent)
-        if not (kept := [file for file in inventory.kept_in(source, sent) if file in material.possible(source)]):
+        if not (
+            kept := [file for file in inventory.kept_in(source, sent) if file in material.possible(source)]
+        ):
             return []
         return [
             f"Se ha probado como la tendrá el alumnado, sin {listed(kept, 20)}, que ningún cuaderno nombra "
@@ -197,7 +206,9 @@ class _Build:
         for name in self.stale:
             self.assignments[name] = making.generated(self.draft, self.plan, name, self.assignments[name])
         made = self.lessons | self.assignments
-        carried = sorted({file for name in made if name not in self.plan.later for file in made[name].carried})
+        carried = sorted(
+            {file for name in made if name not in self.plan.later for file in made[name].carried}
+        )
         due = contents.due()
         files = due | launchers.files(
             self.plan.rules.subject, {place_of(file): (course.root / file).read_bytes() for file in carried}
@@ -207,7 +218,9 @@ class _Build:
         files[HANDOUT_INDEX] = self._index(due, built)
 
         everything = {*map(source_of, contents.notebooks | contents.files)}
-        kept = inventory.kept(course, self.plan, everything | {file for one in made.values() for file in one.carried})
+        kept = inventory.kept(
+            course, self.plan, everything | {file for one in made.values() for file in one.carried}
+        )
         withdrawn = self._withdrawn(kept)
         written = folder.changes(place, files, last.files)
         # So that a build that is killed midway leaves no file that the next would take for somebody else's.
@@ -215,11 +228,19 @@ class _Build:
         with folder.replacing(place, files, written), writing({self.record: stored.dump(_LastBuild, so_far)}):
             self._generate()
         now = _LastBuild(
-            last.assignments | self.assignments, self.lessons, tuple(files), tuple(carried), tuple(kept), digest, built
+            last.assignments | self.assignments,
+            self.lessons,
+            tuple(files),
+            tuple(carried),
+            tuple(kept),
+            digest,
+            built,
         )
         stored.save(self.record, now)
 
-        new = [source_of(name) for name in due if name not in last.files and not name.startswith("cuadernos/")]
+        new = [
+            source_of(name) for name in due if name not in last.files and not name.startswith("cuadernos/")
+        ]
         new += [file for file in carried if file not in last.carried]
         warnings = [*(text for one in made.values() for text in one.warnings), *dropped, *withdrawn]
         warnings += self._last_warnings(folder.foreign(place, files))
@@ -250,8 +271,7 @@ class _Build:
         from nnetcourse.grading.handout import generation
 
         with Term(self.course, "build").locked():
-            # Those with hand-ins first, as only they can still be refused.
-            for name in sorted(self.stale, key=lambda name: not self.course.students(name)):
+            for name in self.stale:
                 generation.generate(self.course, name)
                 if self.draft.draw_file(name).exists():
                     write_atomically(self.course.draw_file(name), self.draft.draw_file(name).read_bytes())

@@ -89,7 +89,9 @@ def init(
         write_config(course.root, course.identity.course_id)
         upgrade = Upgrade(course, real, restore, bool(old))
         if empty and not is_new and not upgrade.copy.notes.get("empty"):
-            raise CourseError(f"«{real.root}» ya es un curso con material. Para uno vacío, elige otra carpeta.")
+            raise CourseError(
+                f"«{real.root}» ya es un curso con material. Para uno vacío, elige otra carpeta."
+            )
         if empty:
             upgrade.copy.notes["empty"] = True
         _fill(upgrade, offer)
@@ -127,9 +129,13 @@ def _check_place(course: Course, course_id: str | None, *, needs_empty: bool) ->
     if not course.identity_file.exists():
         for name in ("nbgrader_config.py", "gradebook.db"):
             if (root / name).exists():
-                raise CourseError(f"En «{root}» ya hay otro curso de nbgrader ({name}). Elige otro directorio.")
+                raise CourseError(
+                    f"En «{root}» ya hay otro curso de nbgrader ({name}). Elige otro directorio."
+                )
     elif course_id not in (None, course.identity.course_id):
-        raise CourseError(f"El curso de «{root}» ya se llama «{course.identity.course_id}», no «{course_id}».")
+        raise CourseError(
+            f"El curso de «{root}» ya se llama «{course.identity.course_id}», no «{course_id}»."
+        )
 
 
 def _repair(course: Course) -> None:
@@ -140,7 +146,9 @@ def _repair(course: Course) -> None:
 
 
 def _start(course: Course, name: str, course_id: str | None, old: Course | None, empty: bool) -> None:
-    stored.save(course.identity_file, Identity(course_id or re.sub(r"[^\w.-]", "_", name), secrets.token_hex(32)))
+    stored.save(
+        course.identity_file, Identity(course_id or re.sub(r"[^\w.-]", "_", name), secrets.token_hex(32))
+    )
     write_atomically(course.journal_file, "")
     gradebook.create(course)
     first = course.root / subject.FIRST_POLICY
@@ -150,8 +158,8 @@ def _start(course: Course, name: str, course_id: str | None, old: Course | None,
         years.renew(course)
     elif empty:
         write_atomically(first, _BLANK_RULES.read_bytes())
-        names = {("curso", "nombre"): " ".join(name.split()), ("curso", "carpeta"): slug(name).strip("-")}
-        write_atomically(first, policy.edited(course, names))
+        names = {"nombre": " ".join(name.split()), "carpeta": slug(name).strip("-")}
+        write_atomically(first, policy.edited(course, {("curso", key): names[key] for key in names}))
     else:
         write_atomically(first, packaged.rules())
 
@@ -182,7 +190,7 @@ def _list(course: Course, offer: _Offer) -> None:
 
 
 def _to_generate(upgrade: Upgrade) -> list[str]:
-    """Those that have changed; and those whose release is lost, if they are the package's or have hand-ins."""
+    """Those that have changed; and those with no release, if they are the package's or have hand-ins."""
     real, outcomes = upgrade.real, upgrade.outcomes
     return [
         name

@@ -45,7 +45,9 @@ def new(course: Course, assignment: str) -> str:
 def _refuse_if_taken(course: Course, assignment: str, files: dict[Path, bytes]) -> None:
     """A folder with only some of these very ``files`` is what an interrupted ``new`` leaves."""
     folder = course.source(assignment).parent
-    taken = {name.lower() for name in (*(path.name for path in course.root.glob("source/*")), *course.lessons())}
+    taken = {
+        name.lower() for name in (*(path.name for path in course.root.glob("source/*")), *course.lessons())
+    }
     if folder.is_dir():
         written = [path for path in files if path.is_file() and path.read_bytes() == files[path]]
         if set(files_in(folder)) <= set(written) and len(written) < len(files):

@@ -1,4 +1,4 @@
-"""``nnetcourse quiz``: a bank of questions for Moodle, or exams to print. Outside a course, of the package's."""
+"""``nnetcourse quiz``: a bank of questions for Moodle, or exams to print."""
 
 import secrets
 from dataclasses import dataclass, replace
@@ -68,6 +68,7 @@ def quiz(
 
 
 def _catalogue(directory: Path | None) -> Catalogue:
+    """Outside a course, the package's."""
     if not directory and not Course(Path.cwd()).identity_file.is_file():
         return registry.packaged()
     bring_up_to_date(course := Course.open(directory or "."))
@@ -88,9 +89,7 @@ def _keep_from_students(path: Path) -> None:
             )
 
 
-def _bank(
-    path: Path, questions: list[Question], variants: int, count: int | None, title: str
-) -> str:
+def _bank(path: Path, questions: list[Question], variants: int, count: int | None, title: str) -> str:
     if path.suffix.lower() != ".xml":
         raise CourseError(f"El banco es un archivo .xml, y «{path}» no lo es.")
     seed = secrets.token_hex(16)

@@ -1,4 +1,4 @@
-"""The one rule for which files go with a notebook: those that it asks for, and those that ``curso.toml`` lists."""
+"""The one rule for which files go with a notebook: those that it asks for, or that ``curso.toml`` lists."""
 
 import json
 import posixpath
@@ -70,14 +70,14 @@ def _listed(entry: str, folder: Path, files: dict[str, Path]) -> list[str]:
 
 
 def line_for(kind: str, owner: str, names: Iterable[str]) -> str:
-    """What to write in ``curso.toml`` for these files to go out with one of the ``lecciones`` or ``tareas``."""
+    """What to write in ``curso.toml`` to hand these files out with one of the ``lecciones`` or ``tareas``."""
     is_bare = owner.isascii() and owner.replace("-", "_").replace("_", "a").isalnum()
     table = owner if is_bare else json.dumps(owner, ensure_ascii=False)
     return f"bajo [{kind}.{table}], archivos = {json.dumps(list(names), ensure_ascii=False)}"
 
 
 def given(course: Course, assignment: str) -> set[str]:
-    """The files that have ever been in the assignment's ``release/``. Some student may rely on any of them."""
+    """The files that have ever been in the assignment's ``release/``. A student may rely on any."""
     earlier = stored.cached(_Given, _record(course, assignment)) or _Given()
     return {*earlier.files, *present(course.release(assignment).parent)}
 

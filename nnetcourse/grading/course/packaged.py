@@ -19,7 +19,9 @@ def lesson(name: str) -> dict[str, bytes]:
     """Its notebook, and then its declarations."""
     notebook = f"{registry.LESSONS}/{name}.ipynb"
     files = {notebook: (COURSE / notebook).read_bytes()}
-    for assignment in assignments_in(cell.source for cell in cells.read(COURSE / notebook) if cell.kind == "code"):
+    for assignment in assignments_in(
+        cell.source for cell in cells.read(COURSE / notebook) if cell.kind == "code"
+    ):
         files |= declarations(assignment, registry.LESSONS)
     return files
 

@@ -296,7 +296,7 @@ def written(course: Course) -> str:
 
 
 def load(course: Course, text: str | None = None, *, adding: str = "") -> Policy:
-    """The course's policy, or the one in ``text``. It may name the assignment that a command is ``adding``."""
+    """The course's policy, or that in ``text``. It may name an assignment that a command is ``adding``."""
     text = written(course) if text is None else text
     policy = _parse(Policy, text, subject.POLICY_FILE, subject.inherited(course.root))
     notebooks = [*course.assignments(), *filter(None, [adding])]
@@ -327,7 +327,7 @@ def outside_names(course: Course) -> list[str]:
 
 
 def missing(kind: str, named: list[str], known: list[str]) -> list[str]:
-    """The ``lecciones`` or ``tareas`` that are not there. One of the package's, deleted, is no misspelling."""
+    """The ``lecciones`` or ``tareas`` that are not there. A deleted one of the package's is no slip."""
     return sorted(set(named) - {*known, *(path.stem for path in COURSE.glob(f"{kind}/*"))})
 
 

@@ -16,7 +16,7 @@ _NOUN = (
 )
 _KIND = r"(?: (?:modelo|tipo|correcta|esperada|propuesta|posible|oficial|orientativa|sugerida))"
 _WHOSE = r"(?: (?:\d+|(?:del?|al?) [^\n.:*]{1,30}))"
-#: At the start of a line, whatever its markup; or in bold, anywhere. In lower case it must say what kind it is.
+#: At the start of a line, whatever its markup; or in bold, anywhere. In lower case it must say its kind.
 _LABEL = re.compile(
     rf"(?:^(?:[^\w\n]|_|<\w+>)*+|\*\*|<!-- *)"
     rf"(?P<label>(?:(?i:(?:una )?(?:posible )?{_NOUN}{_KIND}|(?:una )?posible {_NOUN})|(?=[A-Z])(?i:{_NOUN}))"
@@ -25,19 +25,23 @@ _LABEL = re.compile(
 )
 _BOLD_START = re.compile(rf"\s*\*\*(?P<label>{_NOUN}{_KIND}?)\*\*")
 _ADVICE = (
-    "Una respuesta empieza por «**Respuesta modelo.**» y va entera en una celda, o entre «### BEGIN SOLUTION» y "
-    f"«### END SOLUTION» si es código. Si el alumnado debe leer esa celda, ponle la etiqueta «{PUBLIC_TAG}»."
+    "Una respuesta empieza por «**Respuesta modelo.**» y va entera en una celda; si es código, va entre "
+    "«### BEGIN SOLUTION» y «### END SOLUTION». Si el alumnado debe leer esa celda, ponle la etiqueta "
+    f"«{PUBLIC_TAG}»."
 )
 
 
 def found_in(master: Json) -> list[str]:
-    """A sentence for each doubtful cell of a master as it is saved, and for each heading with nothing to earn."""
+    """A sentence for each doubtful cell of a saved master, and for each heading with nothing to earn."""
     notebook = labels.labelled(master)
-    problems = [f"La celda que empieza por «{_start(cell)}» {why}. {_ADVICE}" for cell, why in _cells(notebook)]
+    problems = [
+        f"La celda que empieza por «{_start(cell)}» {why}. {_ADVICE}" for cell, why in _cells(notebook)
+    ]
     for section in sections.unearned(notebook):
         problems.append(
-            f"«{section.title}» da puntos, pero debajo no hay con qué ganarlos: falta una celda con «comprobar», "
-            "una que empiece por «**Respuesta modelo.**», o una de código con «### BEGIN SOLUTION»."
+            f"«{section.title}» da puntos, pero debajo no hay con qué ganarlos: falta una celda con "
+            "«comprobar», una que empiece por «**Respuesta modelo.**», o una de código con "
+            "«### BEGIN SOLUTION»."
         )
     return problems
 
@@ -50,7 +54,9 @@ def _cells(notebook: Json) -> Iterator[tuple[Json, str]]:
         is_code, text = cell["cell_type"] == "code", _public_text(cell)
         if PUBLIC_TAG in prose.tags(cell) or (is_code and flags(cell).get("solution")):
             continue
-        if label := _label_in(_comments(text) if is_code else text, has_more=is_code or not _is_answer(after)):
+        if label := _label_in(
+            _comments(text) if is_code else text, has_more=is_code or not _is_answer(after)
+        ):
             yield cell, f"dice «{label}», y puede ser una respuesta"
         elif is_code:
             if defined := sorted(asked & Cell.parse(cell).functions):
@@ -88,7 +94,9 @@ def _is_answer(cell: Json | None) -> bool:
 
 def _goes_on(before: Json, cell: Json) -> bool:
     is_after_answer = before["cell_type"] != "code" and labels.MODEL_ANSWER.match(before["source"])
-    is_headed = sections.HEADING.match(cell["source"].lstrip("-*_ \n")) or sections.HEADING.match(cell["source"])
+    is_headed = sections.HEADING.match(cell["source"].lstrip("-*_ \n")) or sections.HEADING.match(
+        cell["source"]
+    )
     return bool(is_after_answer) and not (is_headed or sections.worth(cell) or flags(cell).get("solution"))
 
 

@@ -1,6 +1,7 @@
 """From an assignment's masters to the student's version, by nbgrader, and back."""
 
 import logging
+import os
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatch
@@ -30,7 +31,8 @@ class Generate(GenerateAssignment):
         self.course, self._masters = course, masters
 
     def init_notebooks(self) -> None:
-        self.assignments, self.notebooks = {str(self._masters[0].parent): list(map(str, self._masters))}, []
+        folder = self._format_source(self.coursedir.assignment_id, self.coursedir.student_id)
+        self.assignments = {folder: [f"{folder}{os.sep}{path.name}" for path in self._masters]}
 
 
 class _Errors(logging.Handler):
@@ -102,7 +104,9 @@ def _convert(course: Course, paths: list[Path], draft: Path, config: Config, dat
         db_url=f"sqlite:///{course.gradebook_file}",
     )
     try:
-        Generate(course, paths, directory, config=config, log=log, force=True, no_database=not database).start()
+        Generate(
+            course, paths, directory, config=config, log=log, force=True, no_database=not database
+        ).start()
     except NbGraderException as error:
         cause = errors.causes[0] if errors.causes else str(error)
         if "submissions associated" in cause:
@@ -110,7 +114,9 @@ def _convert(course: Course, paths: list[Path], draft: Path, config: Config, dat
         raise CourseError(cause) from error
 
 
-def _files(folder: Path, notebooks: Mapping[str, Json], listed: list[str], config: Config) -> dict[str, bytes]:
+def _files(
+    folder: Path, notebooks: Mapping[str, Json], listed: list[str], config: Config
+) -> dict[str, bytes]:
     """Less any that nbgrader has been told to ignore."""
     ignored = config.CourseDirectory.ignore if isinstance(config.CourseDirectory.ignore, list) else []
     content = [cell for notebook in notebooks.values() for cell in cells.of(notebook)]

@@ -18,16 +18,18 @@ _MOST = 60
 def kept_in(folder: Path, sent: Collection[str]) -> list[str]:
     """The folder's files that are not among those ``sent``, leaving aside the code in ``declaraciones/``."""
     there = material.present(folder)
-    is_declaration = {name: name.startswith(f"{registry.DECLARATIONS}/") and name.endswith(".py") for name in there}
+    is_declaration = {
+        name: name.startswith(f"{registry.DECLARATIONS}/") and name.endswith(".py") for name in there
+    }
     return [name for name in there if name not in sent and not is_declaration[name]]
 
 
 def kept(course: Course, outline: Outline, sent: Collection[str]) -> list[str]:
     """All paths are from the course's top. A lesson that is not listed has its own line in the report."""
     lessons = [f"{name}.ipynb" for name in course.lessons()]
-    folders = {registry.LESSONS: lessons} | {f"source/{name}": [] for name in outline.assignments}
     found = []
-    for folder, known in folders.items():
+    for folder in (registry.LESSONS, *(f"source/{name}" for name in outline.assignments)):
+        known = lessons if folder == registry.LESSONS else []
         own = [name.removeprefix(f"{folder}/") for name in sent if name.startswith(f"{folder}/")]
         found += [f"{folder}/{name}" for name in kept_in(course.root / folder, {*own, *known})]
     return found
@@ -51,7 +53,11 @@ def how_to_send(paths: Iterable[str]) -> list[str]:
         names[owner].append(name)
     sentences = []
     for owner, own in names.items():
-        line = material.line_for("tareas", owner, own) if owner else material.line_for("lecciones", "NOMBRE", own)
+        line = (
+            material.line_for("tareas", owner, own)
+            if owner
+            else material.line_for("lecciones", "NOMBRE", own)
+        )
         sentences.append(
             f"Ya no se reparte, porque ningún cuaderno lo nombra entero: {listed(own, _MOST)}, de "
             f"{owner or 'las lecciones'}. Si hace falta, escribe en curso.toml, {line}"

@@ -20,7 +20,7 @@ _NO_FLAGS = {"grade": False, "locked": False, "schema_version": 3, "solution": F
 
 
 def labelled(master: Json) -> Json:
-    """A copy in which each cell with no labels, or with those of the cell that it was copied from, has its own.
+    """A copy in which each cell with no labels, or with those of a cell that it was copied from, has its own.
 
     A rubric in a cell of its own joins the answer that it is for. In a master with no labels at all, every
     cell that students are not to edit is locked.
@@ -57,8 +57,8 @@ class _Labeller:
         for cell in self._unlabelled(self._cells):
             if cell["cell_type"] == "code" and _HIDDEN in cell["source"]:
                 raise CourseError(
-                    f"la celda {self._position[id(cell)]} tiene pruebas ocultas, pero no puntos. Júntalas con "
-                    "la celda de «comprobar», o ponles encima un título como «### 1. La media (2 puntos)»."
+                    f"la celda {self._position[id(cell)]} tiene pruebas ocultas, pero no puntos. Júntalas "
+                    "con la de «comprobar», o ponles encima un título como «### 1. La media (2 puntos)»."
                 )
             if id(cell) in self._copies or (self._is_plain and (self._has_checks or any(spent))):
                 self._lock(cell)
@@ -130,7 +130,9 @@ class _Labeller:
     def _keep_back(self, rubric: Json, section: Section | None) -> None:
         """Move it into the part of its section's answer that students do not get, if there is one."""
         del self._cells[list(map(id, self._cells)).index(id(rubric))]
-        answers = [c for c in section.cells if sections.worth(c) and flags(c).get("solution")] if section else []
+        answers = (
+            [c for c in section.cells if sections.worth(c) and flags(c).get("solution")] if section else []
+        )
         if not answers:
             return
         answer, text = answers[0], rubric["source"]

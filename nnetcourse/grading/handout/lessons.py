@@ -38,7 +38,7 @@ def rewritten(course: Course, outline: Outline) -> dict[str, Json]:
 
 
 def _own(course: Course, outline: Outline, name: str) -> Json:
-    """Without its asides, if the course wants none; and with the course's name where a title had its first."""
+    """Without asides, if the course wants none; and with the course's name where a title had its first."""
     notebook = prose.headless(prose.read(course.lessons_folder / f"{name}.ipynb"))
     own, first_name = outline.rules.subject, subject.inherited(course.root).get("nombre")
     if not own.asides:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nnetcourse.errors import CourseError
-from nnetcourse.exercises import Catalogue, DeclarationError, registry
+from nnetcourse.exercises import Catalogue, registry
 from nnetcourse.exercises.keys import recording
 from nnetcourse.files import files_in, hash_files
 from nnetcourse.grading.course import gradebook, material, released
@@ -37,7 +37,11 @@ def state(course: Course, plan: Outline, name: str, before: Made) -> Made:
     rules, own, catalogue = plan.rules, plan.rules.of(name), course.catalogue(name)
     code = [source for path in masters.paths(course, name, rules) for source in prose.code(prose.read(path))]
     files = [*files_in(catalogue.folder), *sorted(course.root.glob("nbgrader_config.*"))]
-    files += [*sorted(course.root.glob("source/*.*")), course.root / "limites.toml", course.root / "autotests.yml"]
+    files += [
+        *sorted(course.root.glob("source/*.*")),
+        course.root / "limites.toml",
+        course.root / "autotests.yml",
+    ]
     contents = [(path.name, essence(path.read_bytes())) for path in files if path.is_file()]
     proved = _hashed(_declared(catalogue, code), own.exam, own.files, rules.subject.asides, contents)
     banner = prose.banner(course.root, rules.subject)
@@ -61,14 +65,22 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
         notebook = masters.read(path)
         code += prose.code(notebook)
         if masters.unsolved(notebook):
-            warnings.append("Le faltan soluciones, que no se han podido probar: mira «nnetcourse init --solutions».")
+            warnings.append(
+                "Le faltan soluciones, que no se han podido probar: mira «nnetcourse init --solutions»."
+            )
         for cell in notebook["cells"]:
-            if cell["cell_type"] == "code" and prose.flags(cell).get("solution") and prose.flags(cell).get("grade"):
+            if (
+                cell["cell_type"] == "code"
+                and prose.flags(cell).get("solution")
+                and prose.flags(cell).get("grade")
+            ):
                 warnings.append(f"«{prose.flags(cell)['grade_id']}» no tiene prueba, y se puntúa a mano.")
         warnings += masters.update_text(notebook, course, name)
     if others := masters.others_with_points(course, name, plan.rules):
         line = material.line_for("tareas", name, others)
-        warnings.append(f"No se reparte ni se corrige {', '.join(others)}. Si es parte de la tarea, escribe, {line}")
+        warnings.append(
+            f"No se reparte ni se corrige {', '.join(others)}. Si es parte de la tarea, escribe, {line}"
+        )
     return replace(
         made,
         release=release_hash(course, name),

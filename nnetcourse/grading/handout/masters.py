@@ -32,16 +32,19 @@ def paths(course: Course, assignment: str, rules: Policy) -> list[Path]:
     listed = [main.parent / name for name in rules.of(assignment).files if name.endswith(".ipynb")]
     for path in listed:
         if not path.is_file() or path.parent != main.parent:
-            raise CourseError(f"en curso.toml, «archivos» nombra «{path.name}», que no está en «{main.parent}».")
+            raise CourseError(
+                f"en curso.toml, «archivos» nombra «{path.name}», que no está en «{main.parent}»."
+            )
     if chosen := sorted({*listed, *filter(Path.is_file, [main])}):
         return chosen
     there = sorted(main.parent.glob("[!.]*.ipynb"))
     answers = {path: _graded_cells(path) for path in there}
     repeated = Counter(cell for own in answers.values() for cell in own)
     if copies := [path.name for path in there if any(repeated[cell] > 1 for cell in answers[path])]:
+        names, line = joined(copies), material.line_for("tareas", assignment, copies[:1])
         raise CourseError(
-            f"{joined(f'«{name}»' for name in copies)} parecen copias de un mismo cuaderno. Saca el que sobre, "
-            f"o di en curso.toml cuáles son los de la tarea: {material.line_for('tareas', assignment, copies[:1])}."
+            f"{names} parecen copias de un mismo cuaderno. Saca el que sobre, o di en curso.toml cuáles son "
+            f"los de la tarea: {line}"
         )
     if not (chosen := [path for path in there if answers[path]]):
         read(there[0])  # it may be damaged, or lack a heading

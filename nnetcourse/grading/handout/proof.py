@@ -109,7 +109,9 @@ def _solved(blank: Json, master: Json, catalogue: exercises.Catalogue) -> Json:
     return blank | {"cells": filled}
 
 
-def _graded(plan: blueprint.Blueprint, hand_ins: list[dict[str, Json]], *, isolate: bool = True) -> list[Autograded]:
+def _graded(
+    plan: blueprint.Blueprint, hand_ins: list[dict[str, Json]], *, isolate: bool = True
+) -> list[Autograded]:
     """Each hand-in is its notebooks, by name."""
     results = []
     try:

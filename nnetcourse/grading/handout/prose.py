@@ -3,11 +3,9 @@
 import base64
 import html
 import io
-import json
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.policy import Subject
@@ -105,7 +103,9 @@ def literal(text: str) -> str:
 def banner(root: Path, subject: Subject) -> str:
     """What heads every notebook: the course's logo, its name and its instructor's."""
     words = " · ".join(filter(None, [f"**{literal(subject.name)}**", literal(subject.instructor)]))
-    return f'<img src="{_logo(root / subject.logo)}" alt="" height="48">\n\n{words}' if subject.logo else words
+    return (
+        f'<img src="{_logo(root / subject.logo)}" alt="" height="48">\n\n{words}' if subject.logo else words
+    )
 
 
 def _logo(path: Path) -> str:

@@ -1,7 +1,7 @@
 """The numbers, points and prerequisites in an assignment's text, worked out from its cells."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count
 from urllib.parse import quote
 

@@ -56,7 +56,9 @@ class Upgrade:
         content = (origin / master.name).read_bytes() if has_solutions else generation.with_markers(new)
         files = {f"source/{name}/{master.name}": content, **packaged.declarations(name, f"source/{name}")}
         if has_solutions:
-            files |= {f"source/{name}/{p.relative_to(origin).as_posix()}": p.read_bytes() for p in files_in(origin)}
+            files |= {
+                f"source/{name}/{p.relative_to(origin).as_posix()}": p.read_bytes() for p in files_in(origin)
+            }
         self._offer(name, files, self._in_use(name, new) if master.exists() else "")
         self.copy.notes.setdefault("public", {})[name] = _public_edition(name)
 
@@ -64,7 +66,9 @@ class Upgrade:
         """Why students' notebooks might not fit the new master."""
         if self.copy.is_edited(f"source/{name}/{name}.ipynb"):
             return ""
-        before, after = (cells.of(labels.labelled(one)) for one in (prose.read(self.course.source(name)), new))
+        before, after = (
+            cells.of(labels.labelled(one)) for one in (prose.read(self.course.source(name)), new)
+        )
         if self.real.students(name):
             return "ya tiene entregas" if _as_given(before) != _as_given(after) else ""
         if _points(before) == _points(after) or self.is_new_year or name in self.restore:
@@ -106,14 +110,18 @@ class Upgrade:
         for path in done.beside[beside:]:
             changed = f" Cambian las celdas {listed(done.cells[path], 12)}." if done.cells[path] else ""
             place = self.real.root / path.relative_to(root)
-            self.skipped.append(f"«{name}» no se actualiza, porque {hold}.{changed} La versión nueva: {place}")
+            self.skipped.append(
+                f"«{name}» no se actualiza, porque {hold}.{changed} La versión nueva: {place}"
+            )
 
 
 def _public_edition(name: str) -> str | None:
     """A hash of the package's student version and declarations, by which news is known without solutions."""
     if not (path := COURSE / "tareas" / name / f"{name}.ipynb").exists():
         return None
-    return essence(path.read_bytes()) + "".join(each.digest[:16] for each in registry.packaged().bundles(name))
+    return essence(path.read_bytes()) + "".join(
+        each.digest[:16] for each in registry.packaged().bundles(name)
+    )
 
 
 def _as_given(master: list[cells.Cell]) -> list[tuple[str, float, str]]:

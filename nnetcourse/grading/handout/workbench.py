@@ -87,7 +87,7 @@ def _changed(real: Course, done: Course, files: list[Path]) -> dict[Path, bytes]
 
 
 def _close_folders(course: Course) -> None:
-    """Only the owner may enter those with solutions or students' work, or read the gradebook and the rules."""
+    """Only the owner may enter those with solutions or students' work, or read the marks and the rules."""
     for name in _OWNER_ONLY:
         (course.root / name).mkdir(exist_ok=True)
         (course.root / name).chmod(0o700)

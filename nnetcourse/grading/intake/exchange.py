@@ -75,7 +75,10 @@ def _declared(course: Course, assignment: str, rules: policy.Policy) -> list[str
     cells = [slot.cell for notebook in notebooks for slot in notebook.slots]
     wanted = material.asked_for(course.source(assignment).parent, cells, rules.of(assignment).files)
     there = material.present(course.release(assignment).parent)
-    return [*(f"{notebook.name}.ipynb" for notebook in notebooks), *(name for name in wanted if name in there)]
+    return [
+        *(f"{notebook.name}.ipynb" for notebook in notebooks),
+        *(name for name in wanted if name in there),
+    ]
 
 
 class Collect(ExchangeCollect):

@@ -1,7 +1,5 @@
 """Which questions there are, the instructor's included, and which of them and of their variants go in."""
 
-import runpy
-import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice, zip_longest

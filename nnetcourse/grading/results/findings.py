@@ -59,7 +59,11 @@ def _library(standings: Standings) -> library.Library:
 
 def examine(standings: Standings, students: list[Student], grades: Path) -> Findings:
     """Also leaves the leads' pages in the folder ``grades``, and no others."""
-    copies, seeds, examined = Copies(standings.released.parts, _library(standings)), Seeds(standings.released), {}
+    copies, seeds, examined = (
+        Copies(standings.released.parts, _library(standings)),
+        Seeds(standings.released),
+        {},
+    )
     teams: dict[str, list[Student]] = {}
     for ids in _authors(standings, students):
         records = {id: record for id in ids if (record := standings.record(id))}

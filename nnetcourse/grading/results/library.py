@@ -15,7 +15,9 @@ _CONTAINED = 0.85
 #: Traits of shape. With fewer, anyone might write it, and it must also use a name that only our code has.
 _UNMISTAKABLE = 30
 _OWN_NAMES = re.compile(
-    r"^(?:def|class) (\w+)|^(\w+(?:, \w+)*)(?::.*)? =|^from (?!numpy|collections|typing|functools|dataclasses|itertools)\S+ import (\([^)]*|.*)", re.MULTILINE
+    r"^(?:def|class) (\w+)|^(\w+(?:, \w+)*)(?::.*)? ="
+    r"|^from (?!numpy|collections|typing|functools|dataclasses|itertools)\S+ import (\([^)]*|.*)",
+    re.MULTILINE,
 )
 
 
@@ -46,7 +48,9 @@ class Library:
         matches = [match for function in answer.functions for match in self._matches(function, given, public)]
         return max(matches, key=lambda match: match[:2])[2] if matches else None
 
-    def _matches(self, function: Traits, given: set[int], public: set[str]) -> Iterator[tuple[int, str, Original]]:
+    def _matches(
+        self, function: Traits, given: set[int], public: set[str]
+    ) -> Iterator[tuple[int, str, Original]]:
         for ours in {one for trait in function.shape & self._index.keys() for one in self._index[trait]}:
             shared = ours.shape & function.shape
             if len(shared) >= _CONTAINED * len(ours.shape):

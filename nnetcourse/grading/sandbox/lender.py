@@ -62,7 +62,7 @@ def main() -> None:
     scratch.remove(data := Path(settings["home"], "lent"))
     data.mkdir()
     tempfile.tempdir = str(data)
-    declared = {}
+    declared: dict[str, Any] = {}
     for bundle in map(bundles.Bundle.restored, stored):
         declared |= {each.name: each.expected for each in registry.exercises_in(bundle)}
         folder = bundles.home(bundle) or folder

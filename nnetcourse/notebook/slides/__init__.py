@@ -8,8 +8,8 @@ import jinja2
 import nbformat
 from nbformat import NotebookNode
 
-from nnetcourse.notebook.slides.rendering import CODE_STYLE, cell_html, heading
 from nnetcourse.notebook.cells import Unreadable, document
+from nnetcourse.notebook.slides.rendering import CODE_STYLE, cell_html, heading
 from nnetcourse.paths import COURSE
 
 

@@ -11,7 +11,7 @@ from contextlib import redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
 
-from nnetcourse.exercises import exercises
+from tests.declared import exercises
 from tests.exercises.helpers import _compiled, function_source, notebook, role, run, solution
 
 

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from concrete import KINDS, hormigon, planta
 
 from nnetcourse.arrays import Booleans, Floats, Integers
 from nnetcourse.exercises import Case, Exercise, Given, Mistake, Score, edge, numbers
-from concrete import KINDS, hormigon, planta
 from nnetcourse.models.linear import least_squares
 from nnetcourse.network import LINEAR_SQUARES, with_bias
 

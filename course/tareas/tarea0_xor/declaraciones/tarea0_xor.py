@@ -4,10 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-
-from nnetcourse.arrays import Floats
-from nnetcourse.exercises import Exercise, Mistake, numbers
 from common import (
     LOGISTIC_MISTAKES,
     READY_MADE,
@@ -15,6 +11,10 @@ from common import (
     weighted_sums,
     zeros_and_ones,
 )
+from numpy.typing import ArrayLike
+
+from nnetcourse.arrays import Floats
+from nnetcourse.exercises import Exercise, Mistake, numbers
 from nnetcourse.models import xor
 from nnetcourse.network import (
     Units,

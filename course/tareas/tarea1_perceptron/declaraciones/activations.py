@@ -4,11 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-
-from nnetcourse import network
-from nnetcourse.arrays import Floats
-from nnetcourse.exercises import Exercise, Mistake, edge, numbers
 from common import (
     ARRAY_ONLY,
     LOGISTIC_MISTAKES,
@@ -16,6 +11,11 @@ from common import (
     SCALAR_ONLY,
     weighted_sums,
 )
+from numpy.typing import ArrayLike
+
+from nnetcourse import network
+from nnetcourse.arrays import Floats
+from nnetcourse.exercises import Exercise, Mistake, edge, numbers
 
 _LESSON = "01_perceptron_simple"
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from common import READY_MADE, zeros_and_ones
 from numpy.typing import ArrayLike
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises import Exercise, Mistake, edge, numbers
-from common import READY_MADE, zeros_and_ones
 from nnetcourse.network import ENTROPY, LINEAR_SQUARES, SOFTMAX, Criterion
 
 _LESSON = "02_clasificacion"

@@ -4,9 +4,6 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-
-from nnetcourse.arrays import Floats
-from nnetcourse.exercises import Exercise, Mistake, numbers
 from common import zeros_and_ones
 from prediction import (
     EXAMPLE_W,
@@ -15,6 +12,9 @@ from prediction import (
     perceptron,
     unbiased,
 )
+
+from nnetcourse.arrays import Floats
+from nnetcourse.exercises import Exercise, Mistake, numbers
 from nnetcourse.models.training import train
 from nnetcourse.network import (
     ENTROPY,

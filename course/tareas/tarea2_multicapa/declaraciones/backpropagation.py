@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from nets import CRITERIA, EXAMPLE, NetProblem, network, problems
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises import Exercise, Mistake, numbers
-from nets import CRITERIA, EXAMPLE, NetProblem, network, problems
 from nnetcourse.network import (
     ENTROPY,
     Network,

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from nets import EXAMPLE, NetProblem, matrices
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises import Exercise, Given, Mistake, numbers
-from nets import EXAMPLE, NetProblem, matrices
 from nnetcourse.network import (
     Units,
     backward,

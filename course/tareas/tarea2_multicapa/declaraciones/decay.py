@@ -4,13 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from nets import EXAMPLE, NetProblem, error_y_gradiente, problems
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises import Exercise, Mistake, numbers
-from nets import EXAMPLE, NetProblem, error_y_gradiente, network, problems
 from nnetcourse.network import (
-    error,
-    error_gradient,
     penalty,
     penalty_gradient,
 )

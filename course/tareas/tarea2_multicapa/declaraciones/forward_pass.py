@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from nets import CRITERIA, EXAMPLE, EXAMPLE_H, matrices, problems
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises import Exercise, Mistake, edge
-from nets import CRITERIA, EXAMPLE, EXAMPLE_H, matrices, problems
 from nnetcourse.network import Network, logistic, weighted_sums, with_bias
 
 _LESSON = "03_perceptron_multicapa"

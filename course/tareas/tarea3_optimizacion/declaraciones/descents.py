@@ -6,9 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-
-from nnetcourse.arrays import Floats
-from nnetcourse.exercises import Exercise, Mistake, edge
 from surfaces import (
     Error,
     Slope,
@@ -17,6 +14,9 @@ from surfaces import (
     random_bowl,
 )
 from update import actualizar_bfgs
+
+from nnetcourse.arrays import Floats
+from nnetcourse.exercises import Exercise, Mistake, edge
 from nnetcourse.optimize import Armijo, Fixed, Gradient, Objective
 from nnetcourse.optimize.batch import Search
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from descents import bfgs, descenso_con_armijo
+from nets import error_y_gradiente
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
-from nets import error_y_gradiente
-from descents import bfgs, descenso_con_armijo
 from nnetcourse.models.rrandom import RRandom
 from nnetcourse.network import Network, penalty
 

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from common import mean_without_axis
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
-from common import mean_without_axis
 from nnetcourse.network import Network, error_gradient
 from nnetcourse.optimize import Fixed, Gradient, minimize
 

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-
-from nnetcourse.arrays import Floats
-from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
 from surfaces import (
     Error,
     bowl_gradient,
     given_bowl,
     random_bowl,
 )
+
+from nnetcourse.arrays import Floats
+from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
 from nnetcourse.optimize import Armijo, Gradient, minimize
 
 _LESSON = "10_armijo"

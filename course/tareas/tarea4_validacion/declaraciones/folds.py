@@ -5,9 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-
-from nnetcourse.arrays import Floats, Integers
-from nnetcourse.exercises import Exercise, Given, Mistake, edge
 from protocol import (
     PLAIN,
     SCALED,
@@ -18,6 +15,9 @@ from protocol import (
     mean_squared,
 )
 from scaling import with_n
+
+from nnetcourse.arrays import Floats, Integers
+from nnetcourse.exercises import Exercise, Given, Mistake, edge
 from nnetcourse.models.rrandom import RRandom
 from nnetcourse.network import with_bias
 

@@ -8,12 +8,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-
-from nnetcourse.arrays import Floats, Integers
-from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
 from common import finite_start
 from folds import FROM_ZERO, only_the_mean, stream
 from protocol import PLAIN, SCALED, Protocol, datasets, held_out
+
+from nnetcourse.arrays import Floats, Integers
+from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
 from nnetcourse.models.rrandom import RRandom
 from nnetcourse.network import Network, error, error_gradient, predict
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-
-from nnetcourse.arrays import Floats, Integers
-from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
 from common import finite_start
 from folds import repartir, stream
 from protocol import held_out
+
+from nnetcourse.arrays import Floats, Integers
+from nnetcourse.exercises import Exercise, Given, Mistake, edge, numbers
 from nnetcourse.models.comparison import Candidate, CrossValidation
 from nnetcourse.models.rrandom import RRandom
 

@@ -5,7 +5,6 @@ import hashlib
 import json
 import logging
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote, urlencode
@@ -16,7 +15,6 @@ from tornado import web
 from nnetcourse import workspace
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.web.places import Places
-from nnetcourse.paths import HANDOUT_INDEX
 
 if TYPE_CHECKING:
     from nnetcourse.grading.web.student.agenda import Task
