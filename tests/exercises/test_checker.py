@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from nnetcourse.exercises import Exercise, Interrupted, declared, judge, report
+from nnetcourse.exercises import Exercise, Interrupted, judge, report
 from nnetcourse.exercises.declaration import DeclarationError
 from nnetcourse.exercises.judging import trials
-from tests.declared import answer, exercises
+from tests.declared import answer, declared, exercises
 from tests.exercises.helpers import check, run, solution
 
 TAREA1 = exercises("tarea1_perceptron")
@@ -186,7 +186,7 @@ def test_a_cell_names_its_exercise_outright():
 
 
 @pytest.fixture
-def declare(monkeypatch):
+def declare():
     """Check an exercise that is declared on the spot."""
 
     def declare(expected, source, **fields):
@@ -194,7 +194,6 @@ def declare(monkeypatch):
         exercise = Exercise(
             expected=expected, title="", lesson="", example=(np.arange(3.0),), cases=cases, hints=(), **fields
         )
-        monkeypatch.setattr("nnetcourse.exercises.registry.load", lambda *_: {exercise.name: exercise})
         return check(exercise, run("import numpy as np", source))
 
     return declare

@@ -14,11 +14,12 @@ from nbclient import NotebookClient
 from nnetcourse.exercises import Interrupted, judge
 from nnetcourse.exercises.judging import trials
 from nnetcourse.exercises.judging.edits import kinds
+from nnetcourse.exercises.keys.recording import record
 from nnetcourse.exercises.running import student as running
 from nnetcourse.grading.sandbox.launcher import Launcher
 from nnetcourse.grading.sandbox.limits import Limits
 from nnetcourse.grading.sandbox.session import Session
-from tests.declared import answer, exercises
+from tests.declared import answer, catalogue, exercises
 from tests.exercises import corpus, mutants
 from tests.exercises.helpers import EXERCISES, check, function_source, label, run, solution
 from tests.exercises.test_replies import JSON
@@ -328,8 +329,9 @@ def test_in_a_real_kernel(tmp_path):
 
 @needs_isolation
 def test_in_the_sandbox():
+    key = record(catalogue(), [f'resumen("{PREDECIR.assignment}")'], dict.fromkeys(TAREA1, 1))
     with (
-        closing(Launcher([], Limits(), [], isolate=True)) as launcher,
+        closing(Launcher([], Limits(), [], isolate=True, key=key)) as launcher,
         closing(Session(launcher, {}, 20)) as session,
     ):
         for cell in CELLS:

@@ -5,7 +5,7 @@ import re
 import nbformat
 import pytest
 
-from nnetcourse.exercises import DeclarationError, NoSuperado, version
+from nnetcourse.exercises import DeclarationError, NoSuperado
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
@@ -70,14 +70,13 @@ def test_the_self_check_reads_the_file_beside_the_notebook(tmp_path, monkeypatch
     assert capsys.readouterr().out == "✓ tangente: correcto.\n"
     run(imports, INVERTED, TEST)
     assert "cociente invertido" in capsys.readouterr().err
-    assert version(tmp_path) != version()
 
 
 @pytest.mark.parametrize(
     ("content", "said"),
     [
         (b"EXERCISES = [", "SyntaxError"),
-        (b"ejercicios = []", "debe definir EXERCISES"),
+        (b"EXERCISES = 3", "debe definir EXERCISES"),
         (DECLARATION.replace("title=", "titulo=").encode(), "titulo"),
         (DECLARATION.replace("−", "-").encode("latin-1"), "UTF-8"),
     ],

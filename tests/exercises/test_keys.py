@@ -15,16 +15,15 @@ import pytest
 from nnetcourse.exercises import (
     DeclarationError,
     Mistake,
-    NoSuperado,
-    checked,
-    is_private,
     judge,
     unrecognised,
 )
 from nnetcourse.exercises.judging import trials
 from nnetcourse.exercises.keys import recording
 from nnetcourse.exercises.selfcheck.memory import Memory
-from tests.declared import exercises, key_cell
+from nnetcourse.files import write_atomically
+from nnetcourse.grading.course import packaged
+from tests.declared import catalogue, checked, exercises, key_cell
 from tests.exercises.helpers import EXERCISES, check, run, solution
 from tests.exercises.private import DECLARATION, FOLDER, IMPORTS, POINTS, RIGHT, TAREA
 from tests.exercises.test_self_check import in_a_kernel
@@ -55,7 +54,7 @@ def changed(folder, *pairs, **options):
         assert old in text
         text = text.replace(old, new)
     (folder / "ejercicios.py").write_text(text, encoding="utf-8")
-    return key_cell(TAREA, folder, options.get("points", POINTS), 0, exam=False)
+    return key_cell(TAREA, folder, options.get("points", POINTS), 0, also=options.get("also", ()))
 
 
 def test_no_line_of_a_reference_or_a_variant_is_in_it():
@@ -71,7 +70,7 @@ def test_none_of_its_cases_is_a_graded_one():
 
 
 def test_it_is_the_same_in_another_process():
-    code = "from tests.exercises.private import *; from nnetcourse.exercises import key_cell\n"
+    code = "from tests.exercises.private import *; from tests.declared import key_cell\n"
     code += "sys.stdout.buffer.write(key_cell(TAREA, FOLDER, POINTS, 4, exam=False).encode())"
     made = subprocess.run(
         [sys.executable, "-c", f"import sys; {code}"], cwd=FOLDER.parents[2], capture_output=True
@@ -79,10 +78,11 @@ def test_it_is_the_same_in_another_process():
     assert made.stdout.decode() == cell()
 
 
-def test_the_packages_own_assignment_needs_none(tmp_path):
-    points = dict.fromkeys(exercises(XOR), 1.0)
-    assert key_cell(XOR, tmp_path, points, 2, exam=False) == ""
-    assert key_cell(XOR, tmp_path, points, 2, exam=True) != ""
+def test_a_public_declaration_travels_as_code(tmp_path):
+    key = key_cell(XOR, tmp_path, dict.fromkeys(exercises(XOR), 1.0), 2)
+    (bundle,) = Memory.of(run(key)).key.bundles(XOR)
+    assert bundle == catalogue().bundles(XOR)[0]
+    assert list(bundle.files) == ["declaraciones/common.py", "declaraciones/tarea0_xor.py"]
 
 
 @pytest.mark.parametrize(
@@ -160,11 +160,11 @@ def test_cases_too_large_for_a_notebook_are_refused(monkeypatch):
 
 
 @pytest.mark.parametrize("assignment", ["tarea3_optimizacion", "tarea4_validacion"])
-def test_the_packages_exercises_work_when_an_instructor_redeclares_them(assignment, tmp_path):
-    text = f"from nnetcourse.exercises.tareas.{assignment} import EXERCISES"
-    (tmp_path / "ejercicios.py").write_text(text)
+def test_the_packages_exercises_work_when_an_instructor_makes_them_private(assignment, tmp_path):
+    for name, content in packaged.declarations(assignment, ".").items():
+        write_atomically(tmp_path / name, content.replace(b"PUBLIC = True", b""))
     names = dict.fromkeys(exercises(assignment), 1)
-    text = recording.record(assignment, tmp_path, names, pool=1)
+    text = recording.record(catalogue(tmp_path), [f'resumen("{assignment}")'], names, pool=1)
     key = f"from nnetcourse.exercises import usar_clave; usar_clave('{text}')"
     memory = Memory.of(run(key, *solution(assignment, "second")))
     known = memory.exercises(assignment)
@@ -191,14 +191,14 @@ def test_in_a_real_kernel_with_no_file(tmp_path):
         assert words in " ".join(said.split()) and (words or not said)
 
 
-def test_a_key_that_has_not_been_run_is_asked_for(tmp_path, monkeypatch):
+def test_a_key_that_has_not_been_run_is_read_from_the_saved_notebook(tmp_path, monkeypatch, capsys):
     """Or an exam on the package's exercises would give its hints."""
     monkeypatch.chdir(tmp_path)
     sources = key_cell(XOR, tmp_path, {"sigmoide": 1}, 0, exam=True), f'pista("{XOR}", "sigmoide")'
     cells = list(map(nbformat.v4.new_code_cell, [*sources, f'resumen("{XOR}")']))
     nbformat.write(nbformat.v4.new_notebook(cells=cells), "examen.ipynb")
-    with pytest.raises(NoSuperado, match="Ejecuta la primera celda"):
-        run(IMPORTS, sources[1])
+    run(IMPORTS, sources[1])
+    assert capsys.readouterr().out == "En un examen no hay pistas.\n"
 
 
 def test_an_exams_key_has_only_the_examples():
@@ -238,10 +238,7 @@ def test_the_summary_does_not_count_a_dropped_exercise(tmp_path, capsys):
 
 def test_an_exercise_for_practice_is_checked_and_not_counted(tmp_path, capsys):
     practice = 'for name in ["raiz"]:\n    comprobar("propia", name)'
-    nbformat.write(
-        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(practice)]), tmp_path / "a.ipynb"
-    )
-    key = changed(tmp_path, points={"tangente": 1})
+    key = changed(tmp_path, points={"tangente": 1}, also=[practice])
     run(key, IMPORTS, *RIGHT.values(), practice, 'resumen("propia")')
     said = capsys.readouterr().out
     assert said.startswith("✓ raiz") and "Superados: 1 de 1." in said and "Una capa" not in opened(key)
@@ -255,14 +252,6 @@ def test_which_exercise_a_cell_checks():
         assert checked(source) == ("t", "f")
     for source in "assert f(1)", "# comprobar('t', 'f')", "comprobar(a, b)", "comprobar('t', 'f'":
         assert checked(source) is None
-
-
-def test_which_files_are_private():
-    private = (
-        "ejercicios.py Ejercicios(1).PY ejercicios.py~ #ejercicios.py# .ejercicios.py.swp version_nueva/a.txt"
-    )
-    assert all(map(is_private, [*private.split(), "a/__pycache__/ejercicios.cpython-311.pyc"]))
-    assert not any(map(is_private, ["datos.csv", "ejercicios.pdf", "ejercicios/datos.py", "ayuda.py"]))
 
 
 def test_every_mistake_of_ours_is_recognised():

@@ -40,7 +40,7 @@ def archives(tmp_path_factory):
 @pytest.mark.parametrize("kind", ["wheel", "sdist"])
 def test_the_archives(archives, kind):
     files = archives[kind]
-    for needed in "tareas/hormigon.csv", *(f"tareas/{name}/{name}.ipynb" for name in GRADED):
+    for needed in "declaraciones/hormigon.csv", *(f"tareas/{name}/{name}.ipynb" for name in GRADED):
         assert any(name.endswith(needed) for name in files), needed
     for name, content in files.items():
         assert not {"solutions", "tests", "benchmarks"} & set(name.split("/"))

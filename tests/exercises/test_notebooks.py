@@ -6,10 +6,10 @@ import re
 import numpy as np
 import pytest
 
-from nnetcourse.exercises import declared
 from nnetcourse.exercises.judging import compare, trials
-from nnetcourse.grading.handout.generation import assignments_in, student_versions
-from tests.declared import exercises
+from nnetcourse.grading.handout.generation import assignments_in
+from nnetcourse.grading.release import packaged_notebooks
+from tests.declared import declared, exercises
 from tests.exercises.helpers import ASSIGNMENTS, EXERCISES, ROOT, SET, function_source, label, notebook, role
 
 each_assignment = pytest.mark.parametrize("assignment", ASSIGNMENTS)
@@ -24,12 +24,9 @@ def test_every_assignment_has_its_declarations():
     assert assignments_in(ROOT / "solutions") == sorted(ASSIGNMENTS)
 
 
-def test_the_student_versions_are_up_to_date(tmp_path):
-    def files(folder):
-        return {path.relative_to(folder): path.read_text(encoding="utf-8") for path in folder.glob("*/*.*")}
-
-    student_versions(ROOT / "solutions", tmp_path)
-    assert files(tmp_path) == files(ROOT / "course/tareas"), "Run python -m nnetcourse.grading.release"
+def test_the_student_versions_and_the_lessons_links_are_up_to_date():
+    stale = [path.name for path, made in packaged_notebooks().items() if path.read_bytes() != made]
+    assert stale == [], "Run python -m nnetcourse.grading.release"
 
 
 @each_assignment

@@ -13,11 +13,9 @@ from nbgrader.validator import Validator
 
 from nnetcourse.exercises import NoSuperado, pista, resumen, semilla
 from nnetcourse.exercises.selfcheck import demonstration, kernel
-from nnetcourse.exercises.selfcheck.saved import SavedNotebook
-from nnetcourse.exercises.tareas._points import POINTS
 from tests.declared import exercises
-from tests.exercises.helpers import ASSIGNMENTS, run, solution
 from tests.exercises.helpers import notebook as master
+from tests.exercises.helpers import run, solution
 from tests.grading.helpers import position
 
 CHECK = 'comprobar("tarea0_xor", "sigmoide")'
@@ -135,13 +133,6 @@ def test_the_summary_leaves_out_an_exercise_whose_cells_are_gone(summary):
     assert "Superados: 4 de 4. Puntos: 8 de 8." in said()
     del notebook.cells[position(notebook, "epoca")]
     assert "Superados: 3 de 3. Puntos: 6 de 6." in said()
-
-
-def test_the_packages_points_are_those_of_its_notebooks():
-    saved = {name: SavedNotebook(master(name)) for name in ASSIGNMENTS}
-    points = {name: each.points | {"": each.other_points} for name, each in saved.items()}
-    points["proyecto"]["modelo"] = 4  # in the statement that ``modelo_validado`` replaces
-    assert points == POINTS
 
 
 def test_the_summary_reads_the_notebook_that_the_editor_names(summary, monkeypatch):

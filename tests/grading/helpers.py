@@ -48,7 +48,7 @@ def write_plain_master(solutions):
     )
     task = "Ordena tu código.\n\n=== BEGIN MARK SCHEME ===\nRÚBRICA\n=== END MARK SCHEME ==="
     cells = [
-        _cell(code, "import numpy as np\nvistos = []", "inicio", locked=True),
+        _cell(code, "import numpy as np\nvistos = []  # y datos.txt", "inicio", locked=True),
         _cell(code, "vistos.append(1)", "efecto", locked=True),
         _cell(code, solution.format("doble", "2 * x"), "doble", solution=True),
         _cell(code, f"assert vistos == [1]\nassert doble(2) == 4\n{hidden}", "doble-test", points=2, **test),

@@ -9,8 +9,7 @@ import pytest
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.handout import generation
-from nnetcourse.paths import COURSE
+from tests.declared import ASSIGNMENTS, is_as_shipped
 from tests.grading.helpers import PLAIN, XOR, contents, nbgrader, solved, submit, write_plain_master
 
 
@@ -30,11 +29,12 @@ def solutions(tmp_path):
 
 def test_a_course_releases_the_shipped_notebooks_also_after_generating_again(tmp_path):
     made = init(tmp_path / "Redes 2026")
-    course, shipped = made.course, _tree(COURSE / "tareas")
-    assert set(made.created) == {path.parts[0] for path in shipped}
-    assert _tree(course.root / "release") == shipped
+    course, released = made.course, _tree(made.course.root / "release")
+    assert made.created == ASSIGNMENTS
+    assert set(released) == {Path(name, f"{name}.ipynb") for name in ASSIGNMENTS}
+    assert all(is_as_shipped(course.release(name)) for name in ASSIGNMENTS)
     assert nbgrader(course, "generate_assignment", "*", "--force").returncode == 0
-    assert _tree(course.root / "release") == shipped
+    assert _tree(course.root / "release") == released
     assert course.identity.course_id == "Redes_2026"
     assert stat.S_IMODE(course.root.stat().st_mode) == 0o700
 
@@ -47,13 +47,13 @@ def test_a_student_version_keeps_signatures_and_has_nothing_of_the_instructors(s
     notebook["cells"][2]["outputs"] = [{"output_type": "stream", "name": "stdout", "text": "MODELO"}]
     master.write_text(json.dumps(notebook))
     for target in ("one", "two"):
-        generation.student_versions(solutions, tmp_path / target)
-    assert _tree(tmp_path / "one") == _tree(tmp_path / "two")
-    text = (tmp_path / "one" / PLAIN / master.name).read_text("utf-8")
+        init(tmp_path / target, solutions)
+    assert _tree(tmp_path / "one/release") == _tree(tmp_path / "two/release")
+    text = (tmp_path / "one/release" / PLAIN / master.name).read_text("utf-8")
     assert not [word for word in ("MODELO", "RÚBRICA", "OCULTO") if word in text]
     stub = "def doble(x):\n    # Escribe aquí tu código\n    raise NotImplementedError"
-    assert "".join(json.loads(text)["cells"][2]["source"]) == stub
-    assert (tmp_path / "one" / PLAIN / "datos.txt").exists()
+    assert "".join(json.loads(text)["cells"][3]["source"]) == stub
+    assert (tmp_path / "one/release" / PLAIN / "datos.txt").exists()
 
 
 def test_init_again_changes_nothing(course):
@@ -80,7 +80,7 @@ def test_solutions_can_be_added_later_and_are_not_lost(tmp_path):
     assert init(course.root, Path(__file__).parents[2] / "solutions", only=[XOR]).updated == (XOR,)
     assert init(course.root, only=[XOR]).kept == (XOR,)
     assert "Respuesta modelo" in course.source(XOR).read_text("utf-8")
-    assert course.release(XOR).read_bytes() == (COURSE / "tareas" / XOR / f"{XOR}.ipynb").read_bytes()
+    assert is_as_shipped(course.release(XOR))
 
 
 def test_a_master_that_nbgrader_refuses_replaces_nothing(course, solutions):

@@ -24,7 +24,7 @@ from nnetcourse.grading.sandbox import launcher, readable, scratch
 from nnetcourse.grading.sandbox.limits import Limits
 from nnetcourse.grading.sandbox.session import Exhausted, Session
 from nnetcourse.grading.sandbox.supervisor import Overrun
-from tests.grading.helpers import PLAIN, XOR, graded_text, marks, needs_isolation, solved, submit, with_cells
+from tests.grading.helpers import XOR, graded_text, marks, needs_isolation, solved, submit, with_cells
 
 NOBODY = 65534
 GRADE = """

@@ -17,7 +17,7 @@ from nnetcourse.grading.sandbox.loans import Private
 from nnetcourse.grading.sandbox.session import Session, Step
 from nnetcourse.grading.sandbox.supervisor import Overrun
 from tests.courses import without_calculations
-from tests.declared import key_cell
+from tests.declared import catalogue, key_cell
 from tests.exercises.private import DECLARATION, FOLDER, IMPORTS, POINTS, RIGHT, TAREA
 from tests.grading.helpers import (
     KERNEL,
@@ -76,7 +76,7 @@ EXERCISES = [Exercise(expected=f, title="", lesson="", hints=[], example=(1,), c
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     course = without_calculations(init(tmp_path_factory.mktemp("curso") / "curso", only=[XOR]).course)
-    cells = [_cell(v4.new_code_cell, IMPORTS, "inicio", locked=True)]
+    cells = [_cell(v4.new_code_cell, f"{IMPORTS}\nDATOS = 'datos.txt'", "inicio", locked=True)]
     for name, source in RIGHT.items():
         test = f'comprobar("{TAREA}", "{name}"){ASSERTS.get(name, "")}'
         cells += [
@@ -172,7 +172,7 @@ def test_a_reference_on_loan_does_not_earn_its_own_points(course):
 
 def test_no_argument_takes_a_reference_past_the_students_own_limits(tmp_path):
     (tmp_path / "ejercicios.py").write_text(CARELESS)
-    options = {"isolate": True, "private": Private(tmp_path, [])}
+    options = {"isolate": True, "private": Private(catalogue(tmp_path).bundles(TAREA), [])}
     with (
         closing(Launcher([], Limits(memory_mb=300), [tmp_path], **options)) as launcher,
         closing(Session(launcher, {}, 1.5)) as session,

@@ -7,7 +7,6 @@ from datetime import date, timedelta
 
 import pytest
 
-from nnetcourse import exercises
 from nnetcourse.demo.sample_class import answered
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises.judging import trials
@@ -35,7 +34,12 @@ def handed_out(course):
     ("file", "old", "new", "said"),
     [
         (MASTER, "np.mean(np.abs", "np.sum(np.abs", "Tu solución no supera «error_absoluto-test».*crece"),
-        (MASTER, SOLUTION, "    return np.mean(np.abs(t - y))", "en blanco saca 8"),
+        (
+            MASTER,
+            SOLUTION,
+            "    return np.mean(np.abs(t - y))",
+            "define «error_absoluto», que es lo que se pide",
+        ),
         (MASTER, f'resumen("{OWN}")', "open('datos.csv')", "Falla la celda.*datos.csv"),
         (MASTER, "### 1. El error absoluto medio (8 puntos)", "", "la celda 5 no tiene puntos"),
         (MASTER, '"error_absoluto")', '"error")', "ningún ejercicio «error»"),
@@ -62,6 +66,7 @@ def test_a_faulty_course_is_refused_and_nothing_changes(course, file, old, new, 
 
 def test_a_copy_of_the_master_under_another_name_is_a_leak(course):
     (course.root / "source" / OWN / "copia.bak").write_bytes((course.root / MASTER).read_bytes())
+    rule(course, "tareas", OWN, archivos=["*.bak"])
     with pytest.raises(CourseError, match=r"copia\.bak contiene"):
         build(course)
 
@@ -75,7 +80,7 @@ def test_a_course_without_the_solutions_is_built_and_says_so(tmp_path):
 
 
 def test_cases_on_which_the_model_solution_falls_short_are_drawn_again(course):
-    exercise = exercises.exercises(OWN, course.source(OWN).parent)["error_absoluto"]
+    exercise = course.catalogue(OWN).exercises(OWN)["error_absoluto"]
     unlucky = trials.probes(exercise, course.seed(OWN))
     firsts = [float(probe.case.args[0][-1]) for probe in unlucky if not probe.visible]
     bands = f"lambda results, cases: Score(0.5 if [c.args[0][-1] for c in cases] == {firsts} else 1, '')"
@@ -168,7 +173,6 @@ def test_with_hand_ins_points_can_change_and_exercises_cannot(course):
     [
         (OWN.upper(), "ya tiene"),
         ("08_xor", "ya tiene"),
-        ("proyecto", "--restore"),
         ("../x", "no vale"),
         ("aux", "no vale"),
     ],
@@ -183,7 +187,7 @@ def test_new_overwrites_nothing(course, name, said):
 @pytest.mark.parametrize(
     ("line", "said"),
     [
-        ('lecciones = ["4_regresion"]', "lecciones no admite «4_regresion»"),
+        ('lecciones = ["4_regresion"]', "lecciones/4_regresion.ipynb no existe"),
         ('lecciones = ["08_xor", "08_xor.ipynb"]', "repite «08_xor»"),
         ('tareas = "tarea0_xor"', "una lista"),
         ('comparaciones = "no"', "true o false"),

@@ -51,7 +51,7 @@ def test_an_instructors_own_course(tmp_path, monkeypatch, capsys):
     workspace.update(home, source=handout)
     assert home == tmp_path / "casa" / "redes-neuronales"
     assert sorted(path.name for path in (home / "tareas").iterdir()) == ["tarea0_xor", PERCEPTRON, OWN]
-    guide = text(home / workspace.GUIDE)
+    guide = text(home / "lecciones/00_guia.ipynb")
     assert "# Aprendizaje automático I: guía" in guide
     assert "Marta Ejemplo" in guide
     assert "[4. Mi regresión](04_regresion.ipynb)" in guide

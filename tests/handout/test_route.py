@@ -4,10 +4,12 @@ import shutil
 
 import pytest
 
-from nnetcourse.grading.course import outline, policy
+from nnetcourse.files import write_atomically
+from nnetcourse.grading.course import outline, packaged, policy
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.handout import lessons, prose
 from nnetcourse.paths import COURSE
+from nnetcourse.subject import FIRST_POLICY
 from tests.handout.helpers import OWN, rule
 from tests.lessons.notebooks import NAMES, cell_at
 from tests.office.helpers import XOR
@@ -17,6 +19,7 @@ FIRST = "tarea00_numpy"
 
 def test_the_order_that_init_lists_is_the_guides_route(tmp_path):
     shutil.copytree(COURSE / "tareas", tmp_path / "source")
+    shutil.copytree(COURSE / "lecciones", tmp_path / "lecciones")
     route = prose.linked(cell_at("00/ruta").source)
     assert Course(tmp_path).lessons() == [name for name in route if name in NAMES]
     assert Course(tmp_path).assignments() == [name for name in route if name not in NAMES]
@@ -50,6 +53,7 @@ def test_the_route_follows_what_an_instructor_drops_and_moves(course, order, wee
     ids=["upgraded", "named for a date", "given a weight"],
 )
 def test_the_first_practice_weighs_nothing_unless_it_is_given_a_weight(tmp_path, text, weight):
+    write_atomically(tmp_path / FIRST_POLICY, packaged.rules())
     rules = policy.load(Course(tmp_path), text)
     assert rules.weight(FIRST) == rules.of(FIRST).weight == weight
     assert rules.weight("tarea1_perceptron") == 1

@@ -1,6 +1,5 @@
 """A new edition of the course, and a new year."""
 
-import json
 import shutil
 from datetime import date, datetime
 
@@ -9,13 +8,11 @@ import pytest
 from nnetcourse import workspace
 from nnetcourse.cli import main
 from nnetcourse.errors import CourseError
-from nnetcourse.files import files_in, hash_files
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
-from nnetcourse.grading.course import outline, policy
+from nnetcourse.grading.course import outline, packaged, policy
 from nnetcourse.grading.handout import upgrade
-from nnetcourse.notebook import editions
 from nnetcourse.paths import COURSE
 from tests.grading.helpers import XOR, contents, needs_isolation, solved, submit
 from tests.handout.helpers import OWN, ROOT, autosave, drop, edit, rule, text
@@ -31,7 +28,8 @@ def upgraded(tmp_path, monkeypatch):
     edit(newer / LESSON, "## Resumen", "## Resumen nuevo")
     for name in (MASTER, f"tareas/{XOR}/{XOR}.ipynb"):
         edit(newer / name, "## La red", "## La red nueva")
-    monkeypatch.setattr(upgrade, "COURSE", newer)
+    for module in (upgrade, packaged):
+        monkeypatch.setattr(module, "COURSE", newer)
     return lambda course, solutions=newer / "source": str(init(course.root, solutions, only=[XOR]))
 
 
@@ -101,23 +99,6 @@ def test_what_was_deleted_stays_away_until_it_is_asked_for(course):
     assert outline.read(course).deleted == []
 
 
-def test_a_course_that_recorded_only_bytes_is_upgraded(course, upgraded, monkeypatch):
-    released = {editions.essence((course.root / MASTER).read_bytes())}
-    monkeypatch.setattr(editions, "_released", lambda: released)
-    (course.private / upgrade.RECORD).unlink()
-    shutil.rmtree(course.root / "lecciones")
-    (course.private / "sources").mkdir()
-    for name in (XOR, "proyecto"):
-        digest = hash_files(folder := course.source(XOR).parent, files_in(folder))
-        (course.private / "sources" / f"{name}.json").write_text(
-            json.dumps({"hash": digest, "solutions": True})
-        )
-    autosave(course.root / MASTER)
-    assert f"Actualizadas: {XOR}" in upgraded(course)
-    assert init(course.root, only=["proyecto"]).created == ()
-    assert "Resumen nuevo" in text(course.root / LESSON)
-
-
 def test_next_year_has_the_material_and_none_of_the_people(course, tmp_path):
     edit(course.root / LESSON, "# 8. XOR", "# 8. Mi XOR")
     submit(course, "ana@example.org", solved(course))
@@ -132,7 +113,7 @@ def test_next_year_has_the_material_and_none_of_the_people(course, tmp_path):
     assert main(["due", XOR, "2026-10-07", "--course", str(course.root)]) == 0
     before = contents(course.root)
     made = init(tmp_path / "2027", only=[XOR], previous=course.root)
-    assert (made.created, made.kept) == ((XOR,), ())
+    assert (made.created, made.kept) == ((XOR, OWN), ())
     following = made.course
     assert contents(course.root) == before
     assert not [

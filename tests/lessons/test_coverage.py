@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from nnetcourse.grading.handout.lessons import ASIDE_TAG
+from nnetcourse.grading.handout.prose import ASIDE_TAG
 from tests.lessons.notebooks import cell_at, everywhere, shown, squeezed
 from tests.library.recorded import load
 

@@ -6,13 +6,13 @@ import re
 import numpy as np
 import pytest
 
-from nnetcourse.exercises import checked, comprobar, pista, registry
+from nnetcourse.exercises import comprobar, pista
 from nnetcourse.exercises.judging import compare, trials
-from tests.declared import QUESTIONS, exercises
+from tests.declared import LESSONS, QUESTIONS, checked, exercises
 from tests.exercises.helpers import EXERCISES, check, label, run, seeds, solution, wrong_answers
 from tests.lessons.notebooks import NAMES, cells, everywhere, shown
 
-PRACTICE = [exercise for name in registry.lessons() for exercise in exercises(name).values()]
+PRACTICE = [exercise for name in LESSONS for exercise in exercises(name).values()]
 each = pytest.mark.parametrize("exercise", PRACTICE, ids=label)
 
 

@@ -14,9 +14,7 @@ import pandas as pd
 import pytest
 
 from nnetcourse import datasets, workspace
-from nnetcourse.exercises import assignments
-from nnetcourse.grading.release import packaged_lessons
-from tests.declared import exercises
+from tests.declared import ASSIGNMENTS, exercises
 from tests.lessons.notebooks import FOLDER, NAMES, cell_at, cells, everywhere, shown
 
 WIDGETS = {
@@ -40,21 +38,17 @@ def test_has_objectives_predictions_questions_and_a_summary(lesson):
     folded = r"<details>\n<summary>Ver la respuesta</summary>\n\n.{60,}\n\n</details>"
     assert sum(bool(re.search(folded, source)) for source in sources) >= 2
     assert sources[-1].startswith("## Resumen")
-    practising = {name for name in assignments() if lesson in {e.lesson for e in exercises(name).values()}}
+    practising = {name for name in ASSIGNMENTS if lesson in {e.lesson for e in exercises(name).values()}}
     assert practising <= set(re.findall(r"\]\(\.\./tareas/(\w+)/", sources[-1]))
     if lesson != NAMES[-1]:
         assert f"]({NAMES[NAMES.index(lesson) + 1]}.ipynb)" in sources[-1]
-
-
-def test_the_index_and_the_links_are_not_stale():
-    assert [path.name for path, made in packaged_lessons().items() if path.read_bytes() != made] == []
 
 
 def test_links_work_in_a_students_folder(tmp_path):
     workspace.update(tmp_path)
     prose = "\n".join(cell.source for cell in everywhere("markdown").values())
     links = set(re.findall(r"\]\((?!https:)([^ )]+\.\w+)\)", prose))
-    assert len(links) == len(NAMES) + len(assignments())
+    assert len(links) == len(NAMES) + len(ASSIGNMENTS)
     assert [link for link in links if not (tmp_path / "lecciones" / link).is_file()] == []
 
 
@@ -97,7 +91,7 @@ def test_every_figure_and_widget_stores_a_picture_with_alternative_text():
 
 
 def test_no_lesson_defines_a_function_that_an_assignment_asks_for():
-    asked = {name for assignment in assignments() for name in exercises(assignment)}
+    asked = {name for assignment in ASSIGNMENTS for name in exercises(assignment)}
     defined = {name for cell in everywhere().values() for name in re.findall(r"def (\w+)", cell.source)}
     assert "logistica" in asked
     assert not asked & defined

@@ -68,7 +68,7 @@ def test_only_a_bracketed_list_under_the_rubric_has_items():
 
 
 def test_one_item_in_a_handout_is_a_leak(course):
-    assert leaks.found_in(f"* [0.5] {FIRST}".encode(), leaks.secrets(course.source(XOR).parent))
+    assert leaks.found_in(f"* [0.5] {FIRST}".encode(), leaks.secrets(course, XOR, [course.source(XOR)]))
 
 
 def test_a_mark_reaches_the_grades_the_page_and_formgrader(course, marta):

@@ -5,6 +5,7 @@ import dataclasses
 import inspect
 import random
 import traceback
+from functools import cache
 
 import pytest
 
@@ -12,11 +13,14 @@ from nnetcourse.exercises import registry
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course.released import Part
 from nnetcourse.grading.handout.generation import generate
+from nnetcourse.grading.results import library
 from nnetcourse.grading.results.copies import WHOLE, Copies
 from nnetcourse.grading.results.similarity import _Index
 from nnetcourse.grading.results.traits import of_code
 from nnetcourse.network import activations, propagation
 from tests.courses import drop_calculations
+from tests.declared import ASSIGNMENTS
+from tests.exercises.helpers import SET
 from tests.office.copiers import DISGUISES, disguised, independent, junk, planted, reworded, scored
 from tests.office.helpers import ROOT, XOR, parts_of
 
@@ -42,13 +46,17 @@ def parts(tmp_path_factory):
     # The question as the two classes of ``data/`` had it: what they repeat of it is no sign of copying.
     drop_calculations(course.source(XOR))
     generate(course, XOR)
-    return {assignment: parts_of(course, assignment) for assignment in registry.assignments()}
+    return {assignment: parts_of(course, assignment) for assignment in ASSIGNMENTS}
 
 
-def leads(answers, parts=None, stub=""):
-    copies = Copies(
-        parts or [Part("f-test", ("f",), "", stub, False, True), Part("p", (), "", "", True, False)]
-    )
+@cache
+def readable(assignment):
+    return library.of(registry.packaged(), [assignment])
+
+
+def leads(answers, parts=None, stub="", assignment=XOR):
+    parts = parts or [Part("f-test", ("f",), "", stub, False, True), Part("p", (), "", "", True, False)]
+    copies = Copies(parts, readable(assignment))
     for student, own in answers.items():
         copies.add(student, own)
     return copies.leads()
@@ -131,7 +139,7 @@ def test_120_answers_of_their_own_raise_few_leads(parts):
     assert all(len(lead.students) <= 3 and lead.parts == [WHOLE] for lead in found)
 
 
-@pytest.mark.parametrize("assignment", registry.assignments())
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_every_assignments_copies_are_told_from_its_own_answers(parts, assignment):
     rng, own = random.Random(assignment), parts[assignment]
     answers = {style: solved(assignment, style, own) for style in ("first", "second")}
@@ -172,22 +180,24 @@ def test_the_librarys_source_is_a_lead(function):
     assert lead.library["f"].endswith(f".py: {function.__name__}")
 
 
-@pytest.mark.parametrize("assignment", registry.assignments())
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_every_pasted_reference_is_a_lead(parts, assignment):
-    rng, exercises = random.Random(0), registry.current(registry.exercises(assignment))
+    rng, exercises = random.Random(0), SET[assignment]
     pasted = {name: inspect.getsource(exercise.expected) for name, exercise in exercises.items()}
-    (lead,) = leads({"a": pasted}, parts[assignment])
+    (lead,) = leads({"a": pasted}, parts[assignment], assignment=assignment)
     assert list(lead.library) == list(pasted)
     assert all(assignment in origin for origin in lead.library.values())
-    assert leads({"a": hidden(pasted, rng)}, parts[assignment])[0].parts == lead.parts
+    assert leads({"a": hidden(pasted, rng)}, parts[assignment], assignment=assignment)[0].parts == lead.parts
 
 
-@pytest.mark.parametrize("assignment", registry.assignments())
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_no_answer_of_ones_own_is_taken_for_the_librarys(parts, assignment):
     part = next(part.name for part in parts[assignment] if part.code)
     sources = [code for style in ("first", "second", "wrong") for _, code in functions(assignment, style)]
     answers = {str(n): {part: code} for n, code in enumerate(sources)}
-    assert [lead.library for lead in leads(answers, parts[assignment]) if lead.library] == []
+    assert [
+        lead.library for lead in leads(answers, parts[assignment], assignment=assignment) if lead.library
+    ] == []
 
 
 def test_no_disguise_changes_a_shape_much():

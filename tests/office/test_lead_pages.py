@@ -68,7 +68,7 @@ def test_a_ring_has_one_page_that_grows_as_it_does(course, tmp_path):
 
 
 def test_a_pasted_reference_is_shown_beside_ours(course, tmp_path):
-    ours = inspect.getsource(registry.find(XOR, "epoca").expected).rstrip()
+    ours = inspect.getsource(registry.packaged().exercise(XOR, "epoca").expected).rstrip()
     done = handed_in(course, tmp_path, PEOPLE, answers={EVA: {"epoca": ours}})
     assert f"{EVA} epoca, con la biblioteca del curso" in section(done, "parecidos")
     assert [cell.text for cell in soup(pages(done)[0]).select("td")] == [ours, ours]

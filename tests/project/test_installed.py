@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.declared import is_as_shipped
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -62,8 +64,8 @@ def test_demo_and_init(run, tmp_path):
     assert '"nnetcourse.grading.web": true' in enabled.read_text()
 
     run("nnetcourse", "init", "curso")
-    course, shipped = tmp_path / "curso", notebooks(ROOT / "course" / "tareas")
-    assert len(shipped) == len(list(ROOT.glob("solutions/*/*.ipynb")))
-    assert notebooks(course / "release") == shipped
+    course, released = tmp_path / "curso", notebooks(tmp_path / "curso" / "release")
+    assert len(released) == len(list(ROOT.glob("solutions/*/*.ipynb")))
+    assert all(is_as_shipped(course / "release" / path) for path in released)
     run("python", "-m", "nbgrader", "generate_assignment", "*", "--force", cwd=course)
-    assert notebooks(course / "release") == shipped
+    assert notebooks(course / "release") == released

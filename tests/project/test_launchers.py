@@ -18,8 +18,11 @@ from pathlib import Path
 
 import pytest
 
+from nnetcourse.grading.course import policy
 from nnetcourse.grading.handout import kit, launchers
-from nnetcourse.grading.handout.wheel import GRADING_ONLY, for_students, name_of, wheel
+from nnetcourse.grading.handout.wheel import GRADING_ONLY, for_students, name_of
+from nnetcourse.paths import COURSE
+from nnetcourse.subject import settings
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -36,6 +39,16 @@ case "$*" in
 *) [ ! -e "$HOME/unplugged" ] && : > "$HOME/cached" ;;
 esac
 """
+
+
+def files_of(name):
+    subject = policy.Subject.model_validate(settings(COURSE) | {"nombre": name})
+    return launchers.files(subject, {})
+
+
+def students_wheel():
+    (found,) = (file for file in files_of("Redes").items() if file[0].endswith(".whl"))
+    return found
 
 
 def imported_by_students():
@@ -64,7 +77,7 @@ def test_only_the_command_line_names_what_students_lack():
 
 
 def test_the_record_lists_every_file_with_its_hash():
-    archive = zipfile.ZipFile(io.BytesIO(wheel()[1]))
+    archive = zipfile.ZipFile(io.BytesIO(students_wheel()[1]))
     (record,) = (name for name in archive.namelist() if name.endswith("/RECORD"))
     rows = list(csv.reader(io.StringIO(archive.read(record).decode())))
     assert [row[0] for row in rows] == archive.namelist()
@@ -79,23 +92,23 @@ def test_the_record_lists_every_file_with_its_hash():
 
 
 def test_other_code_is_another_version_and_the_same_code_the_same_bytes(monkeypatch):
-    before, code = launchers.files("Redes"), kit.files()
-    assert launchers.files("Redes") == before
+    before, code = files_of("Redes"), kit.files()
+    assert files_of("Redes") == before
     monkeypatch.setattr(kit, "files", lambda: code | {"nnetcourse/errors.py": b"# changed"})
-    after = launchers.files("Redes")
+    after = files_of("Redes")
     (name,) = after.keys() - before.keys()
     assert [file for file in after if name.encode() in after[file]] == [f for f in after if "Abrir" in f]
 
 
 def test_the_courses_name_is_only_text():
     name = 'Año "1" & %PATH% $(id) @WHEEL@ {0}'
-    plain, odd = launchers.files("Redes"), launchers.files(f"{name}\r\n")
+    plain, odd = files_of("Redes"), files_of(f"{name}\r\n")
     assert [file for file in odd if odd[file] != plain[file]] == ["LEEME.txt"]
     assert odd["LEEME.txt"].decode("utf-8-sig").splitlines()[0] == name
 
 
 def test_no_step_needs_what_powershell_blocks():
-    files = launchers.files("Redes")
+    files = files_of("Redes")
     scripts = [name for name in files if name.startswith("Abrir")]
     for text in (files["LEEME.txt"].decode(), (ROOT / "docs/estudiante.md").read_text(encoding="utf-8")):
         assert not re.search(r"activ|venv|\.ps1|ExecutionPolicy", text, re.IGNORECASE)
@@ -104,7 +117,7 @@ def test_no_step_needs_what_powershell_blocks():
 
 def test_cmd_can_read_its_script():
     """It loses its place at a bare line feed, and reads accents in the console's code page."""
-    script = launchers.files("Redes")["Abrir-en-Windows.cmd"]
+    script = files_of("Redes")["Abrir-en-Windows.cmd"]
     assert script.count(b"\n") == script.count(b"\r\n")
     assert script[: script.index(b"chcp 65001")].isascii()
     assert set(re.findall(rb"goto (\w+)", script)) == set(re.findall(rb"\n:(\w+)", script))
@@ -113,7 +126,7 @@ def test_cmd_can_read_its_script():
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """Runs the command of the students' wheel, with this environment's libraries but not its package."""
-    folder, (name, contents) = tmp_path_factory.mktemp("wheel"), wheel()
+    folder, (name, contents) = tmp_path_factory.mktemp("wheel"), students_wheel()
     (folder / name).write_bytes(contents)
     pip = ["-m", "pip", "install", "-q", "--no-deps", "--no-index", "--no-compile", "--target", "site", name]
     subprocess.run([sys.executable, *pip], cwd=folder, check=True)
@@ -146,7 +159,7 @@ def start(tmp_path):
     folder, tools = tmp_path / "Año 1 (redes) & $más", tmp_path / ".local/bin"
     folder.mkdir()
     tools.mkdir(parents=True)
-    for name, content in launchers.files("Redes").items():
+    for name, content in files_of("Redes").items():
         (folder / name).write_bytes(content)
     (tools / "uv").write_text(UV)
     (tools / "uv").chmod(0o755)
@@ -172,7 +185,7 @@ def test_only_the_first_start_needs_the_network(start, tmp_path):
     done, calls = start("--port", "8890")
     assert (done.returncode, "Preparando" in done.stdout) == (0, True)
     assert calls[-1].startswith(f"{next(tmp_path.glob('Año*'))}|tool run ")
-    assert calls[-1].endswith(f"--from ./{wheel()[0]} nnetcourse lab --port 8890")
+    assert calls[-1].endswith(f"--from ./{students_wheel()[0]} nnetcourse lab --port 8890")
 
     done, calls = start()
     assert (done.returncode, done.stdout) == (0, "")

@@ -1,6 +1,7 @@
 """Imports run one way, as docs/architecture.md says."""
 
 import ast
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -8,32 +9,33 @@ from pathlib import Path
 
 import pytest
 
+from nnetcourse.files import files_in
+
 PACKAGE = Path(__file__).parents[2] / "nnetcourse"
 #: By folder, its parts from the lowest layer up. Parts on one line do not know each other.
 LAYERS = {
     "": [
-        "arrays console errors files paths source spanish",
+        "arrays console errors files paths source spanish subject",
         "notebook tables",
-        "network optimize",
+        "network optimize questions",
         "models datasets",
-        "questions",
         "plots exercises sklearn",
         "widgets",
         "workspace",
         "grading",
+        "demo",
         "cli",
     ],
     "exercises": [
         "declaration",
-        "verdict",
-        "tareas",
-        "lecciones",
+        "verdict bundles",
         "registry",
         "protocol replies",
         "running",
         "judging",
         "keys",
         "selfcheck",
+        "tareas",
     ],
     "grading": [
         "course sandbox",
@@ -81,6 +83,24 @@ def test_each_part_imports_only_from_earlier_layers(folder):
     uses = {(part, used if used in level else own) for part, used in uses}
     assert len(uses) > len(level)
     assert {(part, used) for part, used in uses if part != used and level[used] >= level[part]} == set()
+
+
+ENGINE = ("notebook", "questions", "exercises", "grading")
+LIBRARY = ("network", "optimize", "models", "datasets", "plots", "widgets", "sklearn")
+SUBJECT = re.compile(
+    rf"nnetcourse[./](?:{'|'.join(LIBRARY)})\b|sklearn|scikit|torch|keras|neuron|neural|perceptr|log[ií]stic"
+    r"|retropropag|backprop|sigmoid|xor\b|tarea\d+_(?:numpy|multicapa|optimizacion|validacion)|\bredes\b",
+    re.IGNORECASE,
+)
+
+
+@pytest.mark.parametrize("folder", ENGINE)
+def test_the_engine_is_clear_of_the_subject(folder):
+    own = {*ENGINE, *"".join(f"{layer} " for layer in LAYERS[""][:2]).split(), "workspace", "__version__"}
+    used = {name.split(".")[1] for _, name in imports(folder) if name.startswith("nnetcourse.")}
+    assert used <= own
+    texts = {path.name: path.read_text("utf-8") for path in files_in(PACKAGE / folder)}
+    assert [(name, found[0]) for name, text in texts.items() if (found := SUBJECT.search(text))] == []
 
 
 def test_the_core_knows_only_numpy():

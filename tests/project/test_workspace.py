@@ -12,7 +12,7 @@ from requests.adapters import HTTPAdapter, Retry
 
 from nnetcourse import workspace
 from nnetcourse.errors import CourseError
-from nnetcourse.exercises import assignments
+from tests.declared import ASSIGNMENTS
 
 
 @pytest.fixture
@@ -74,8 +74,8 @@ def test_lab_serves_the_students_copy_in_spanish(tmp_path):
             def get(path):
                 return session.get(url + path, params={"token": token}, timeout=60)
 
-            assert get("").url.split("?")[0].endswith(workspace.GUIDE)
-            assert len(get("api/contents/tareas").json()["content"]) == len(assignments())
+            assert get("").url.split("?")[0].endswith("lecciones/00_guia.ipynb")
+            assert len(get("api/contents/tareas").json()["content"]) == len(ASSIGNMENTS)
             language = get("lab/api/settings/@jupyterlab/translation-extension:plugin").json()
             assert language["schema"]["properties"]["locale"]["default"] == "es_ES"
             menus = get("lab/api/settings/@jupyterlab/mainmenu-extension:plugin").json()

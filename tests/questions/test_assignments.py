@@ -17,6 +17,7 @@ from nnetcourse.grading.handout import masters, prose, statements
 from nnetcourse.grading.handout.labels import labelled
 from nnetcourse.grading.handout.sections import worth
 from nnetcourse.notebook.cells import Cell
+from tests.declared import variant
 from tests.grading.helpers import needs_isolation, result, solved, submit
 from tests.office.helpers import ANA, EVA, LUIS, ROOT, XOR, copied, written, zipped
 from tests.questions.by_hand import solve
@@ -28,7 +29,7 @@ MASTERS = sorted((ROOT / "solutions").glob("tarea[0-4]_*/*.ipynb"))
 
 
 def worked(person, times=1):
-    return f"{times * solve(ASKED, replies.variant(XOR, ASKED, semilla(person))):.4f}".replace(".", ",")
+    return f"{times * solve(ASKED, variant(XOR, ASKED, semilla(person))):.4f}".replace(".", ",")
 
 
 def answer(reply):
@@ -100,7 +101,7 @@ def test_each_assignment_has_calculations_that_seldom_coincide(path):
     asked = {each: worth(cell) for cell in cells for each in replies.asked(cell["source"])}
     assert (sum(asked.values()), sum(map(worth, cells))) == (0.5, 10)
     for assignment, name in asked:
-        variants = [replies.variant(assignment, name, seed) for seed in range(150)]
+        variants = [variant(assignment, name, seed) for seed in range(150)]
         same = sum(abs(a.answer - b.answer) <= a.tolerance for a in variants for b in variants if a is not b)
         assert same < 0.02 * 150 * 149
 
@@ -148,7 +149,7 @@ def test_the_notebook_checks_the_form_and_tells_nothing_else(kernel):
     run, ask = kernel(), f'enunciado("{XOR}", "{ASKED}")'
     assert "Falta tu nombre" in run(f"s = semilla('Nombre Apellidos')\n{ask}").partition("personales")[2]
     assert "Falta tu nombre" in run(answer("0.1"))
-    assert replies.variant(XOR, ASKED, semilla(HER)).statement in run(f"s = semilla('{HER}')\n{ask}")
+    assert variant(XOR, ASKED, semilla(HER)).statement in run(f"s = semilla('{HER}')\n{ask}")
     said = Counter(
         run(answer(repr(reply))).replace(reply, "") for reply in (worked(HER), worked(HER, 2), "7")
     )

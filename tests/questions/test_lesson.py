@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from nnetcourse.exercises import Catalogue
 from nnetcourse.questions import Question, QuestionError, Slip, Variant, marking, pregunta
 from tests.declared import QUESTIONS
 
@@ -15,7 +16,8 @@ THIRD = Variant("¿Un tercio?", 1 / 3, "Divide.", [Slip("el signo", -1 / 3, "Es 
 
 @pytest.fixture
 def shown(monkeypatch):
-    monkeypatch.setitem(QUESTIONS, "tercio", Question(lambda dice: THIRD, "01", "Un tercio"))
+    third, find = Question(lambda dice: THIRD, "01", "Un tercio"), Catalogue.question
+    monkeypatch.setattr(Catalogue, "question", lambda own, name: third if name == "tercio" else find(own, name))
 
     def call(*arguments, **options):
         outputs = []
@@ -83,7 +85,8 @@ def test_an_integer_is_exact():
 
 
 def test_it_loads_neither_the_checker_nor_widgets():
-    code = "import sys; from nnetcourse.questions import pregunta; pregunta('neurona'); print(*sys.modules)"
+    code = "import sys; from nnetcourse.exercises import Catalogue
+from nnetcourse.questions import pregunta; pregunta('neurona'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.split()
     assert b"nnetcourse.questions" in loaded
     assert not {b"nnetcourse.exercises", b"ipywidgets", b"matplotlib"} & {*loaded}

@@ -6,7 +6,6 @@ from nnetcourse.exercises import registry
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.course import stored
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.results import library
 from nnetcourse.grading.sandbox.session import Session
 from tests.grading.helpers import needs_isolation
 from tests.office.helpers import ANA, XOR
@@ -16,7 +15,7 @@ from tests.office.helpers import ANA, XOR
 def test_a_new_checker_grades_again(office, monkeypatch):
     office.hand_in({ANA: office.notebook()})
     assert "Corregidas ahora: 0" in office.run("grade", XOR)
-    monkeypatch.setattr(registry, "_package_hash", lambda: b"otra")
+    monkeypatch.setattr(registry, "package_hash", lambda: "otra")
     assert "Corregidas ahora: 1" in office.run("grade", XOR)
 
 
@@ -34,8 +33,3 @@ def test_the_cases_come_from_the_courses_secret(office, monkeypatch):
     assert cases() == first
     stored.save(office.course.identity_file, replace(office.course.identity, secret="otro"))
     assert [one == other for one, other in zip(cases(), first, strict=True)] == [False] * 4
-
-
-def test_the_search_for_copies_reads_every_folder_that_it_names():
-    names = [function.name for function in library.originals()]
-    assert [part for part in library.FOLDERS if not any(f"/{part}/" in name for name in names)] == []
