@@ -31,6 +31,8 @@ from nnetcourse.notebook import mentions
 PRIVATE_PREFIX, PUBLIC_PREFIX = f"{__package__}.extra_", f"{__package__}.public_"
 #: The text of each private module that this process has run.
 PRIVATE_SOURCES: dict[str, str] = {}
+#: The folder in which the declarations that are written in a notebook stand, though it is not on disk.
+WRITTEN = "cuaderno"
 MAX_MB = 50
 
 
@@ -77,22 +79,22 @@ class Bundle:
         return cls(stored["entry"], code | {name: base64.b64decode(b) for name, b in stored["data"].items()})
 
 
-def gather(entry: str, available: Mapping[str, Path]) -> Bundle:
-    """The bundle of the file ``entry``. A module is sought beside it first, and then in any folder."""
+def gather(entry: str, available: Mapping[str, Path], text: str = "") -> Bundle:
+    """The bundle of the file ``entry``, or of its ``text``. A module is sought beside it first."""
     folders = list(dict.fromkeys(PurePosixPath(name).parent for name in (entry, *available)))
-    files: dict[str, bytes] = {}
-    pending = [entry]
+    files = {entry: text.encode()} if text else {}
+    pending = _used(text, folders, available) if text else [entry]
     while pending:
         name = pending.pop()
         if name in files:
             continue
-        if sum(available[each].stat().st_size for each in (name, *files)) > MAX_MB * 2**20:
+        if available[name].stat().st_size + sum(map(len, files.values())) > MAX_MB * 2**20:
             raise DeclarationError(f"Con «{name}», lo que usa {entry} pasa de {MAX_MB} MB.")
         files[name] = available[name].read_bytes()
         if name.endswith(".py"):
-            text = _decoded(files[name], name)
-            files[name] = text.encode()
-            pending += _used(text, folders, available)
+            code = _decoded(files[name], name)
+            files[name] = code.encode()
+            pending += _used(code, folders, available)
     return Bundle(entry, dict(sorted(files.items())))
 
 
@@ -144,7 +146,10 @@ def run(bundle: Bundle) -> ModuleType:
     except (Exception, SystemExit) as error:
         for name in bundle.code:
             sys.modules.pop(f"{bundle.package}.{name}", None)
-        raise blame(error) or error from error
+        fault = blame(error)
+        if fault is None or fault is error:
+            raise
+        raise fault from error
 
 
 def blame(error: BaseException) -> DeclarationError | None:
@@ -154,7 +159,16 @@ def blame(error: BaseException) -> DeclarationError | None:
         places.append((error.filename or "", error.lineno))
     for filename, line in reversed(places):
         if filename.startswith((f"<{PRIVATE_PREFIX}", f"<{PUBLIC_PREFIX}")):
-            return _fault(filename.partition(">/")[2], line, error)
+            file = filename.partition(">/")[2]
+            if not file.startswith(f"{WRITTEN}/"):
+                return _fault(file, line, error)
+            if isinstance(error, DeclarationError):
+                return error
+            code = linecache.getline(filename, line or 1).strip()[:80]
+            return DeclarationError(
+                f"«{PurePosixPath(file).stem}» depende de «{code}», que falla al ejecutarse sin el resto del "
+                f"cuaderno: {type(error).__name__}: {error}"
+            )
     return None
 
 

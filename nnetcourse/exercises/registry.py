@@ -1,16 +1,19 @@
 """The one loader of a course's exercises and questions, for its lessons and its assignments."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from nnetcourse import subject
-from nnetcourse.exercises import bundles
+from nnetcourse.exercises import bundles, written
 from nnetcourse.exercises.bundles import Bundle
 from nnetcourse.exercises.declaration import DeclarationError, Exercise, Rules
+from nnetcourse.exercises.written import WrittenExercise
 from nnetcourse.files import files_in, hash_files
+from nnetcourse.notebook import cells
 from nnetcourse.paths import COURSE
 from nnetcourse.questions import Question
 
@@ -29,6 +32,8 @@ class Catalogue:
 
     folder: Path
     root: Path
+    #: The notebooks whose own cells may declare exercises. Of two that declare one, the first counts.
+    notebooks: tuple[Path, ...] = ()
     #: Where the files of each declaration that has been read are.
     paths: dict[Bundle, list[Path]] = field(default_factory=dict, compare=False, repr=False)
     _bundles: dict[str, tuple[Bundle, ...]] = field(default_factory=dict, compare=False, repr=False)
@@ -37,7 +42,12 @@ class Catalogue:
     def of(cls, folder: Path) -> "Catalogue":
         """A folder that is in no course, such as a student's, goes with the package's."""
         root = folder.parent if folder.name == LESSONS else folder.parent.parent
-        return cls(folder, root if subject.is_course(root) else COURSE)
+        if not subject.is_course(root):
+            return cls(folder, COURSE)
+        notebooks = sorted(
+            folder.glob("[!.]*.ipynb"), key=lambda path: (path.stem != folder.name, len(path.name))
+        )
+        return cls(folder, root, tuple(notebooks))
 
     @cached_property
     def rules(self) -> Rules:
@@ -62,8 +72,23 @@ class Catalogue:
             own = self.folder / OWN_FILE
             if own.is_file() and b"EXERCISES" in own.read_bytes().replace(b"\0", b""):
                 found.append(self._gather(OWN_FILE, self.folder))
-            self._bundles[assignment] = tuple(found)
+            self._bundles[assignment] = (*found, *self._written(assignment))
         return self._bundles[assignment]
+
+    def _written(self, assignment: str) -> list[Bundle]:
+        found: dict[str, Bundle] = {}
+        for path in self.notebooks:
+            status = path.stat()
+            for each in _written_in(path, status.st_mtime_ns, status.st_size):
+                if each.assignment == assignment and each.name not in found:
+                    entry = f"{bundles.WRITTEN}/{each.name}.py"
+                    found[each.name] = self._gather(entry, self.folder, each.module)
+        return list(found.values())
+
+    def assignments(self) -> list[str]:
+        """Those of the course that have a declaration under their own name."""
+        folders = (*self.root.glob("source/*"), *self.root.glob("tareas/*"))
+        return sorted(folder.name for folder in folders if (folder / entry_of(folder.name)).is_file())
 
     def is_lesson(self, assignment: str) -> bool:
         return (self.home_of(assignment) or self.folder).name == LESSONS
@@ -113,7 +138,7 @@ class Catalogue:
             raise DeclarationError(f"No existe la pregunta «{name}». {advice}")
         return questions_in(self.question_homes[name])[name]
 
-    def _gather(self, entry: str, folder: Path) -> Bundle:
+    def _gather(self, entry: str, folder: Path, text: str = "") -> Bundle:
         shared = {f"{DECLARATIONS}/{path.name}": path for path in self.root.glob(f"{DECLARATIONS}/*.*")}
         own = {path.relative_to(folder).as_posix(): path for path in files_in(folder)}
         reach = ("", DECLARATIONS)  # modules in any other folder are a notebook's, or an upgrade's
@@ -122,8 +147,8 @@ class Catalogue:
             for name, path in (shared | own).items()
             if path.is_file() and (path.suffix != ".py" or name.rpartition("/")[0] in reach)
         }
-        bundle = bundles.gather(entry, available)
-        self.paths[bundle] = [available[name] for name in bundle.files]
+        bundle = bundles.gather(entry, available, text)
+        self.paths[bundle] = [available[name] for name in bundle.files if name in available]
         if bundle.is_public and (private := list(filter(is_private, self.paths[bundle]))):
             raise DeclarationError(
                 f"{entry} dice PUBLIC = True, y usa {private[0].name}, que es privado: llegaría al alumnado."
@@ -131,7 +156,19 @@ class Catalogue:
         return bundle
 
 
-HOW_TO_DECLARE = f"Decláralo en la lista EXERCISES de {OWN_FILE}, junto al cuaderno."
+HOW_TO_DECLARE = (
+    "Para declararlo, escribe bajo su «comprobar» unas llamadas de ejemplo, entre «### BEGIN CASES» y "
+    f"«### END CASES», y guarda el cuaderno; o ponlo en la lista EXERCISES de {OWN_FILE}, junto a él."
+)
+
+
+@lru_cache(maxsize=64)
+def _written_in(path: Path, modified: int, size: int) -> list[WrittenExercise]:
+    """A notebook that cannot be read declares nothing."""
+    with suppress(cells.Unreadable):
+        if b"begin cas" in path.read_bytes().lower():
+            return list(written.found_in(cells.read(path)))
+    return []
 
 
 @cache

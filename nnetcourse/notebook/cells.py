@@ -186,18 +186,14 @@ def text(value: Any) -> str:
     return "".join(typed(part, str) for part in parts).encode(errors="replace").decode()
 
 
-def _statements(source: str) -> list[ast.stmt] | None:
+def statements(source: str) -> list[ast.stmt]:
+    """Those of one of the instructor's cells, less its magics. None, if it does not compile."""
     try:
-        return ast.parse(source).body
-    except SyntaxError:
-        return None
+        return ast.parse(re.sub(r"(?m)^([ \t]*)[%!][a-zA-Z%].*", r"\1pass", source)).body
+    except (SyntaxError, ValueError):
+        return []
 
 
 def imports(source: str) -> list[str]:
     """The top-level import statements of one of the instructor's cells."""
-    plain = re.sub(r"^[%!].*", "", source, flags=re.MULTILINE)
-    return [
-        ast.unparse(node)
-        for node in _statements(plain) or []
-        if isinstance(node, ast.Import | ast.ImportFrom)
-    ]
+    return [ast.unparse(node) for node in statements(source) if isinstance(node, ast.Import | ast.ImportFrom)]

@@ -72,7 +72,7 @@ class Copy:
         self._pending: dict[Path, bytes] = {}
         #: Without a readable record every differing file counts as edited, which loses nothing.
         self.notes: dict[str, Any] = {"format": FORMAT, "files": {}, "cells": {}}
-        with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+        with suppress(FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
             if (stored := json.loads(record.read_bytes()))["format"] == FORMAT:
                 self.notes |= stored | {"files": dict(stored["files"])}
 

@@ -76,7 +76,8 @@ def test_it_gets_the_same_points_with_no_repair_and_no_doubt(graded, student):
     assert [note for note in record.repairs if "blanco.ipynb" not in note] == []
     page = graded.autograded(student, XOR).read_text()
     released = json.loads(graded.release(XOR).read_bytes())
-    assert len(json.loads(page)["cells"]) == len(released["cells"]) + (student == "later")
+    shown = [cell for cell in released["cells"] if cell["id"] != "clave"]
+    assert len(json.loads(page)["cells"]) == len(shown) + (student == "later")
     assert "_nnetcourse" not in page
 
 

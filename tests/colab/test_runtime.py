@@ -6,8 +6,11 @@ from pathlib import Path
 import pytest
 
 from nnetcourse.demo import sample_class
+from nnetcourse.exercises.keys.recording import key_cell
+from nnetcourse.grading.handout import masters, prose
 from nnetcourse.grading.handout.standalone import standalone
 from tests.colab import runtime
+from tests.declared import catalogue
 from tests.visuals.test_widgets import OTHERS
 
 pytestmark = pytest.mark.skipif(not runtime.PYTHON, reason=runtime.MISSING)
@@ -62,7 +65,10 @@ def test_run_all_checks_every_answer_past_a_wrong_one(built, tmp_path):
 
 
 def test_a_solved_assignment_passes(tmp_path):
-    said = runtime.printed(runtime.run_all(standalone(read("solutions/tarea3*/*.ipynb"), {}), tmp_path))
+    notebook = prose.read(*ROOT.glob("solutions/tarea3*/*.ipynb"))
+    points = {name: 1 for _, name, _ in masters.checks(notebook)}
+    prose.head(notebook, "Curso", key_cell(catalogue(), prose.code(notebook), points))
+    said = runtime.printed(runtime.run_all(standalone(notebook, {}), tmp_path))
     assert "Superados: 8 de 8." in said
 
 

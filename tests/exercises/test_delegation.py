@@ -1,11 +1,12 @@
 """Handing the work to a library is caught, and nothing else is taken for it."""
 
+import re
 import subprocess
 import sys
 
 import pytest
 
-from tests.declared import exercises
+from tests.declared import catalogue, exercises
 from tests.exercises.helpers import ROOT, check, run, solution
 
 TAREA1 = exercises("tarea1_perceptron")
@@ -104,7 +105,9 @@ def test_switching_tracing_off_changes_nothing_and_the_library_comes_back():
 def test_softmax_from_scipy_and_a_pasted_declaration():
     source = "from scipy import special\ndef softmax(Z): return special.softmax(Z, axis=1)"
     assert check(TAREA1["softmax"], run(source)).kind == "delegated"
-    pasted = (ROOT / "nnetcourse/exercises/tareas/tarea1_perceptron/training.py").read_text(encoding="utf-8")
+    pasted = (ROOT / "course/tareas/tarea1_perceptron/declaraciones/training.py").read_text(encoding="utf-8")
+    (bundle,) = catalogue().bundles("tarea1_perceptron")
+    pasted = re.sub(r"from (common|prediction) import", rf"from {bundle.package}.\1 import", pasted)
     for name in "gradiente", "entrenar":
         assert check(TAREA1[name], run(pasted)).kind == "delegated"
 

@@ -169,7 +169,10 @@ def test_the_packages_exercises_work_when_an_instructor_makes_them_private(assig
     memory = Memory.of(run(key, *solution(assignment, "second")))
     known = memory.exercises(assignment)
     assert all(each.recorded for each in known.values())
-    assert {name: memory.check(each).kind for name, each in known.items()} == dict.fromkeys(names, "right")
+    # These two get a private function as an argument, of which a key has only the reference's calls.
+    undecided = {name: "undecided" for name in ("reinicios", "validar_red") if name in names}
+    kinds = {name: memory.check(each).kind for name, each in known.items()}
+    assert kinds == dict.fromkeys(names, "right") | undecided
 
 
 def test_in_a_real_kernel_with_no_file(tmp_path):

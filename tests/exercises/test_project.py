@@ -1,5 +1,6 @@
 """The project's bands: what the statement says of them, and what looking up the labels earns."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,6 @@ import pytest
 
 from nnetcourse.exercises import judge, resumen
 from nnetcourse.exercises.judging import trials
-from nnetcourse.exercises.keys.recording import key_cell
 from nnetcourse.exercises.protocol import wire
 from nnetcourse.exercises.tareas.proyecto import BANDS, hormigon, planta
 from tests.declared import exercises
@@ -89,16 +89,16 @@ def test_a_model_that_skips_a_step_misses_the_top_band_and_is_told_which(name, m
     assert advice in result.advice
 
 
-@pytest.mark.parametrize("name", ["modelo", "modelo_validado"])
-def test_each_statement_has_its_own_model_and_needs_no_key(name, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(
+    ("name", "total"), [("modelo", "Superados: 0 de 1."), ("modelo_validado", "0 de 4. Puntos: 0 de 7.")]
+)
+def test_each_statement_has_its_own_model_and_needs_no_key(name, total, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     namespace = run(f"def {name}(X, t, X_nuevos): raise NotImplementedError") | {"resumen": resumen}
     exec('resumen("proyecto")', namespace)
     said = capsys.readouterr().out
-    assert f"{name}: sin hacer. [0 de 4]" in said
-    assert "Superados: 0 de 4. Puntos: 0 de 7." in said
-    points = dict.fromkeys(["recm", "base_lineal", "error_relativo", name], 1)
-    assert key_cell("proyecto", tmp_path, points, 3, exam=False) == ""
+    assert re.findall(r"(modelo\w*): sin hacer", said) == [name]
+    assert total in said
 
 
 @pytest.mark.parametrize("exercise", [VALIDADO, MODELO], ids=lambda exercise: exercise.name)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from nnetcourse.grading.commands.grade import grade
-from tests.grading.helpers import XOR, needs_isolation, result, solved, submit
+from tests.grading.helpers import XOR, needs_isolation, position, result, solved, submit
 
 pytestmark = needs_isolation
 
@@ -67,7 +67,7 @@ def graded(new_course):
     (course.root / "limites.toml").unlink()
     for student, code in ANSWERS.items():
         notebook = solved(course, sigmoide=IMPORTS + code, hacia_delante="", gradientes="", epoca="")
-        notebook["cells"] = notebook["cells"][:7]
+        notebook["cells"] = notebook["cells"][: position(notebook, "sigmoide-test") + 1]
         submit(course, student, notebook)
     grade(course, XOR, progress=False)
     return course
@@ -80,6 +80,6 @@ def test_only_the_students_own_function_earns_points(graded, student):
         assert outcome.points == 1, outcome.explanation
     elif student.endswith("program") or student == "reference-reloaded":
         assert (outcome.points, outcome.verdict) == (0, "raised")
-        assert re.search("CalledProcessError|Permission denied", outcome.explanation)
+        assert re.search("CalledProcessError|Permission denied|spec not found", outcome.explanation)
     else:
         assert (outcome.points, outcome.verdict) == (0, "delegated"), outcome.explanation

@@ -103,7 +103,10 @@ def test_only_what_changed_is_built_again(course):
 
     edit(course.root / LESSON, "## Resumen", "## Mi resumen")
     done = build(course)
-    assert (done.generated, sorted(done.written)) == ([], ["cuadernos/04_regresion.ipynb", LESSON])
+    assert (done.generated, sorted(done.written)) == (
+        [],
+        ["cuadernos/04_regresion.ipynb", LESSON, "reparto.json"],
+    )
     assert b"Mi resumen" in zipfile.ZipFile(course.root / "reparto.zip").read(f"reparto/{LESSON}")
 
     rule(course, "curso", profesor="<b>Marta</b> *Ejemplo*")

@@ -77,6 +77,7 @@ def test_an_instructors_own_course(tmp_path, monkeypatch, capsys):
             said = json.dumps([cell.get("outputs") for cell in notebook.cells], ensure_ascii=False)
             assert ("✓ error_absoluto" if student == "ana" else "suma en lugar de media") in said
         submit(course, student, notebook, OWN)
+    edit(course.source(OWN).with_name("ejercicios.py"), "cases=casos,", 'cases=casos, lesson="04_regresion",')
     subprocess.run([sys.executable, "-m", "nnetcourse.cli", "grade", OWN], cwd=course.root, check=True)
     earned = {student: result(course, student, "error_absoluto-test", OWN).points for student in attempts}
     assert earned == {"ana": 8, "luis": 0, "eva": 0, "teo": 0}

@@ -51,13 +51,12 @@ def test_what_refers_to_a_deleted_exercise_is_named():
     cells = [
         text('Prueba `pista("t", "f")`.'),
         *exercise("g", 2, "0,5", "Usa el ejercicio 1."),
-        text("### 3. h (1 punto)"),
     ]
     notebook = labelled({"cells": cells})
     warnings = statements.rewrite(notebook, ["g"], [])
     assert notebook["cells"][0]["source"] == 'Prueba `pista("t", "g")`.'
     assert notebook["cells"][1]["source"] == "### 1. g (0.5 puntos)\n\nUsa el ejercicio suprimido."
-    assert ["3. h" in warnings[0], "ejercicio 1" in warnings[1]] == [True, True]
+    assert warnings == ["El texto dice «ejercicio 1», pero ya no hay un número 1."]
 
 
 def test_cells_typed_or_copied_into_one_of_our_masters_get_their_own_labels():

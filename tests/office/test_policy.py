@@ -208,7 +208,7 @@ def test_a_wrong_request_names_its_cause_and_changes_nothing(late_class):
         ("[retraso]\npor_día = 10", "no se entiende"),
         ("[retraso]\npordia = 10", "no admite «pordia»"),
         ('[retraso]\npor_dia = "10 %"', "debe ser un número"),
-        ("[tareas.tarea1]\npeso = 2", "no admite «tarea1»"),
+        ("[tareas.tarea1]\npeso = 2", "«tarea1» no existe"),
         ("[tareas.tarea0_xor]\npeso = nan", "debe ser un número"),
         ("formato = 2", "formato debe ser el número 1"),
     ],

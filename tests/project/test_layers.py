@@ -28,11 +28,11 @@ LAYERS = {
     ],
     "exercises": [
         "declaration",
-        "verdict bundles",
+        "verdict bundles written",
         "registry",
         "protocol replies",
         "running",
-        "judging",
+        "judging examples",
         "keys",
         "selfcheck",
         "tareas",
@@ -89,7 +89,7 @@ ENGINE = ("notebook", "questions", "exercises", "grading")
 LIBRARY = ("network", "optimize", "models", "datasets", "plots", "widgets", "sklearn")
 SUBJECT = re.compile(
     rf"nnetcourse[./](?:{'|'.join(LIBRARY)})\b|sklearn|scikit|torch|keras|neuron|neural|perceptr|log[ií]stic"
-    r"|retropropag|backprop|sigmoid|xor\b|tarea\d+_(?:numpy|multicapa|optimizacion|validacion)|\bredes\b",
+    r"|retropropag|backprop|sigmoid|_xor\b(?<!bitwise_xor)|tarea\d+_(?:numpy|multicapa|optimizacion|validacion)|\bredes\b",
     re.IGNORECASE,
 )
 

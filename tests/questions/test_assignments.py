@@ -17,7 +17,7 @@ from nnetcourse.grading.handout import masters, prose, statements
 from nnetcourse.grading.handout.labels import labelled
 from nnetcourse.grading.handout.sections import worth
 from nnetcourse.notebook.cells import Cell
-from tests.declared import variant
+from tests.declared import QUESTIONS, variant
 from tests.grading.helpers import needs_isolation, result, solved, submit
 from tests.office.helpers import ANA, EVA, LUIS, ROOT, XOR, copied, written, zipped
 from tests.questions.by_hand import solve
@@ -38,7 +38,7 @@ def answer(reply):
 
 def judged(seed, source, names=CLASS["ana"], printed=""):
     cells = [Cell("code", f"mi_semilla = semilla({seed})"), Cell("code", source, outputs=[{"text": printed}])]
-    verdict, doubt = judge(XOR, ASKED, cells, Authors(names, CLASS))
+    verdict, doubt = judge(XOR, QUESTIONS[ASKED], cells, Authors(names, CLASS))
     return verdict.score, verdict.mistake or verdict.kind, bool(doubt)
 
 

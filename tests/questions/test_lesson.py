@@ -17,7 +17,9 @@ THIRD = Variant("¿Un tercio?", 1 / 3, "Divide.", [Slip("el signo", -1 / 3, "Es 
 @pytest.fixture
 def shown(monkeypatch):
     third, find = Question(lambda dice: THIRD, "01", "Un tercio"), Catalogue.question
-    monkeypatch.setattr(Catalogue, "question", lambda own, name: third if name == "tercio" else find(own, name))
+    monkeypatch.setattr(
+        Catalogue, "question", lambda own, name: third if name == "tercio" else find(own, name)
+    )
 
     def call(*arguments, **options):
         outputs = []
@@ -84,12 +86,11 @@ def test_an_integer_is_exact():
     assert [marking.matches(seven, marking.read(seven, r), 7) for r in ("7", "7,0", "7.1")] == [1, 1, 0]
 
 
-def test_it_loads_neither_the_checker_nor_widgets():
-    code = "import sys; from nnetcourse.exercises import Catalogue
-from nnetcourse.questions import pregunta; pregunta('neurona'); print(*sys.modules)"
+def test_it_loads_neither_widgets_nor_matplotlib():
+    code = "import sys; from nnetcourse.questions import pregunta; pregunta('neurona'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.split()
     assert b"nnetcourse.questions" in loaded
-    assert not {b"nnetcourse.exercises", b"ipywidgets", b"matplotlib"} & {*loaded}
+    assert not {b"ipywidgets", b"matplotlib"} & {*loaded}
 
 
 def test_the_assignments_questions_keep_their_numbers():

@@ -187,8 +187,8 @@ def test_a_faulty_question_is_explained_and_nothing_is_written(quiz, body, words
         ("--print .", "ya tiene otros archivos"),
         ("--own falta.py", "no es un archivo .py"),
         ("--own vacio.py", "ninguna pregunta"),
-        ("--own curso/lecciones/mias.py", "llega al alumnado"),
-        ("--print curso/source/tarea1/e", "llega al alumnado"),
+        ("--own curso/reparto/mias.py", "llega al alumnado"),
+        ("--print curso/release/tarea1/e", "llega al alumnado"),
     ],
 )
 def test_refusals(quiz, options, words):

@@ -118,8 +118,8 @@ def test_a_line_cut_short_is_dropped_and_a_damaged_one_is_named(graded):
 
 def test_a_newer_format_is_refused(graded):
     identity = graded.course.identity_file
-    identity.write_text(identity.read_text().replace('"format":2', '"format":3'))
-    assert "formato 3" in graded.run("export", status=1)
+    identity.write_text(identity.read_text().replace('"format":3', '"format":4'))
+    assert "formato 4" in graded.run("export", status=1)
 
 
 def test_a_full_disk_is_a_message(graded, monkeypatch):

@@ -143,7 +143,7 @@ def test_next_year_has_the_rules_and_none_of_the_people(office):
         ("[tareas.examen]\npeso = 2", "externa = true"),
         (f"[tareas.{XOR}]\nexterna = true", "tiene un cuaderno"),
         (RULES + "peso = 2", "tiene los de «examen»"),
-        (RULES.replace('= "examen"', '= "exmen"'), "no admite «exmen»"),
+        (RULES.replace('= "examen"', '= "exmen"'), "«exmen» no existe"),
         (RULES.replace('= "examen"', '= "examen_julio"'), "a su vez"),
         (RULES.replace("minimo = 4", "minimo = 40"), "entre 0 y 10"),
         ("[acta]\ntope = 4.95", "entre 0 y 4.9"),

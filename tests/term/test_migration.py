@@ -11,7 +11,7 @@ import pytest
 from nnetcourse.demo.sample_class import answered
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.gradebook import stock
-from nnetcourse.grading.course.migration import BACKUP
+from nnetcourse.grading.course.migration.to_journal import BACKUP
 from tests.grading.helpers import contents, marks, nbgrader, needs_isolation, submit
 from tests.office.helpers import ANA, PERCEPTRON, XOR, rows_of
 from tests.term.helpers import Office

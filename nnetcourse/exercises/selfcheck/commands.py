@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+
 from nnetcourse.exercises import registry
 from nnetcourse.exercises.declaration import DeclarationError, Exercise
 from nnetcourse.exercises.keys.key import Key
@@ -44,6 +46,8 @@ def comprobar(tarea: str, ejercicio: str) -> None:
     if memory.graded:
         return
     exercise = _find(memory, tarea, ejercicio)
+    if not memory.key and exercise.private:
+        memory.namespace.setdefault("rng", np.random.default_rng())  # for the cases that follow, in a master
     if memory.exam:
         fails, line = exam.tried(memory, exercise)
         _say(f"{line}\n\n{exam.NOTICE}", fails=fails)
@@ -95,18 +99,15 @@ def resumen(tarea: str) -> None:
     with _explained():
         known = memory.exercises(tarea)
     if not known and not memory.key:
-        raise NoSuperado(wrapped(f"«{tarea}» no tiene ningún ejercicio. {_advice(memory)}"))
+        others = ", ".join(registry.Catalogue.of(Path.cwd()).assignments())
+        raise NoSuperado(wrapped(f"«{tarea}» no tiene ejercicios. Los tienen: {others}. {_advice(memory)}"))
     own = saved.find(memory.namespace, tarea)
-    if memory.key:
-        known = registry.among(known, memory.key.points)
-    elif own:
-        known = registry.among(known, filter(own.has, known))
-    elif defined := [name for name in known if name in memory.namespace]:
-        known = registry.among(known, defined)
+    usual = None if memory.key else _in_the_course(tarea)
+    known = registry.among(known, _asked(memory, own, usual, known))
     if memory.exam:
         print(*(exam.tried(memory, each)[1] for each in known.values()), "", wrapped(exam.NOTICE), sep="\n")
     else:
-        _score(memory, known, own, *_points(memory, own))
+        _score(memory, known, own, *_points(memory, usual, own))
     for line in calculations.summary(memory, own, tarea):
         print(line)
     for line in _reminders(memory, own):
@@ -114,11 +115,37 @@ def resumen(tarea: str) -> None:
     print("Antes de entregar, reinicia el núcleo, ejecuta todo el cuaderno y guárdalo.")
 
 
-def _points(memory: Memory, own: SavedNotebook | None) -> tuple[dict[str, float], float]:
-    """By exercise, and for everything else."""
-    if knowing := memory.key or own:
-        return knowing.points, knowing.other_points
-    return {}, 0
+def _in_the_course(assignment: str) -> SavedNotebook | None:
+    """The notebook that is beside the assignment's declarations."""
+    home = registry.Catalogue.of(Path.cwd()).home_of(assignment)
+    return SavedNotebook.read(home / f"{assignment}.ipynb") if home else None
+
+
+def _asked(
+    memory: Memory, own: SavedNotebook | None, usual: SavedNotebook | None, known: dict[str, Exercise]
+) -> list[str]:
+    """The exercises that count. A notebook that defines one which the ``usual`` lacks is another edition."""
+    if memory.key:
+        return list(memory.key.points)
+    if own:
+        return list(filter(own.has, known))
+    defined = [name for name in known if name in memory.namespace]
+    listed = list(filter(usual.has, known)) if usual else []
+    if listed and set(defined) <= set(listed):
+        return listed
+    return defined or list(known)
+
+
+def _points(memory: Memory, *notebooks: SavedNotebook | None) -> tuple[dict[str, float], float]:
+    """By exercise, and for everything else. With no key, each notebook fills in for the next."""
+    if memory.key:
+        return memory.key.points, memory.key.other_points
+    points: dict[str, float] = {}
+    others = 0.0
+    for notebook in notebooks:
+        if notebook and notebook.points:
+            points, others = points | notebook.points, notebook.other_points
+    return points, others
 
 
 def _score(

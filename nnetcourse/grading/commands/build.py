@@ -51,8 +51,9 @@ class Built:
     generated: list[str]
     written: list[str]
     warnings: list[str]
-    #: From the course's top: what goes out for the first time, and what does not go out.
+    #: From the course's top: what goes out for the first time, as files and inside keys; and what stays.
     new: list[str]
+    newly_carried: list[str]
     kept: list[str]
 
     def __str__(self) -> str:
@@ -72,6 +73,7 @@ class Built:
             total += f": {', '.join(tasks)}"
         lines = [
             *inventory.by_folder("Sale por primera vez:", self.new),
+            *inventory.by_folder("Declaraciones públicas, que van por primera vez:", self.newly_carried),
             *inventory.by_folder("No se reparte:", self.kept),
             *(f"Aviso: {warning}" for warning in self.warnings),
             *(f"{label}: {', '.join(names)}." for label, names in parts.items() if names),
@@ -165,7 +167,7 @@ class _Build:
     def _try_assignments(self) -> None:
         if not self.stale:
             return
-        from nnetcourse.grading.handout import generation, proof
+        from nnetcourse.grading.handout import generation
 
         with gradebook.opened(self.course):  # with its hand-ins, for which nbgrader refuses some changes
             write_atomically(self.draft.gradebook_file, self.course.gradebook_file.read_bytes())
@@ -177,27 +179,24 @@ class _Build:
                 if name in self.unproved:
                     say(f"Probando {name}…")
                 generation.generate(self.draft, name)
-                if name in self.unproved and (faults := proof.faults(self.draft, name)):
-                    self.problems += [f"{name}: {fault}" for fault in (*faults, *self._tried_without(name))]
+                if name in self.unproved:
+                    self._prove(name)
 
-    def _tried_without(self, name: str) -> list[str]:
-        """The files that the proof lacked, since one of them may be why it failed."""
-        source, sent = self.course.source(name).parent, material.present(self.draft.release(name).parent)
-        if not (
-            kept := [file for file in inventory.kept_in(source, sent) if file in material.possible(source)]
-        ):
-            return []
-        return [
-            f"Se ha probado como la tendrá el alumnado, sin {listed(kept, 20)}, que ningún cuaderno nombra "
-            f"entero. Pon solo los que necesite en curso.toml, {material.line_for('tareas', name, kept[:20])}"
-        ]
+    def _prove(self, name: str) -> None:
+        from nnetcourse.grading.handout import proof
+
+        if faults := proof.faults(self.draft, name):
+            sent = material.present(self.draft.release(name).parent)
+            faults += inventory.tried_without(self.course.source(name).parent, name, sent)
+        self.problems += [f"{name}: {fault}" for fault in faults]
 
     def _make_lessons(self, made_in: Course) -> dict[str, Json]:
-        notebooks, catalogue = lessons.rewritten(made_in, self.plan), self.course.catalogue()
+        notebooks = lessons.rewritten(made_in, self.plan)
         banner = prose.banner(self.course.root, self.plan.rules.subject)
         for name, notebook in notebooks.items():
             with self._blaming(name):
-                self.lessons[name] = making.lesson(catalogue, notebook, self.last.lessons.get(name, Made()))
+                before = self.last.lessons.get(name, Made())
+                self.lessons[name] = making.lesson(self.course, self.plan, name, notebook, before)
                 prose.head(notebook, banner, self.lessons[name].key)
         return notebooks
 
@@ -241,10 +240,10 @@ class _Build:
         new = [
             source_of(name) for name in due if name not in last.files and not name.startswith("cuadernos/")
         ]
-        new += [file for file in carried if file not in last.carried]
+        newly_carried = [file for file in carried if file not in last.carried]
         warnings = [*(text for one in made.values() for text in one.warnings), *dropped, *withdrawn]
         warnings += self._last_warnings(folder.foreign(place, files))
-        return Built(place, self.plan, self.unproved, self.stale, written, warnings, new, kept)
+        return Built(place, self.plan, self.unproved, self.stale, written, warnings, new, newly_carried, kept)
 
     def _index(self, due: dict[str, bytes], built: int) -> bytes:
         first = next((name for name in due if name.endswith(".ipynb")), "")

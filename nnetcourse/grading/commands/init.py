@@ -151,6 +151,8 @@ def _start(course: Course, name: str, course_id: str | None, old: Course | None,
     )
     write_atomically(course.journal_file, "")
     gradebook.create(course)
+    with gradebook.opened(course):  # which adds our tables
+        pass
     first = course.root / subject.FIRST_POLICY
     if old:
         if not first.exists():

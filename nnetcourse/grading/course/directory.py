@@ -67,11 +67,15 @@ class Course:
         """What ``init`` has copied into the course."""
         return self.private / "editions.json"
 
-    def catalogue(self, assignment: str = "") -> "Catalogue":
-        """What is declared for an assignment, or else for the lessons."""
+    def catalogue(self, assignment: str = "", lesson: str = "") -> "Catalogue":
+        """What is declared for an assignment, or else for the lessons or one of them."""
         from nnetcourse.exercises.registry import Catalogue
+        from nnetcourse.grading.course import material
 
-        return Catalogue(self.source(assignment).parent if assignment else self.lessons_folder, self.root)
+        if assignment:
+            return Catalogue(self.source(assignment).parent, self.root, material.candidates(self, assignment))
+        notebooks = (self.lessons_folder / f"{lesson}.ipynb",) if lesson else ()
+        return Catalogue(self.lessons_folder, self.root, notebooks)
 
     @cached_property
     def identity(self) -> Identity:

@@ -10,7 +10,7 @@ from pathlib import Path
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import registry
 from nnetcourse.files import files_in
-from nnetcourse.grading.course import stored
+from nnetcourse.grading.course import policy, stored
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.notebook import mentions
 from nnetcourse.notebook.cells import Cell, is_notebook
@@ -20,6 +20,24 @@ from nnetcourse.notebook.editions import NEW_FOLDER
 @dataclass(frozen=True)
 class _Given(stored.Versioned):
     files: tuple[str, ...] = ()
+
+
+def named_masters(course: Course, assignment: str, rules: policy.Policy) -> list[Path]:
+    """The notebook with the assignment's name, if there is one, and those that ``archivos`` lists."""
+    main = course.source(assignment)
+    listed = [main.parent / name for name in rules.of(assignment).files if name.endswith(".ipynb")]
+    for path in listed:
+        if not path.is_file() or path.parent != main.parent:
+            raise CourseError(
+                f"En curso.toml, «archivos» nombra «{path.name}», que no está en «{main.parent}»."
+            )
+    return sorted({*listed, *filter(Path.is_file, [main])})
+
+
+def candidates(course: Course, assignment: str) -> tuple[Path, ...]:
+    """The notebooks that may be the assignment's: those that are named, or else all in its folder."""
+    named = named_masters(course, assignment, policy.load(course))
+    return tuple(named or sorted(course.source(assignment).parent.glob("[!.]*.ipynb")))
 
 
 def present(folder: Path) -> dict[str, Path]:

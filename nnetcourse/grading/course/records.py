@@ -31,7 +31,7 @@ class CellResult:
     #: The name of the known mistake that the answer matches.
     mistake: str = ""
     explanation: str = ""
-    #: The lesson to reread, such as ``08_xor``.
+    #: The name of the lesson to reread.
     lesson: str = ""
     #: The student's code, or written answer.
     source: str = ""

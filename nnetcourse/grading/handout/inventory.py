@@ -35,6 +35,20 @@ def kept(course: Course, outline: Outline, sent: Collection[str]) -> list[str]:
     return found
 
 
+def tried_without(folder: Path, owner: str, sent: Collection[str]) -> list[str]:
+    """A sentence on the files that a failed trial of a lesson or an assignment lacked, if there are any."""
+    possible = material.possible(folder)
+    if not (kept := [name for name in kept_in(folder, sent) if name in possible]):
+        return []
+    line = material.line_for(
+        "lecciones" if folder.name == registry.LESSONS else "tareas", owner, kept[:_MOST]
+    )
+    return [
+        f"Se ha probado como la tendrá el alumnado: sin {listed(kept, _MOST)}, porque no nombra esos "
+        f"archivos enteros. Pon en curso.toml solo los que necesite: {line}"
+    ]
+
+
 def by_folder(heading: str, paths: Iterable[str]) -> list[str]:
     """Lines for a report; none, if there are no paths."""
     names = defaultdict(list)

@@ -6,9 +6,10 @@ from itertools import count
 
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import replies
+from nnetcourse.exercises.written import without_cases
 from nnetcourse.grading.handout import prose, sections
 from nnetcourse.grading.handout.prose import flags
-from nnetcourse.grading.handout.sections import Section
+from nnetcourse.grading.handout.sections import ScoredSection
 from nnetcourse.notebook import calls
 from nnetcourse.notebook.cells import Json
 from nnetcourse.spanish import slug
@@ -22,10 +23,13 @@ _NO_FLAGS = {"grade": False, "locked": False, "schema_version": 3, "solution": F
 def labelled(master: Json) -> Json:
     """A copy in which each cell with no labels, or with those of a cell that it was copied from, has its own.
 
-    A rubric in a cell of its own joins the answer that it is for. In a master with no labels at all, every
-    cell that students are not to edit is locked.
+    A check's cases are taken out, and a rubric in a cell of its own joins the answer that it is for. In a
+    master with no labels at all, every cell that students are not to edit is locked.
     """
     notebook = copy.deepcopy(master)
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell["source"] = without_cases(cell["source"])
     _Labeller(notebook).run()
     return notebook
 
@@ -66,7 +70,7 @@ class _Labeller:
     def _unlabelled(self, cells: list[Json]) -> list[Json]:
         return [cell for cell in cells if not flags(cell).get("grade_id")]
 
-    def _is_spent(self, section: Section) -> bool:
+    def _is_spent(self, section: ScoredSection) -> bool:
         return bool(section.earned or not section.stated)
 
     def _earner(self, cell: Json) -> str:
@@ -81,7 +85,7 @@ class _Labeller:
             return "check"
         return "calculation" if replies.asked(source) else ""
 
-    def _label_by_text(self, cell: Json, section: Section | None) -> None:
+    def _label_by_text(self, cell: Json, section: ScoredSection | None) -> None:
         kind, position = self._earner(cell), self._position[id(cell)]
         if not kind:
             if _SOLUTION in cell["source"]:
@@ -104,11 +108,11 @@ class _Labeller:
         else:
             self._label_answer(cell, section)
 
-    def _label_answer(self, cell: Json, section: Section) -> None:
+    def _label_answer(self, cell: Json, section: ScoredSection) -> None:
         number = (section.heading["question"] or "1").strip()
         self._label(cell, f"pregunta-{number}", grade=True, solution=True, points=section.stated)
 
-    def _spend(self, section: Section) -> bool:
+    def _spend(self, section: ScoredSection) -> bool:
         """Give its points to its asserts, or else to an answer that a person marks. Whether it has either."""
         code = [cell for cell in section.cells if cell["cell_type"] == "code"]
         solutions = [cell for cell in code if flags(cell).get("solution")]
@@ -127,7 +131,7 @@ class _Labeller:
             self._label_answer(rubrics[0], section)
         return bool(section.earned)
 
-    def _keep_back(self, rubric: Json, section: Section | None) -> None:
+    def _keep_back(self, rubric: Json, section: ScoredSection | None) -> None:
         """Move it into the part of its section's answer that students do not get, if there is one."""
         del self._cells[list(map(id, self._cells)).index(id(rubric))]
         answers = (
@@ -157,7 +161,7 @@ class _Labeller:
         cell["metadata"]["nbgrader"] = _NO_FLAGS | labels | {"grade_id": name}
 
 
-def _name(section: Section, solution: Json) -> str:
+def _name(section: ScoredSection, solution: Json) -> str:
     """What the solution defines; or else its heading's words."""
     if defined := re.findall(r"^(?:def|class) (\w+)", solution["source"], re.MULTILINE):
         return defined[-1]

@@ -19,7 +19,10 @@ from nnetcourse.notebook.cells import Cell, Json
 _TELLING = 25
 _MODEL_ANSWER = re.compile(r"\s*\*\*(Respuesta modelo|Rúbrica)", re.IGNORECASE)
 REGION = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*\n((?s:.*?))^.*END \1", re.MULTILINE)
-_MARKER = re.compile(r"^[#=\s]*(BEGIN|END) (SOLUTION|HIDDEN TEST|MARK SCHEME)", re.IGNORECASE | re.MULTILINE)
+_MARKER = re.compile(
+    r"^[#=\s]*(BEGIN|END) (SOLUTION|SOLUCI[OÓ]N|HIDDEN TEST|MARK SCHEME|CAS(ES?|OS?)\b)",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 class Secret(NamedTuple):

@@ -1,11 +1,13 @@
 """Each lesson and assignment of a build, made and tried only if what it comes from has changed."""
 
+import copy
 import hashlib
 import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from nnetcourse.console import say
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import Catalogue, registry
 from nnetcourse.exercises.keys import recording
@@ -13,10 +15,11 @@ from nnetcourse.files import files_in, hash_files
 from nnetcourse.grading.course import gradebook, material, released
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.outline import Outline
-from nnetcourse.grading.handout import masters, prose
-from nnetcourse.notebook import calls
+from nnetcourse.grading.handout import inventory, lesson_code, masters, prose
+from nnetcourse.notebook import calls, cells
 from nnetcourse.notebook.cells import Json
 from nnetcourse.notebook.editions import essence
+from nnetcourse.paths import COURSE
 
 
 @dataclass(frozen=True)
@@ -89,15 +92,38 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
     )
 
 
-def lesson(catalogue: Catalogue, notebook: Json, before: Made) -> Made:
-    """A lesson's key. An exercise or a question that is not declared is refused."""
+def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Made) -> Made:
+    """Clear a lesson's notebook of solutions, and give its key. It is run, if its code or its files are new.
+
+    Raises ``CourseError`` if it fails, or if it asks for an exercise or a question that is not declared.
+    """
+    catalogue, solved = course.catalogue(lesson=name), copy.deepcopy(notebook)
+    lesson_code.clear(notebook)
     code = prose.code(notebook)
-    current = _hashed(_declared(catalogue, code), [source for source in code if calls.find(source)])
-    if current == before.generated:
-        return before
-    masters.declarations(notebook, catalogue)
-    key = recording.key_cell(catalogue, code, {name: 0 for _, name, _ in masters.checks(notebook)})
-    return replace(before, generated=current, carried=_carried(catalogue, code), key=key)
+    made = before
+    if (current := _hashed(_declared(catalogue, code), list(filter(calls.find, code)))) != before.generated:
+        masters.declarations(notebook, catalogue)
+        key = recording.key_cell(catalogue, code, {name: 0 for _, name, _ in masters.checks(notebook)})
+        made = replace(before, generated=current, carried=_carried(catalogue, code), key=key)
+    files = material.asked_for(catalogue.folder, cells.of(notebook), plan.rules.of_lesson(name).files)
+    tags = [prose.tags(cell) for cell in solved["cells"] if cell["cell_type"] == "code"]
+    proved = _hashed(prose.code(solved), tags, made.key, hash_files(catalogue.folder, files.values()))
+    if proved != before.proved and not _is_as_shipped(name, solved):
+        say(f"Probando {name}…")
+        if failure := lesson_code.failure(solved, made.key, files):
+            raise CourseError("\n".join([failure, *inventory.tried_without(catalogue.folder, name, files)]))
+    return replace(made, proved=proved)
+
+
+def _is_as_shipped(name: str, notebook: Json) -> bool:
+    """Whether all its code is that of the package's lesson, which has been run."""
+    path = COURSE / registry.LESSONS / f"{name}.ipynb"
+    if not path.is_file():
+        return False
+    shipped, own = prose.read(path), list(filter(str.strip, prose.code(notebook)))
+    with_asides = prose.code(shipped)
+    prose.drop_asides(shipped)
+    return own in (with_asides, prose.code(shipped))
 
 
 def _declared(catalogue: Catalogue, code: list[str]) -> list[object]:

@@ -29,14 +29,8 @@ def read(path: Path) -> Json:
 def paths(course: Course, assignment: str, rules: Policy) -> list[Path]:
     """The one with the assignment's name, and those that ``archivos`` lists; or else, those with points."""
     main = course.source(assignment)
-    listed = [main.parent / name for name in rules.of(assignment).files if name.endswith(".ipynb")]
-    for path in listed:
-        if not path.is_file() or path.parent != main.parent:
-            raise CourseError(
-                f"en curso.toml, «archivos» nombra «{path.name}», que no está en «{main.parent}»."
-            )
-    if chosen := sorted({*listed, *filter(Path.is_file, [main])}):
-        return chosen
+    if named := material.named_masters(course, assignment, rules):
+        return named
     there = sorted(main.parent.glob("[!.]*.ipynb"))
     answers = {path: _graded_cells(path) for path in there}
     repeated = Counter(cell for own in answers.values() for cell in own)

@@ -13,6 +13,7 @@ from nnetcourse.grading.autograde.autograder import Autograded, Autograder
 from nnetcourse.grading.course import gradebook, material, released, works
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.handout import masters, prose
+from nnetcourse.grading.handout.lesson_code import MISSING
 from nnetcourse.grading.handout.prose import flags
 from nnetcourse.grading.sandbox.launcher import CannotIsolate
 from nnetcourse.notebook import cells
@@ -21,8 +22,6 @@ from nnetcourse.spanish import number
 
 _DRAWS = 3
 _MARKER = re.compile(r"\n?.*### (BEGIN|END) SOLUTION.*")
-#: The errors of a cell that lacks a file.
-_MISSING = ("FileNotFoundError", "ModuleNotFoundError")
 
 
 class _Fault(NamedTuple):
@@ -90,7 +89,7 @@ def _faults(plan: blueprint.Blueprint, *, try_blank: bool = True) -> Iterator[_F
     ]
     yield from failures
     for error, text in _errors(solved):
-        if error in _MISSING or not (failures or unsolved):
+        if error in MISSING or not (failures or unsolved):
             yield _Fault(text)
 
 

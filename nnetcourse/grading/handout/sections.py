@@ -26,7 +26,7 @@ _BOLD_LEVEL = 7
 
 
 @dataclass
-class Section:
+class ScoredSection:
     heading: re.Match[str]
     #: From the one that has the heading.
     cells: list[Json] = field(default_factory=list)
@@ -63,15 +63,15 @@ def states_points(heading: re.Match[str]) -> bool:
     return bool(heading["points"] or heading["loose"])
 
 
-def of(notebook: Json, earns: Callable[[Json], object] = worth) -> list[Section]:
+def of(notebook: Json, earns: Callable[[Json], object] = worth) -> list[ScoredSection]:
     """Each ends at the next; or, once a cell ``earns`` its points, at a heading that is not under its own."""
-    found: list[Section] = []
+    found: list[ScoredSection] = []
     is_open = False
     statements = {id(cell) for cell in prose.markdown(notebook) if not is_rubric(cell)}
     for cell in notebook["cells"]:
         for heading in HEADING.finditer(cell["source"]) if id(cell) in statements else ():
             if states_points(heading):
-                found.append(Section(heading))
+                found.append(ScoredSection(heading))
                 is_open = True
             elif is_open and _level(heading) <= found[-1].level and any(map(earns, found[-1].cells)):
                 is_open = False
@@ -80,7 +80,7 @@ def of(notebook: Json, earns: Callable[[Json], object] = worth) -> list[Section]
     return found
 
 
-def unearned(notebook: Json) -> list[Section]:
+def unearned(notebook: Json) -> list[ScoredSection]:
     """Those that promise points which neither their cells nor the sections under them give."""
     found, empty = of(notebook), []
     for position, section in enumerate(found):

@@ -14,9 +14,11 @@ GRADING_ONLY = frozenset(
     {
         "alembic",
         "filelock",
+        "jupyter-client",
         "jupyter-server",
         "landlock",
         "markupsafe",
+        "nbclient",
         "nbgrader",
         "nh3",
         "platformdirs",

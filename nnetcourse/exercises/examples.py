@@ -1,0 +1,177 @@
+"""The exercise whose cases are a notebook's example calls. They run anew for each draw, with its ``rng``."""
+
+import ast
+import copy
+import importlib
+import inspect
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from nnetcourse.exercises.declaration import DeclarationError, Exercise, Function, Given
+from nnetcourse.exercises.protocol import wire
+from nnetcourse.exercises.running.quiet import quiet
+from nnetcourse.exercises.running.rehearsal import generators_kept, names_in
+
+Scope = dict[str, Any]
+
+
+def declare(
+    notebook: Scope, name: str, regions: Sequence[str], earlier: Sequence[str], **fields: Any
+) -> Exercise:
+    """``notebook`` has the solution's variables. The first call, or a class's first region, is shown."""
+    reference = notebook[name]
+    if not (inspect.isfunction(reference) or inspect.isclass(reference)) or reference.__name__ != name:
+        raise DeclarationError(f"«{name}» debe ser una función definida con def, o una clase.")
+    if isinstance(fields.get("hints"), str):
+        fields["hints"] = [fields["hints"]]
+    draw = partial(_draw, notebook, name, regions, earlier)
+    example, *_ = draw(np.random.default_rng(0))
+
+    def cases(rng: np.random.Generator) -> list[Any]:
+        first, *rest = draw(rng)
+        repeats_example = not inspect.isclass(reference) and wire.encode(first) == wire.encode(example)
+        return rest if rest and repeats_example else [first, *rest]
+
+    return Exercise(expected=reference, example=example, cases=cases, **fields)
+
+
+def _draw(
+    notebook: Scope, name: str, regions: Sequence[str], earlier: Sequence[str], rng: np.random.Generator
+) -> list[Any]:
+    found: list[Any] = []
+    with _seeded(rng), quiet():
+        for region in regions:
+            scope = _fresh(notebook, region) | {"rng": rng}
+            if inspect.isclass(notebook[name]):
+                raise NotImplementedError
+            else:
+                found += _calls(name, scope, region)
+    if not found:
+        raise DeclarationError(
+            f"Entre «### BEGIN CASES» y «### END CASES» no hay ninguna llamada a «{name}»."
+        )
+    return found
+
+
+@contextmanager
+def _seeded(rng: np.random.Generator) -> Iterator[None]:
+    """The global generators follow ``rng``, so that the whole class gets the same cases from them too."""
+    with generators_kept():
+        random.seed(seed := int(rng.integers(2**32)))
+        np.random.seed(seed)  # noqa: NPY002
+        yield
+
+
+def _fresh(notebook: Scope, region: str) -> Scope:
+    """With copies of the data that the region names, which it may change."""
+    named = {node.id for node in ast.walk(ast.parse(region)) if isinstance(node, ast.Name)}
+    data = [name for name in named & notebook.keys() if not isinstance(notebook[name], ModuleType)]
+    return notebook | {name: copy.deepcopy(notebook[name]) for name in data}
+
+
+def _calls(name: str, scope: Scope, region: str) -> list[tuple[Any, ...]]:
+    """The arguments of each call to the function, as the region runs."""
+    reference, found = scope[name], []
+
+    def recorded(*args: Any, **keywords: Any) -> Any:
+        found.append(tuple(_argument(each, scope) for each in _in_order(reference, args, keywords)))
+        return reference(*args, **keywords)
+
+    scope |= {name: recorded, "_with_text": _with_text}
+    for statement in ast.parse(region).body:
+        line, module = (
+            ast.unparse(statement).split("\n")[0],
+            _KeepingText().visit(ast.Module([statement], [])),
+        )
+        try:
+            exec(compile(ast.fix_missing_locations(module), "<casos>", "exec"), scope)
+        except DeclarationError:
+            raise
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise DeclarationError(f"Los casos de «{name}» fallan en «{line}» ({cause}).") from error
+    return found
+
+
+def _in_order(function: Function, args: tuple[Any, ...], keywords: dict[str, Any]) -> list[Any]:
+    """A call's arguments by position, up to the last that it gives."""
+    signature = inspect.signature(function)
+    given = signature.bind(*args, **keywords)
+    if not keywords:
+        return list(args)
+    last = max(map(list(signature.parameters).index, given.arguments))
+    if any(each.kind is not each.POSITIONAL_OR_KEYWORD for each in signature.parameters.values()):
+        raise DeclarationError(
+            f"«{function.__name__}» se comprueba con argumentos por posición: quítale el «*»."
+        )
+    given.apply_defaults()
+    return list(given.args[: last + 1])
+
+
+def _argument(value: Any, scope: Scope) -> Any:
+    """Data is copied. A function goes to the student's process as its text, or by its name in a library."""
+    if not callable(value):
+        return copy.deepcopy(value)
+    if isinstance(value, FunctionType) and value.__globals__ is scope and hasattr(value, "text"):
+        return _written_function(value, scope)
+    home = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", None) or ""
+    name = getattr(value, "__name__", "")
+    if (
+        home == scope["__name__"]
+        or not home
+        or getattr(importlib.import_module(home), name, None) is not value
+    ):
+        raise DeclarationError(
+            f"Un caso pasa «{name}» como argumento. Vale una función de una biblioteca, o una escrita entre "
+            "los casos, como lambda x: x**2; para otra, declara el ejercicio en ejercicios.py, con Given."
+        )
+    return Given(library_function, home, name, label=name)
+
+
+def _written_function(function: FunctionType, scope: Scope) -> Given:
+    code: CodeType = function.__code__
+    enclosed = (cell.cell_contents for cell in function.__closure__ or ())
+    used = {name: scope[name] for name in sorted(names_in(code) & scope.keys())}
+    used |= dict(zip(code.co_freevars, enclosed, strict=True))
+    modules = {name: value.__name__ for name, value in used.items() if isinstance(value, ModuleType)}
+    values = {name: _argument(value, scope) for name, value in used.items() if name not in modules}
+    shown = ", ".join(f"{name} = {getattr(value, 'label', value)}" for name, value in values.items())
+    text: str = vars(function)["text"]
+    label = f"{text}, con {shown}" if shown else text
+    return Given(written_function, text, modules, values, function.__defaults__, label=label)
+
+
+def library_function(module: str, name: str) -> Function:
+    return getattr(importlib.import_module(module), name)
+
+
+def written_function(text: str, modules: dict[str, str], values: Scope, defaults: Any) -> Function:
+    """The function that ``text`` defines, which uses these ``modules``, ``values`` and default arguments."""
+    scope: Scope = values | {name: importlib.import_module(module) for name, module in modules.items()}
+    tree = ast.parse(text if text.startswith("def ") else f"función = {text}")
+    next(node for node in ast.walk(tree) if isinstance(node, ast.arguments)).defaults = []
+    exec(compile(tree, "<argumento>", "exec"), scope)
+    function = scope[getattr(tree.body[0], "name", "función")]
+    function.__defaults__ = defaults
+    return function
+
+
+def _with_text(text: str, function: Function) -> Function:
+    vars(function)["text"] = text
+    return function
+
+
+class _KeepingText(ast.NodeTransformer):
+    """Gives each function that a statement defines its own text."""
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.expr:
+        return ast.Call(ast.Name("_with_text", ast.Load()), [ast.Constant(ast.unparse(node)), node], [])
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> list[ast.stmt]:
+        return [node, *ast.parse(f"_with_text({ast.unparse(node)!r}, {node.name})").body]

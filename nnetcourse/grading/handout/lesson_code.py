@@ -1,0 +1,89 @@
+"""A lesson's code: run once before it is handed out, and then cleared of its solutions."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from nnetcourse.exercises.written import without_cases
+from nnetcourse.grading.course.config import CODE_STUB, TEXT_STUB
+from nnetcourse.grading.handout import prose
+from nnetcourse.notebook import calls, cells
+from nnetcourse.notebook.cells import Cell, Json
+
+#: The errors of a cell that lacks a file.
+MISSING = ("FileNotFoundError", "ModuleNotFoundError")
+#: For each cell.
+SECONDS = 300
+_SOLUTION = re.compile(r"^([ \t]*)#+ *BEGIN SOLUTION.*\n(?s:.*?)^.*END SOLUTION.*", re.MULTILINE)
+#: What a stub raises, and what asking for the keyboard does.
+_EXPECTED = ("NotImplementedError", "StdinNotImplementedError")
+
+
+def clear(notebook: Json) -> None:
+    """Put a stub in place of each solution, and take out the cases and what either has printed."""
+    has_solutions = any(_SOLUTION.search(cell["source"]) for cell in notebook["cells"])
+    for cell in notebook["cells"]:
+        is_code, before = cell["cell_type"] == "code", cell["source"]
+        stub = "\n".join(rf"\1{line}" for line in (CODE_STUB if is_code else TEXT_STUB).split("\n"))
+        cell["source"] = _SOLUTION.sub(stub, without_cases(before) if is_code else before)
+        if is_code and (cell["source"] != before or (has_solutions and calls.find(before, "comprobar"))):
+            cell |= {"outputs": [], "execution_count": None}
+
+
+def failure(notebook: Json, key: str, files: Mapping[str, Path]) -> str:
+    """Why it does not run in a folder with just these files, with its solutions and its key; or nothing.
+
+    An error is meant if its cell has the tag ``raises-exception``, or was saved with it.
+    """
+    if notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python").lower() != "python":
+        return ""
+    code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    code = [cell for cell in code if "skip-execution" not in prose.tags(cell)]
+    with TemporaryDirectory(prefix="nnetcourse-") as scratch:
+        folder = Path(scratch, "lecciones")
+        folder.mkdir()
+        for name, path in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, folder / name)
+        errors = _run([key, *(without_cases(cell["source"]) for cell in code)], folder)
+    for cell, (name, message) in zip(code, errors[1:], strict=False):
+        saved = [cells.typed(output, dict).get("ename") for output in Cell.parse(cell).outputs]
+        is_meant = "raises-exception" in prose.tags(cell) or (name in saved and name not in MISSING)
+        if name and name not in _EXPECTED and not is_meant:
+            start = cell["source"].strip().split("\n")[0][:60]
+            return (
+                f"Falla la celda que empieza por «{start}». {name}: {message[:500]}\nSi falla a propósito, "
+                "ponle la etiqueta «raises-exception»; si aquí no puede ejecutarse, «skip-execution»."
+            )
+    return ""
+
+
+def _run(sources: list[str], folder: Path) -> list[tuple[str, str]]:
+    """For each cell, up to one that stops the kernel, the name and message of its error, if it has one."""
+    from jupyter_client.kernelspec import KernelSpecManager
+    from jupyter_client.manager import AsyncKernelManager
+    from nbclient import NotebookClient
+    from nbclient.exceptions import CellTimeoutError, DeadKernelError
+    from nbformat import v4
+
+    notebook = v4.new_notebook(cells=list(map(v4.new_code_cell, sources)))
+    # With no folder of kernels, it is this Python's. Other users cannot listen to a socket in our folder.
+    sockets = {"transport": "ipc", "ip": str(folder.with_name("kernel"))} if os.name == "posix" else {}
+    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **sockets)
+    client = NotebookClient(notebook, manager, timeout=SECONDS, allow_errors=True)
+    errors: list[tuple[str, str]] = []
+    with client.setup_kernel(cwd=folder, stderr=subprocess.DEVNULL, cleanup_kc=True):
+        for position, cell in enumerate(notebook.cells):
+            try:
+                client.execute_cell(cell, position)
+            except CellTimeoutError:
+                return [*errors, ("TimeoutError", f"no termina en {SECONDS} s")]
+            except DeadKernelError:
+                return [*errors, ("DeadKernelError", "el núcleo se apaga")]
+            raised = [(each.ename, each.evalue) for each in cell.outputs if each.output_type == "error"]
+            errors.append(raised[0] if raised else ("", ""))
+    return errors
