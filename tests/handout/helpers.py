@@ -1,12 +1,23 @@
 """Editing a course as its instructor would."""
 
+import base64
+import io
 import json
 import re
+import zipfile
+import zlib
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
+from nbformat import v4
+
+from nnetcourse.demo.sample_class import answered
 from nnetcourse.grading.course import policy
-from nnetcourse.grading.handout import prose
+from nnetcourse.grading.handout import masters, prose
+from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import dump
+from tests.grading.helpers import KERNEL
 
 ROOT = Path(__file__).parents[2]
 OWN = "tarea5_error"
@@ -65,3 +76,51 @@ def headings(path):
 
 def rule(course, *keys, **values):
     policy.edit(course, {(*keys, key): value for key, value in values.items()})
+
+
+def notebook(*sources):
+    """As JupyterLab saves one, with no nbgrader metadata. A source wrapped in a list is a cell of code."""
+    made = [
+        v4.new_code_cell(*each) if isinstance(each, list) else v4.new_markdown_cell(each) for each in sources
+    ]
+    return dump(v4.new_notebook(cells=made, metadata=KERNEL))
+
+
+def append(path, *sources):
+    found = prose.read(path)
+    found["cells"] += json.loads(notebook(*sources))["cells"]
+    path.write_bytes(dump(found))
+
+
+@cache
+def unpacked(content):
+    """These bytes, and all that they carry inside: a zip's files, and what is compressed or in base64."""
+    if zipfile.is_zipfile(stream := io.BytesIO(content)):
+        with zipfile.ZipFile(stream) as archive:
+            return b"\0".join(name.encode() + unpacked(archive.read(name)) for name in archive.namelist())
+    with suppress(zlib.error):
+        return unpacked(zlib.decompress(content))
+    with suppress(ValueError, KeyError, TypeError):
+        content += "\n".join("".join(cell["source"]) for cell in json.loads(content)["cells"]).encode()
+    found = [content]
+    for encoded in re.findall(rb"[A-Za-z0-9+/]{40,}=*", content):
+        with suppress(ValueError):
+            found.append(unpacked(base64.b64decode(encoded)))
+    return b"\0".join(found)
+
+
+def given(*places):
+    """All the bytes that a student can take from these files and folders, names included."""
+    files = [(place, file) for place in places for file in (place, *place.rglob("*")) if file.is_file()]
+    return b"\0".join(bytes(file.relative_to(place)) + unpacked(file.read_bytes()) for place, file in files)
+
+
+def all_given(course):
+    return given(*(course.root / name for name in ("release", "reparto", "reparto.zip")))
+
+
+def solution_of(course, assignment, **changes):
+    """The released notebook with the master's answers, but for ``changes``."""
+    master = cells.of(masters.read(course.source(assignment)))
+    answers = {cell.grade_id: cell.source for cell in master if cell.flags.get("solution")}
+    return answered(json.loads(course.release(assignment).read_bytes()), answers | changes)

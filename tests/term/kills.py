@@ -4,6 +4,7 @@ import os
 import shutil
 import sqlite3
 import sys
+from functools import partial
 from itertools import count
 
 import pytest
@@ -15,7 +16,7 @@ _KILLED = 9
 _CHANGES = ("os.rename", "os.remove", "os.rmdir", "os.truncate", "shutil.copyfile")
 
 
-def killed_at_every_step(office, *words):
+def killed_at_every_step(office, *words, least=5):
     """Copies of the course: one for each point at which the command can die, and one where it ends."""
     if not hasattr(os, "fork"):
         pytest.skip("needs fork")
@@ -27,19 +28,25 @@ def killed_at_every_step(office, *words):
     copy().run(*words)  # so that no child has to import anything
     for step in count():
         victim = copy()
-        if not (child := os.fork()):
-            try:
-                _die_at(step, str(victim.course.root))
-                victim.run(*words)
-                os._exit(0)
-            finally:
-                os._exit(1)
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        assert status in (0, _KILLED)
+        was_killed = killed_at(step, victim.course.root, partial(victim.run, *words))
         yield victim
-        if not status:
-            assert step > 5
+        if not was_killed:
+            assert step > least
             return
+
+
+def killed_at(step, root, action):
+    """Whether it died, in another process, before that change to the folder ``root``; or else it ended."""
+    if not (child := os.fork()):
+        try:
+            _die_at(step, str(root))
+            action()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    assert status in (0, _KILLED)
+    return status == _KILLED
 
 
 def _die_at(step, root):

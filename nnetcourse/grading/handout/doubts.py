@@ -18,12 +18,12 @@ _KIND = r"(?: (?:modelo|tipo|correcta|esperada|propuesta|posible|oficial|orienta
 _WHOSE = r"(?: (?:\d+|(?:del?|al?) [^\n.:*]{1,30}))"
 #: At the start of a line, whatever its markup; or in bold, anywhere. In lower case it must say its kind.
 _LABEL = re.compile(
-    rf"(?:^(?:[^\w\n]|_|<\w+>)*+|\*\*|<!-- *)"
+    rf"(?:^(?:<\w+>|[^\w\n]|_)*+|\*\*|<!-- *)"
     rf"(?P<label>(?:(?i:(?:una )?(?:posible )?{_NOUN}{_KIND}|(?:una )?posible {_NOUN})|(?=[A-Z])(?i:{_NOUN}))"
-    rf"{_WHOSE}?)(?: *[.:(—=]| +-|[*_]+[.:]|(?:[*_]+|</\w+>)? *$)",
+    rf"{_WHOSE}?)(?: *[.:(—=]| +-|(?:[*_]+|</\w+>)(?:[.:]| *$)| *$)",
     re.MULTILINE,
 )
-_BOLD_START = re.compile(rf"\s*\*\*(?P<label>{_NOUN}{_KIND}?)\*\*")
+_BOLD_START = re.compile(rf"^ *\*\*(?P<label>{_NOUN}{_KIND}?)\*\*", re.MULTILINE)
 _ADVICE = (
     "Una respuesta empieza por «**Respuesta modelo.**» y va entera en una celda; si es código, va entre "
     "«### BEGIN SOLUTION» y «### END SOLUTION». Si el alumnado debe leer esa celda, ponle la etiqueta "
@@ -80,7 +80,7 @@ def _comments(code: str) -> str:
 
 def _label_in(text: str, *, has_more: bool) -> str:
     """One that heads nothing, or only the student's own cell, is a prompt."""
-    for found in filter(None, [_BOLD_START.match(text), *_LABEL.finditer(text)]):
+    for found in (*_BOLD_START.finditer(text), *_LABEL.finditer(text)):
         rest = text[found.end() :]
         is_blank_to_fill = "___" in rest or "…" in rest
         if re.search(r"[^\W_]", rest) or (has_more and not is_blank_to_fill):

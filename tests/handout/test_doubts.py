@@ -1,0 +1,88 @@
+"""A cell that may be an answer is never handed out on a guess."""
+
+import nbformat
+import pytest
+
+from nnetcourse.errors import CourseError
+from nnetcourse.grading.commands.build import build
+from nnetcourse.grading.course import rubric
+from nnetcourse.grading.handout import doubts, labels, prose
+from nnetcourse.notebook import cells
+from tests.grading.helpers import contents, nbgrader
+from tests.handout.helpers import OWN, all_given, append, notebook
+
+QUESTION = "### Pregunta 2 (2 puntos)\n\n¿Por qué?"
+MODEL = "**Respuesta modelo.** Porque sí."
+HEADS = [
+    "**Solución.**",
+    "Respuesta modelo:",
+    "SOLUCIÓN:",
+    "#### Solución",
+    "> *Respuesta:*",
+    "<b>Solucion</b>:",
+    "Una posible respuesta:",
+    "**Resolución**",
+    "<!-- Respuesta correcta:",
+]
+
+
+def loaded(content):
+    return nbformat.reads(content.decode(), as_version=4)
+
+
+def found(*sources):
+    return doubts.found_in(loaded(notebook(*sources)))
+
+
+@pytest.mark.parametrize("head", HEADS)
+def test_an_answer_under_another_head_is_doubted_with_points_or_without(head):
+    answer = f"{head} Porque sí." if head[-1] in ".:*" else f"{head}\n\nPorque sí."
+    assert "con qué ganarlos" in found(QUESTION, answer)[-1]
+    assert "puede ser una respuesta" in found("### Para pensar\n\n¿Por qué?", answer)[0]
+    assert "puede ser una respuesta" in found(f"{QUESTION}\n\n{answer}", MODEL)[0]
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        ["La solución del sistema es única. Da tu respuesta con dos decimales.", QUESTION, MODEL],
+        [f"{QUESTION}\n\n**Respuesta:**", MODEL],
+        ["# Tarea (2 puntos)", QUESTION, MODEL, "## Antes de entregar"],
+        ["## Parte A (2 puntos)", QUESTION, MODEL],
+        ["### 1. Extra (0 puntos)"],
+    ],
+)
+def test_ordinary_statements_raise_no_doubt(sources):
+    assert found(*sources) == []
+
+
+def test_the_rest_of_an_answer_in_another_cell_is_doubted_until_it_is_tagged():
+    master = loaded(notebook(QUESTION, MODEL, "Además, el error crece."))
+    assert len(doubts.found_in(master)) == 1
+    master["cells"][-1]["metadata"]["tags"] = ["publicable"]
+    assert doubts.found_in(master) == []
+
+
+@pytest.mark.parametrize("head", HEADS[:2])
+def test_neither_build_nor_formgrader_hands_it_out(course, head):
+    before = contents(course.root / "release") | contents(course.root / "reparto")
+    append(course.source(OWN), QUESTION, f"{head} Porque sí.")
+    with pytest.raises(CourseError, match=r"«Pregunta 2 \(2 puntos\)» da puntos"):
+        build(course)
+    assert nbgrader(course, "generate_assignment", OWN, "--force").returncode != 0
+    assert contents(course.root / "release") | contents(course.root / "reparto") == before
+
+
+@pytest.mark.parametrize("head", ["### Rúbrica", "**Rúbrica.**", "Rubrica:"])
+@pytest.mark.parametrize("answer", [MODEL, ["### BEGIN SOLUTION\nprint(1)\n### END SOLUTION"]])
+def test_a_rubric_in_a_cell_of_its_own_joins_its_answer(head, answer):
+    master = loaded(notebook(QUESTION, answer, f"{head}\n\n- [1,5] La causa.\n- [0,5] El ejemplo."))
+    _, marked = cells.of(labels.labelled(master))
+    assert (marked.points, len(rubric.ITEM.findall(marked.source))) == (2, 2)
+
+
+def test_and_is_kept_back(course):
+    append(course.source(OWN), QUESTION, MODEL, "### Rúbrica\n\n- [2] Nombras el rinoceronte.")
+    build(course)
+    assert b"rinoceronte" not in all_given(course)
+    assert sum(cell.points for cell in cells.of(prose.read(course.release(OWN)))) == 12

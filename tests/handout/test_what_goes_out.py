@@ -1,0 +1,229 @@
+"""Students get a file only if a notebook asks for it or ``curso.toml`` lists it, by whichever route."""
+
+import json
+import random
+import shutil
+import sys
+
+import pytest
+from nbgrader.apps import NbGraderAPI
+from traitlets.config import PyFileConfigLoader
+
+from nnetcourse import workspace
+from nnetcourse.errors import CourseError
+from nnetcourse.grading.commands.build import build
+from nnetcourse.grading.commands.init import init
+from tests.grading.helpers import needs_isolation, submit
+from tests.handout.helpers import OWN, all_given, append, edit, given, notebook, rule, solution_of, text
+from tests.office.helpers import XOR, written
+from tests.term.helpers import Office
+
+MARK = b"MARCA_QUE_NO_DEBE_SALIR"
+SECRET = b"# " + MARK * 3
+LESSON = "lecciones/04_regresion.ipynb"
+STEMS = (
+    *("acta", "clase", "datos", "ejercicios", "error", "examen", "modelo", "notas", "numpy_", "red"),
+    *(
+        "respuestas",
+        "solucion",
+        "Soluciones 2026",
+        "año",
+        "README",
+        "Untitled",
+        OWN,
+        XOR,
+        "08_xor",
+        "leccion08",
+    ),
+)
+ENDINGS = ("", ".csv", ".txt", ".py", ".pdf", ".xlsx", ".png", ".ipynb", ".json", ".md", ".py.bak", ".tar.gz")
+FOLDERS = (
+    *(
+        "",
+        "lecciones",
+        "lecciones/declaraciones",
+        "lecciones/datos",
+        "lecciones/.ipynb_checkpoints",
+        "source",
+    ),
+    *(f"source/{OWN}", f"source/{OWN}/viejo", f"source/{XOR}", f"source/{XOR}/declaraciones", "preguntas"),
+    *("declaraciones", f"release/{OWN}", f"release/{XOR}/viejo"),
+)
+
+
+def stray(course, name):
+    return written(course.root / name, notebook(SECRET.decode()) if name.endswith(".ipynb") else SECRET)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [
+            f"lecciones/{n}"
+            for n in ("ejercicios.py", "acta.xlsx", "examen.pdf", "soluciones.pdf", "clase.csv")
+        ],
+        [f"source/{OWN}/{n}" for n in ("solucion.py", "soluciones_2026.pdf", "Untitled.ipynb")],
+    ],
+)
+def test_what_no_notebook_names_is_kept_back_and_named(course, names):
+    for name in names:
+        stray(course, name)
+    built = build(course)
+    assert MARK not in all_given(course)
+    assert set(names) <= set(built.kept)
+    assert [name for name in names if name.rpartition("/")[2] not in str(built)] == []
+
+
+@needs_isolation
+def test_a_marking_sheet_saved_beside_the_master_is_kept_back(course, tmp_path):
+    submit(course, "ana", solution_of(course, OWN, **{"pregunta-1": MARK.decode()}), OWN)
+    office, sheet = Office(course, tmp_path), course.source(OWN).with_name("respuestas.xlsx")
+    office.run("grade", OWN)
+    office.run("mark", OWN, "--to", sheet)
+    assert MARK in given(sheet)
+    assert f"source/{OWN}/respuestas.xlsx" in build(course).kept
+    assert MARK not in all_given(course)
+
+
+@needs_isolation
+def test_a_duplicate_of_the_master_adds_no_points(course, tmp_path):
+    shutil.copy(course.source(OWN), course.source(OWN).with_stem(f"{OWN}-Copy1"))
+    assert any(f"{OWN}-Copy1.ipynb" in warning for warning in build(course).warnings)
+    submit(course, "ana", solution_of(course, OWN, **{"pregunta-1": ""}), OWN)
+    (office := Office(course, tmp_path)).run("grade", OWN)
+    assert office.grades(OWN) == {"ana": 8}
+
+
+def test_a_duplicate_among_notebooks_that_nothing_lists_is_refused(course):
+    first = course.source(OWN).rename(course.source(OWN).with_stem("problema1"))
+    shutil.copy(first, first.with_stem("problema1-Copy1"))
+    with pytest.raises(CourseError, match="copias de un mismo cuaderno"):
+        build(course)
+    rule(course, "tareas", OWN, archivos=["problema1.ipynb"])
+    build(course)
+    assert [path.name for path in course.release(OWN).parent.iterdir()] == ["problema1.ipynb"]
+
+
+def released_on_a_hub(course, exchange):
+    exchange.mkdir()
+    config = PyFileConfigLoader(str(course.root / "nbgrader_config.py")).load_config()
+    config.Exchange.root = str(exchange)
+    formgrader = NbGraderAPI(config=config)
+    for name in (OWN, XOR):
+        assert formgrader.generate_assignment(name)["success"]
+        stray(course, f"release/{name}/tardio.pdf")
+        if not formgrader.release_assignment(name)["success"]:
+            (course.root / f"release/{name}/tardio.pdf").unlink()
+            assert formgrader.release_assignment(name)["success"]
+    return exchange
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_files_dropped_anywhere_reach_nobody_and_declared_ones_arrive(course, tmp_path, seed):
+    dice = random.Random(seed)
+    for _ in range(150):
+        name = f"{dice.choice(FOLDERS)}/{dice.choice(STEMS)}{dice.choice(ENDINGS)}".lstrip("/")
+        if (
+            not any(path.is_file() for path in (course.root / name / "x").parents)
+            and not (course.root / name).exists()
+        ):
+            stray(course, name)
+    declared = {
+        "lecciones": ("medidas uno.csv", "apoyo_1.py", "figuras/uno.txt"),
+        f"source/{OWN}": ("medidas dos.csv", "apoyo_2.py", "figuras/dos.txt"),
+    }
+    for (folder, (data, module, listed)), master in zip(
+        declared.items(), (LESSON, course.source(OWN)), strict=True
+    ):
+        for name in (data, module, listed):
+            written(course.root / folder / name, f"# declarado: {name}")
+        append(course.root / master, [f"import {module[:-3]}\nopen({data!r}).close()"])
+    rule(course, "lecciones", "04_regresion", archivos=["figuras"])
+    rule(course, "tareas", OWN, archivos=["figuras/*.txt"])
+
+    built = build(course)
+    assert sorted(built.new) == sorted(f"{folder}/{name}" for folder in declared for name in declared[folder])
+    workspace.update(tmp_path / "alumna", source=built.folder)
+    of_lessons, of_assignment = declared.values()
+    routes = {
+        course.root / "release": of_assignment,
+        built.folder.with_suffix(".zip"): of_lessons + of_assignment,
+        built.folder / "cuadernos": of_lessons + of_assignment,
+        tmp_path / "alumna": of_lessons + of_assignment,
+    }
+    found = {place: given(place) for place in routes}
+    if sys.platform != "win32":
+        hub = released_on_a_hub(course, tmp_path / "exchange")
+        routes[hub], found[hub] = of_assignment, given(hub)
+    for place, names in routes.items():
+        assert MARK not in found[place], place
+        assert [name for name in names if f"# declarado: {name}".encode() not in found[place]] == []
+
+
+def test_a_file_that_only_the_solution_names_stays_and_the_proof_says_so(course):
+    stray(course, f"source/{OWN}/resultados.txt")
+    edit(course.source(OWN), "    return np.mean", "    open('resultados.txt').close()\n    return np.mean")
+    with pytest.raises(CourseError, match=rf'\[tareas.{OWN}\], archivos = \["resultados.txt"\]'):
+        build(course)
+
+
+def test_a_hidden_tests_file_reaches_the_grader_alone(course):
+    stray(course, f"source/{OWN}/esperado.txt")
+    hidden = "### BEGIN HIDDEN TESTS\nassert open('esperado.txt').read()\n### END HIDDEN TESTS"
+    append(course.source(OWN), "### 2. Uno (1 punto)", ["### BEGIN SOLUTION\nuno = 1\n### END SOLUTION"])
+    append(course.source(OWN), [f"assert uno == 1\n{hidden}"])
+    assert build(course).proved == [OWN]
+    assert MARK not in all_given(course)
+
+
+def test_a_lesson_that_needs_a_file_which_it_does_not_name_is_refused(course):
+    written(course.root / "lecciones/serie_1.csv", "1")
+    append(course.root / LESSON, ["open(f'serie_{1}.csv').close()"])
+    with pytest.raises(CourseError, match=r'\[lecciones.04_regresion\], archivos = \["serie_1.csv"\]'):
+        build(course)
+
+
+@pytest.mark.parametrize("name", ["ejercicios.py", "falta.csv", "../../curso.toml", "/etc/hostname"])
+def test_a_list_cannot_name_a_private_declaration_or_what_is_not_there(course, name):
+    rule(course, "tareas", OWN, archivos=[name])
+    with pytest.raises(CourseError, match="archivos"):
+        build(course)
+
+
+def test_on_a_hub_the_advice_is_to_release(course, monkeypatch):
+    assert str(build(course)).splitlines()[-1].startswith("Da al alumnado")
+    monkeypatch.setenv("NNETCOURSE_EXCHANGE", "exchange")
+    assert "Release en Formgrader" in str(build(course)).splitlines()[-1]
+
+
+def test_a_renamed_course_without_the_comparisons_names_neither_the_old_one_nor_its_slides(tmp_path):
+    course = init(tmp_path / "curso").course
+    rule(course, "curso", nombre="Aprendizaje profundo", comparaciones=False)
+    folder = build(course).folder
+    read = {}
+    for path in [*folder.glob("lecciones/*.ipynb"), *folder.glob("tareas/*/*.ipynb")]:
+        cells = [cell for cell in json.loads(path.read_bytes())["cells"] if cell["id"] != "clave"]
+        read[path.stem] = json.dumps(
+            [[c["source"], c.get("outputs")] for c in cells], ensure_ascii=False
+        ).lower()
+    assert len(read) > 20
+    assert [name for name in read if "aprendizaje profundo" not in read[name]] == []
+    for words in (
+        "diapositiva",
+        "neuronas artificiales»",
+        "*neuronas artificiales*",
+        "técnicas estadísticas",
+    ):
+        assert {name: read[name].count(words) for name in read if words in read[name]} == {}
+
+
+def test_an_old_handout_at_hand_takes_no_lesson_back(course, tmp_path, monkeypatch):
+    shutil.copytree(course.root / "reparto", tmp_path / "casa" / "reparto")
+    edit(course.root / LESSON, "## Resumen", "## Resumen nuevo")
+    newer = shutil.copytree(build(course).folder, tmp_path / "descargas" / "reparto")
+    workspace.update(own := tmp_path / "casa" / "redes-neuronales", source=newer)
+    monkeypatch.chdir(own)
+    home, handout = workspace.locate(None)
+    for source in (handout, tmp_path / "casa" / "reparto"):
+        workspace.update(home, source=source)
+        assert "## Resumen nuevo" in text(own / LESSON)
