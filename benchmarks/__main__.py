@@ -11,6 +11,7 @@ PARTS = [
     "analysis",
     "widgets",
     "self_checks",
+    "large_checks",
     "lessons",
     "colab",
     "build",

@@ -14,6 +14,7 @@ from nnetcourse.exercises.declaration import (
     Score,
     edge,
     numbers,
+    steps,
 )
 from nnetcourse.exercises.judging.audit import unrecognised
 from nnetcourse.exercises.judging.judge import judge
@@ -56,6 +57,7 @@ __all__ = [
     "responder",
     "resumen",
     "semilla",
+    "steps",
     "unrecognised",
     "usar_clave",
 ]

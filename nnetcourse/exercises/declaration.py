@@ -4,6 +4,7 @@ Students can read a public declaration, so there ``expected`` and the mistakes' 
 forbidden library: pasted into an answer, they are caught as delegation. Of a private one they get a key.
 """
 
+import ast
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from nnetcourse.arrays import Floats
 Function = Callable[..., Any]
 #: Dotted names, each with whether an answer is forbidden to call it. A later one prevails.
 Rules = tuple[tuple[str, bool], ...]
+MAX_STEPS = 500
 
 
 class DeclarationError(ValueError):
@@ -50,8 +52,46 @@ class Case:
 class RecordedCase(Case):
     """A case of a key."""
 
-    #: By the reference and each variant, its result and the name of its exception.
-    results: Mapping[Function, tuple[Any, str]] = field(default_factory=dict)
+    #: By the reference and each variant, its outcome.
+    results: Mapping[Function, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """Statements to run one after another, in place of a call. It is a case's only argument."""
+
+    lines: tuple[str, ...]
+    #: By name, the values that they start with.
+    values: dict[str, Any]
+    note: str = ""
+
+
+def steps(*lines: str, note: str = "", **values: Any) -> tuple[Scenario]:
+    """A case made of steps, such as ``steps("p = Pila()", "p.meter(x)", "p.sacar()", x=3)``.
+
+    Each step is one Python statement. It may use the exercise and the earlier ones by their names, ``np``,
+    ``pd`` and the ``values``. The value of each expression is compared with the reference's, and so is the
+    type of any exception that the reference raises. A ``note`` makes it an edge case.
+    """
+    if not 0 < len(lines) <= MAX_STEPS:
+        raise DeclarationError(f"«steps» lleva de 1 a {MAX_STEPS} pasos, y aquí tiene {len(lines)}.")
+    for line in lines:
+        if not isinstance(line, str):
+            raise DeclarationError(
+                f"Cada paso de «steps» es un texto, entre comillas: {line!r:.60} no lo es."
+            )
+        try:
+            count = len(ast.parse(line.strip()).body)
+        except (SyntaxError, ValueError) as error:
+            raise DeclarationError(f"Python no entiende el paso «{line}» ({error.args[0]}).") from error
+        if count != 1:
+            raise DeclarationError(f"El paso «{line}» debe ser una sola instrucción.")
+    return (Scenario(tuple(line.strip() for line in lines), values, note),)
+
+
+def scenario_in(args: Sequence[Any]) -> Scenario | None:
+    """The scenario that these arguments are, if they are one."""
+    return args[0] if len(args) == 1 and isinstance(args[0], Scenario) else None
 
 
 def edge(note: str, *args: Any) -> Case:
@@ -71,8 +111,8 @@ class Mistake:
     #: A few words, for the class report: "signo del exponente".
     name: str
     explanation: str
-    #: The wrong function, or several. It must give the student's results on every ordinary case, and on a
-    #: failing one. Among several that do, the one that agrees on most cases wins.
+    #: The wrong function or class, or several. It must give the student's results on every ordinary case,
+    #: and on a failing one. Among several that do, the one that agrees on most cases wins.
     variant: Function | Sequence[Function] = ()
     #: A regular expression found in the student's exception, as "TypeError: only length-1 arrays...".
     raises: str = ""
@@ -100,11 +140,12 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Exercise:
-    """A function for the student to write."""
+    """A function or a class for the student to write."""
 
     #: The reference. Its name and parameters are those of the student's function.
-    #: It may return numbers, arrays, Booleans, strings and None, also inside tuples, lists and dicts. It
-    #: stands in for the student's version in later exercises, so it should take whatever they may pass it.
+    #: It may return numbers, arrays, Booleans, strings, dates, Series, DataFrames and None, also inside
+    #: tuples, lists, sets and dicts. It stands in for the student's version in later exercises, so it should
+    #: take whatever they may pass it. If it is a class, the example and the cases are made with ``steps``.
     expected: Function
     title: str = ""
     #: The name of the lesson to reread.
@@ -112,7 +153,7 @@ class Exercise:
     #: The arguments of the statement's worked example.
     example: tuple[Any, ...]
     #: Yields at least four ordinary cases, then the edge cases. It is called once with a fixed generator,
-    #: for the visible cases, and once with a fresh one. Arguments are plain data, arrays or ``Given``.
+    #: for the visible cases, and once with a fresh one. Arguments are as results are, or ``Given``.
     cases: Callable[[np.random.Generator], Iterable[Case | tuple[Any, ...]]]
     #: From a nudge to nearly the method.
     hints: Sequence[str] = ()
@@ -127,6 +168,8 @@ class Exercise:
     #: those or of modules. The most specific entry decides.
     forbidden: Sequence[str | Function] = ()
     allowed: Sequence[str | Function] = ()
+    #: Whether the order of a table's rows and columns counts.
+    ordered: bool = False
     rtol: float = 1e-6
     atol: float = 1e-9
     #: CPU seconds for all the cases together.
@@ -147,9 +190,22 @@ class Exercise:
     def name(self) -> str:
         return self.expected.__name__
 
+    @property
+    def is_class(self) -> bool:
+        return isinstance(self.expected, type)
+
+    @property
+    def noun(self) -> str:
+        """What a message calls the answer."""
+        return "clase" if self.is_class else "función"
+
     @cached_property
     def parameters(self) -> tuple[str, ...]:
-        return tuple(inspect.signature(self.expected).parameters)
+        """Those of the function, or of the class's constructor."""
+        try:
+            return tuple(inspect.signature(self.expected).parameters)
+        except ValueError:  # a class that keeps the constructor of a built-in one
+            return ()
 
     @property
     def signature(self) -> str:

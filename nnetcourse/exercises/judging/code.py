@@ -5,9 +5,11 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+from typing import TypeGuard
 
 import numpy as np
 
+from nnetcourse.exercises.declaration import scenario_in
 from nnetcourse.exercises.judging.explanations import marked
 from nnetcourse.exercises.protocol.reply import MAX_TEXT, Transcript
 
@@ -18,16 +20,20 @@ _MAX_LINES_SHOWN = 4
 
 
 class Code:
-    """A function, followed by its helpers. Raises ``SyntaxError`` if the text is not that."""
+    """A function or a class, followed by its helpers. Raises ``SyntaxError`` if the text is not that."""
 
     def __init__(self, listing: Transcript, example: Sequence[object]) -> None:
         """The ``example`` of its arguments tells which are arrays, and which are counts."""
         self.text, self.data, self.tools = listing.source, listing.data, listing.tools
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(self.text)
-        self.functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+        definitions = [node for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+        #: With the classes' methods. The answer's ``own`` are the first function, or the first class's.
+        self.functions = [function for node in definitions for function in _functions(node)]
         if not self.functions:
             raise SyntaxError("no function")
+        self.own = _functions(definitions[0])
+        self.noun = "clase" if isinstance(definitions[0], ast.ClassDef) else "función"
         self.lines = self.text.split("\n")
         self.starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
         self.parents: dict[ast.AST, ast.AST] = {}
@@ -47,7 +53,15 @@ class Code:
             for node in self.nodes
             if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Store)
         }
-        given = dict(zip(self.parameters(), example, strict=False))
+        self._attributes: dict[ast.AST, dict[str, bool]] = {
+            method: self._attributes_of(node)
+            for node in definitions
+            if isinstance(node, ast.ClassDef)
+            for method in _functions(node)
+            if _takes_self(method)
+        }
+        scenario = scenario_in(example)
+        given = scenario.values if scenario else dict(zip(self.parameters(), example, strict=False))
         self.arrays = [name for name, value in given.items() if isinstance(value, np.ndarray | list)]
         self.integers = [name for name, value in given.items() if type(value) is int]
         #: The indices that it works out.
@@ -66,6 +80,14 @@ class Code:
         for child in ast.iter_child_nodes(node):
             self.parents[child] = node
             yield from self._walk(child)
+
+    def _attributes_of(self, definition: ast.ClassDef) -> dict[str, bool]:
+        """Those that its methods set, as ``self.x``, and whether they ever read each."""
+        uses = [node for node in ast.walk(definition) if is_attribute(node)]
+        read = {self.source(node) for node in uses if isinstance(node.ctx, ast.Load)}
+        return {
+            self.source(node): self.source(node) in read for node in uses if isinstance(node.ctx, ast.Store)
+        }
 
     def span(self, node: ast.AST) -> Span:
         def offset(line: int, column: int) -> int:
@@ -102,19 +124,32 @@ class Code:
         return next((scope for scope in self.scopes(name) if name.id in self._bound.get(scope, ())), None)
 
     def variables(self, node: ast.AST) -> dict[str, bool]:
-        """The variables that have a value by the time of ``node``, and whether the code ever reads each."""
-        here = self.span(node)[0]
-        return {
+        """The variables that have a value by the time of ``node``, and whether the code ever reads each.
+
+        In a method, the object's attributes are among them.
+        """
+        here, scopes = self.span(node)[0], list(self.scopes(node))[::-1]
+        found = {
             name: (scope, name) in self._read
-            for scope in reversed(list(self.scopes(node)))
+            for scope in scopes
             for name, position in self._bound.get(scope, {}).items()
             if position < here and name != "_"
         }
+        if scopes and scopes[0] in self._attributes:
+            found.pop("self", None)
+            found |= self._attributes[scopes[0]]
+        return found
+
+    def is_in_method(self, node: ast.AST) -> bool:
+        return any(scope in self._attributes for scope in self.scopes(node))
 
     def parameters(self) -> dict[str, bool]:
-        """The function's own, and whether it reads each."""
-        function = self.functions[0]
-        return {arg.arg: (function, arg.arg) in self._read for arg in function.args.args}
+        """The function's own, or those of the class's methods, and whether each is read."""
+        return {name: read for function in self.own for name, read in self.parameters_of(function).items()}
+
+    def parameters_of(self, function: ast.FunctionDef) -> dict[str, bool]:
+        args = function.args.args[1:] if function in self._attributes else function.args.args
+        return {arg.arg: (function, arg.arg) in self._read for arg in args}
 
     def line_of(self, position: int) -> int:
         return self.text.count("\n", 0, position)
@@ -127,6 +162,21 @@ class Code:
             origin = self.starts[number] + len(line) - len(line.lstrip())
             shown.append(marked(line.strip()[:MAX_TEXT], [(a - origin, b - origin) for a, b in spans]))
         return "\n".join(shown)
+
+
+def is_attribute(node: ast.AST) -> TypeGuard[ast.Attribute]:
+    """Whether it is ``self.x``."""
+    return isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id == "self"
+
+
+def _functions(definition: ast.FunctionDef | ast.ClassDef) -> list[ast.FunctionDef]:
+    if isinstance(definition, ast.FunctionDef):
+        return [definition]
+    return [node for node in definition.body if isinstance(node, ast.FunctionDef)]
+
+
+def _takes_self(method: ast.FunctionDef) -> bool:
+    return [arg.arg for arg in method.args.args[:1]] == ["self"]
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:

@@ -6,9 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from nnetcourse.exercises.protocol.wire import Other
+from nnetcourse.exercises.judging import tabular
+from nnetcourse.exercises.protocol import frames, scalars
+from nnetcourse.exercises.protocol.frames import Frame
+from nnetcourse.exercises.protocol.scalars import Scalar
+from nnetcourse.exercises.protocol.wire import Instance, Other
+from nnetcourse.spanish import counted
 
 _NUMERIC = (bool, int, float, np.ndarray)
+_SETS = (set, frozenset)
 
 
 class Misshapen(Exception):
@@ -27,13 +33,41 @@ def loosely(value: Any) -> Any:
     return list(map(loosely, value)) if isinstance(value, list) else value
 
 
-def conform(got: Any, expected: Any, *, free_lengths: bool = False, where: str = "") -> Any:
+def without_labels(got: Any, expected: Any) -> Any:
+    """``got`` with the bare values of each of its tables, except where a table is expected."""
+    if not any(True for _ in frames.inside(expected)):
+        return frames.mapped(got, Frame.without_labels)
+    if isinstance(got, dict) and isinstance(expected, dict):
+        return {key: without_labels(item, expected.get(key)) for key, item in got.items()}
+    if isinstance(got, list | tuple) and isinstance(expected, list | tuple) and len(got) == len(expected):
+        return type(got)(map(without_labels, got, expected))
+    return got
+
+
+def conform(
+    got: Any,
+    expected: Any,
+    *,
+    free_lengths: bool = False,
+    where: str = "",
+    giver: str = "Tu función devuelve",
+) -> Any:
     """``got`` in the containers of ``expected``, with numbers as floats. Raises ``Misshapen``."""
 
     def inner(part: Any, wanted: Any, place: str) -> Any:
         return conform(part, wanted, free_lengths=free_lengths, where=f"{where}[{place}]")
 
-    if isinstance(expected, _NUMERIC):
+    if isinstance(expected, Frame):
+        if isinstance(got, Frame) and got.is_series == expected.is_series:
+            try:
+                return tabular.conform(got, expected, free_rows=free_lengths)
+            except tabular.Unlike as error:
+                place = f"Falla el elemento `{where}` de tu resultado. " if where else ""
+                raise Misshapen(f"{place}{error}") from None
+    elif isinstance(expected, _SETS):
+        if isinstance(got, _SETS):
+            return got
+    elif isinstance(expected, _NUMERIC):
         array, shape = _as_numbers(got), np.shape(expected)
         if array is not None and not shape and array.size == 1:
             return array.item()
@@ -48,14 +82,20 @@ def conform(got: Any, expected: Any, *, free_lengths: bool = False, where: str =
                 return type(expected)(inner(got[i], wanted, str(i)) for i, wanted in enumerate(expected))
             if free_lengths and isinstance(expected, list) and expected:
                 return [inner(part, expected[0], str(i)) for i, part in enumerate(got)]
-    elif type(got) is type(expected):
+    elif type(got) is type(expected) and (not isinstance(got, Instance) or got == expected):
         return got
-    subject = f"El elemento `{where}` de tu resultado es" if where else "Tu función devuelve"
+    subject = f"El elemento `{where}` de tu resultado es" if where else giver
     raise Misshapen(f"{subject} {describe(got)}, y se esperaba {describe(expected)}.")
 
 
 def same(got: Any, expected: Any, rtol: float, atol: float, *, any_infinity: bool = False) -> bool:
     """Whether a conformed result is the expected one. With ``any_infinity``, NaN and ±∞ are all alike."""
+    if isinstance(expected, Frame):
+        return tabular.same(got, expected, rtol, atol)
+    if isinstance(expected, _SETS) and len(got) == len(expected):
+        if all(isinstance(item, int | float) for item in (*got, *expected)) and float in map(type, expected):
+            return same(np.sort(list(got)), np.sort(list(expected)), rtol, atol)
+        return got == expected
     if isinstance(expected, _NUMERIC):
         a, b = np.asarray(got, dtype=float), np.asarray(expected, dtype=float)
         with np.errstate(all="ignore"):
@@ -84,6 +124,8 @@ def flat(value: Any) -> Iterator[float]:
     """Every number inside ``value``."""
     if isinstance(value, _NUMERIC):
         yield from np.ravel(value).astype(float).tolist()
+    elif isinstance(value, Frame):
+        yield from flat([column.values for column in value.data if column.is_numeric])
     elif isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from flat(item)
@@ -104,7 +146,17 @@ def describe(value: Any) -> str:
             return f"una lista de forma {array.shape}"
         case list() | tuple():
             kind = "una lista" if isinstance(value, list) else "una tupla"
-            return f"{kind} de {len(value)} elemento{'s' * (len(value) != 1)}"
+            return f"{kind} de {counted(len(value), 'elemento')}"
+        case set() | frozenset():
+            return f"un conjunto de {counted(len(value), 'elemento')}"
+        case Frame(is_series=True):
+            return f"una Series de {counted(len(value), 'fila')}"
+        case Frame():
+            return f"un DataFrame de {counted(len(value), 'fila')} y {counted(len(value.data), 'columna')}"
+        case Scalar():
+            return scalars.KINDS[value.kind]
+        case Instance():
+            return f"un objeto de la clase `{value.name}`"
         case dict():
             return f"un diccionario con las claves {list(value)!r:.200}"
         case Other():

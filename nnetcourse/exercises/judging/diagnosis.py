@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from nnetcourse.exercises.declaration import Exercise, Function, Mistake
 from nnetcourse.exercises.judging import compare
 from nnetcourse.exercises.judging.trials import Trial, smallest
+from nnetcourse.exercises.protocol import with_pandas
+from nnetcourse.exercises.protocol.reply import Outcome
 
 #: Results are shown with four decimals, so a copied one is this close.
 _SHOWN = 1e-4
@@ -20,10 +23,15 @@ def by_variant(exercise: Exercise, trials: Sequence[Trial]) -> tuple[Mistake, Tr
         for variant in mistake.variants:
             if all(_alike(exercise, variant, trial) for trial in trials if not trial.is_edge):
                 alike = [trial for trial in trials if _alike(exercise, variant, trial)]
-                explained = [trial for trial in alike if not trial.passed and not trial.outcome.error]
+                explained = [trial for trial in alike if not trial.passed and _is_telling(trial)]
                 if explained and len(alike) > most:
                     best, most = (mistake, smallest(explained)), len(alike)
     return best
+
+
+def _is_telling(trial: Trial) -> bool:
+    """An exception says little of its cause, unless it takes the place of another that was asked for."""
+    return not trial.outcome.error or bool(trial.reference.error)
 
 
 def by_exception(exercise: Exercise, trial: Trial) -> Mistake | None:
@@ -55,6 +63,8 @@ def is_hard_coded(trials: Sequence[Trial], literals: Sequence[float]) -> bool:
 
 
 def is_constant(trials: Sequence[Trial]) -> bool:
+    if any(trial.probe.scenario for trial in trials):
+        return False
     first = trials[0].outcome.value
     return len(trials) > 1 and all(
         not trial.outcome.error and compare.agrees(trial.outcome.value, first, 0, 0) for trial in trials
@@ -62,24 +72,36 @@ def is_constant(trials: Sequence[Trial]) -> bool:
 
 
 def _alike(exercise: Exercise, variant: Function, trial: Trial) -> bool:
-    theirs, wrong = trial.outcome, trial.probe.run(variant)
+    theirs, wrong = trial.whole or trial.outcome, trial.probe.run(variant)
+    if len(theirs.steps) != len(wrong.steps):
+        return False
+    pairs = zip((theirs, *theirs.steps), (wrong, *wrong.steps), strict=True)
+    return all(_agrees(exercise, *pair) for pair in pairs)
+
+
+def _agrees(exercise: Exercise, theirs: Outcome, wrong: Outcome) -> bool:
     if theirs.error or wrong.error:
         return theirs.error == wrong.error
     return compare.agrees(theirs.value, wrong.value, exercise.rtol, exercise.atol)
 
 
+def for_symptoms(result: Any) -> Any:
+    """A result as a mistake's ``when`` gets it."""
+    return with_pandas.native(compare.loosely(result))
+
+
 def _shows(symptom: Function, trial: Trial) -> bool:
     try:
         with np.errstate(all="ignore"):
-            return bool(symptom(compare.loosely(trial.outcome.value), *trial.probe.args()))
+            return bool(symptom(for_symptoms(trial.outcome.value), *trial.probe.args()))
     except Exception:
         return False
 
 
 def _is_spelt_out(trial: Trial, literals: Sequence[float]) -> bool:
-    if not literals or not compare.agrees(trial.outcome.value, trial.probe.expected, _SHOWN, _SHOWN):
+    if not literals or not compare.agrees(trial.outcome.value, trial.expected, _SHOWN, _SHOWN):
         return False
-    values = np.abs(list(compare.flat(trial.probe.expected)))
+    values = np.abs(list(compare.flat(trial.expected)))
     # Anyone may write 0.5 or 2 in a formula.
     telling = values[(values > 10) | (np.abs(values - values.round(1)) > 10 * _SHOWN)]
     return telling.size > 0 and all(np.abs(np.subtract(literals, value)).min() <= _SHOWN for value in telling)

@@ -7,8 +7,10 @@ import numpy as np
 
 from nnetcourse.arrays import Floats
 from nnetcourse.exercises.declaration import Exercise
-from nnetcourse.exercises.judging import compare
+from nnetcourse.exercises.judging import compare, layout, tabular
 from nnetcourse.exercises.judging.trials import Trial, smallest
+from nnetcourse.exercises.protocol import frames
+from nnetcourse.exercises.protocol.frames import Frame
 
 #: A result and the expected one, as arrays.
 Pair = tuple[Floats, Floats]
@@ -22,7 +24,12 @@ def describe(exercise: Exercise, tried: Sequence[Trial]) -> tuple[str, str]:
     if exercise.check or exercise.bands:
         return _NOTHING
     shown = smallest(failures)
-    if isinstance(shown.probe.expected, bool):
+    if any(True for _ in frames.inside(shown.expected)):
+        return _of_tables(exercise, shown.outcome.value, shown.expected)
+    if isinstance(shown.expected, set | frozenset):
+        return "", _of_sets(shown.outcome.value, shown.expected)
+    # The steps that fail may be of different methods, and have nothing in common.
+    if isinstance(shown.expected, bool) or shown.probe.scenario:
         return _NOTHING
     failures.sort(key=lambda trial: trial is not shown)
     got, expected = ([t.outcome.value for t in failures], [t.probe.expected for t in failures])
@@ -48,12 +55,36 @@ def describe(exercise: Exercise, tried: Sequence[Trial]) -> tuple[str, str]:
     return name, (right + (text and f"{subject} {text}.")).strip()
 
 
+def _of_tables(exercise: Exercise, got: Any, expected: Any, where: str = "") -> tuple[str, str]:
+    """Of the first part of a result that differs, if it is a table."""
+    if isinstance(got, Frame) and isinstance(expected, Frame) and got.is_series == expected.is_series:
+        name, text = tabular.difference(got, expected, exercise.rtol, exercise.atol)
+        return name, f"Falla el elemento `{where}` de tu resultado. {text}" if where and text else text
+    places: list[Any] = []
+    if isinstance(got, dict) and isinstance(expected, dict) and expected.keys() <= got.keys():
+        places = list(expected)
+    elif isinstance(got, list | tuple) and isinstance(expected, list | tuple) and len(got) == len(expected):
+        places = list(range(len(expected)))
+    for place in places:
+        if not compare.agrees(got[place], expected[place], exercise.rtol, exercise.atol):
+            return _of_tables(exercise, got[place], expected[place], f"{where}[{place!r}]")
+    return _NOTHING
+
+
+def _of_sets(got: Any, expected: set[Any] | frozenset[Any]) -> str:
+    if not isinstance(got, set | frozenset) or float in map(type, expected):
+        return ""
+    if missing := expected - got:
+        return f"En el caso de abajo, a tu conjunto le falta {min(map(layout.quoted, missing))}."
+    return f"En el caso de abajo, a tu conjunto le sobra {min(map(layout.quoted, got - expected))}."
+
+
 def which_cases(exercise: Exercise, tried: Sequence[Trial]) -> str:
     """What tells the ordinary cases that fail from those that pass."""
     good, bad = ([t for t in tried if not t.is_edge and t.passed == passed] for passed in (True, False))
     if not bad:
         return "Los casos corrientes están bien." if good else ""
-    if len(good) < 2 or len(bad) < 2:
+    if len(good) < 2 or len(bad) < 2 or bad[0].probe.scenario:
         return ""
     for position, name in enumerate(exercise.parameters):
         if all(position < len(t.probe.case.args) for t in tried):
@@ -68,11 +99,15 @@ def which_cases(exercise: Exercise, tried: Sequence[Trial]) -> str:
 
 def closeness(trial: Trial) -> float:
     """How near a failure is to passing, from 0 to 1. It guides the search, and is never shown."""
+    if trial.step is None:
+        return _closeness(trial)
+    return (trial.step + _closeness(trial)) / len(trial.probe.reference.steps)
+
+
+def _closeness(trial: Trial) -> float:
     if trial.outcome.error:
         return min(trial.outcome.number / 1000, 0.05)  # a later line is further on
-    got, expected = (
-        np.fromiter(compare.flat(each), float) for each in (trial.outcome.value, trial.probe.expected)
-    )
+    got, expected = (np.fromiter(compare.flat(each), float) for each in (trial.outcome.value, trial.expected))
     with np.errstate(all="ignore"):
         if not got.size or got.size != expected.size:
             adds_up = got.size > expected.size and _close(np.abs(got.sum()), np.abs(expected.sum()))

@@ -4,6 +4,7 @@ import re
 import textwrap
 
 from nnetcourse.exercises.judging.explanations import marked, paragraphs, place
+from nnetcourse.exercises.judging.trials import Trial
 from nnetcourse.exercises.protocol.reply import Outcome
 
 #: How Python says what R calls by these names.
@@ -129,6 +130,38 @@ _MEANINGS = {
     r"^SystemExit": "No uses `exit()`: una función termina con `return`.",
     r"^KeyboardInterrupt": "La ejecución se ha interrumpido ahí.",
 }
+#: These come first: where the case has tables; in a scenario; and in the text of one of its steps.
+_WITH_TABLES = {
+    r"^KeyError": "No hay ninguna columna, etiqueta ni clave escrita exactamente así. En un DataFrame, los "
+    "corchetes solos eligen columnas; las filas se eligen con `.loc`, por etiqueta, o con `.iloc`, por "
+    "posición.",
+    r"truth value of a (Series|DataFrame)": "Los `if`, `and`, `or` y `not` de Python no sirven para una "
+    "columna entera. Fila a fila se usan `&`, `|` y `~`, con cada comparación entre paréntesis.",
+    r"agg function failed|does not support operation|Cannot perform reduction|[Cc]ould not convert": "Esa "
+    "operación es para números, y le llega texto: elige antes las columnas con las que se hace.",
+    r"Length of values|Length mismatch": "No das tantos valores como filas, o columnas, tiene la tabla.",
+    r"duplicate labels|duplicate entries": "Hay etiquetas repetidas, y esa operación no las admite.",
+    r"Can only use \.(str|dt|cat) accessor": "Esa columna no es del tipo que hace falta: `.str` es para "
+    "textos, `.dt` para fechas y `.cat` para categorías.",
+}
+_IN_A_CLASS = {
+    r"takes \d+ positional arguments? but": "La llamada lleva más argumentos que los del método. "
+    "El primero, `self`, lo pone Python, y debe estar en su definición.",
+    r"^NameError": "Ese nombre no existe. Dentro de un método, los atributos y los demás métodos del objeto "
+    "se escriben con `self.` delante.",
+    r"^UnboundLocalError": "Usas una variable antes de darle valor. Lo que el objeto recuerda de una llamada "
+    "a otra son sus atributos, que se escriben con `self.` delante.",
+}
+_IN_A_STEP = {
+    r"^NameError": "Ese nombre no existe: ¿has ejecutado la celda que lo define?",
+    r"takes no arguments": "A la clase le falta el método `__init__`, con dos guiones bajos a cada lado.",
+    r"^AttributeError: '(?!NoneType)": "Ese objeto no tiene ningún método ni atributo con ese nombre. Un "
+    "atributo existe desde que se le da valor, con `self.` delante.",
+    r"NoneType": "Algo vale `None`. Es lo que devuelve un método sin `return`.",
+    r"unsupported operand|bad operand|not supported between|has no len|is not (subscriptable|iterable)"
+    r"|does not support item": "Ese objeto no admite esa operación. Los de una clase admiten las que tienen "
+    "su método especial, como `__add__` para `+` o `__len__` para `len`.",
+}
 _INSIDE = (
     "El error salta dentro de la función a la que llamas, que no puede trabajar con lo que recibe: revisa "
     "qué argumentos le pasas, en qué orden y de dónde salen."
@@ -172,15 +205,19 @@ _BY_MESSAGE = {
 }
 
 
-def exception(outcome: Outcome, *, explained: bool = False) -> str:
+def exception(trial: Trial, *, explained: bool = False) -> str:
     """Where the student's code stopped, and why unless that is already ``explained``."""
+    outcome, scenario = trial.outcome, trial.probe.scenario
     raised = _raised(outcome)
+    where = f"{place(outcome)}{_carets(outcome)}"
+    if scenario and trial.step is not None and not outcome.function:
+        where = f"en este paso:\n{textwrap.indent(scenario.lines[trial.step], '    ')}"
     shapes = ""
     if outcome.shapes and re.search(r"^(Value|Index|Axis)Error", raised):
         shapes = f"Formas en ese momento: {'; '.join(outcome.shapes)}."
     return paragraphs(
-        f"Python se detiene {place(outcome)}{_carets(outcome)}\n{textwrap.indent(raised, '    ')}",
-        "" if explained else meaning(outcome),
+        f"Python se detiene {where}\n{textwrap.indent(raised, '    ')}",
+        "" if explained or trial.reference.error else meaning(trial),
         shapes,
     )
 
@@ -205,8 +242,15 @@ def _carets(outcome: Outcome) -> str:
     return carets and f"\n{carets}"
 
 
-def meaning(outcome: Outcome) -> str:
+def meaning(trial: Trial) -> str:
+    outcome, probe = trial.outcome, trial.probe
     raised = _raised(outcome)
+    if probe.scenario and not outcome.function and (text := _first(_IN_A_STEP, raised)):
+        return text
+    if probe.scenario and (text := _first(_IN_A_CLASS, raised)):
+        return text
+    if probe.tables and (text := _first(_WITH_TABLES, raised)):
+        return text
     if not outcome.inside:
         return _first(_MEANINGS, raised)
     if "is not callable" in raised:

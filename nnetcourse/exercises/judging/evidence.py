@@ -27,7 +27,6 @@ from nnetcourse.exercises.running import student
 from nnetcourse.exercises.verdict import Verdict
 
 _MAX_FINDINGS = 3
-_MENDS = "Cambiando solo lo señalado, tu función supera todos los casos"
 
 
 def explain(
@@ -71,7 +70,8 @@ def explain(
         if not verdict.score:
             verdict = conclude(replace(exercise, mistakes=()), probes, got)
         # A guess at what the exception means could only repeat it, or mislead.
-        rest = verdict.explanation.replace(f"\n\n{errors.meaning(stopped)}\n\n", "\n\n")
+        guess = errors.meaning(trials.smallest(raised)) if raised else ""
+        rest = verdict.explanation.replace(f"\n\n{guess}\n\n", "\n\n")
         return replace(verdict, explanation=paragraphs(_said(code, sure), rest), mistake=sure[0].name)
     if declared:
         place = _located(code, repairs, brief=True) if repairs else _said(code, [f for f in found if f.spans])
@@ -107,14 +107,15 @@ def _by_kind(repair: Repair) -> list[Finding]:
 def _located(code: Code, repairs: list[Repair], *, brief: bool = False) -> str:
     """Where the likeliest repair is, and another line that can make up for the same slip."""
     best, other = repairs[0], repairs[-1]
+    mends = f"Cambiando solo lo señalado, tu {code.noun} supera todos los casos"
     if other is not best:
         # Either may be the slip, so neither is called wrong.
         first, second = (code.show(search.marks(repair)) for repair in (best, other))
-        text = f"{_MENDS}:\n{first}\nTambién los supera cambiando, en su lugar, esto otro:\n{second}"
+        text = f"{mends}:\n{first}\nTambién los supera cambiando, en su lugar, esto otro:\n{second}"
         shared = {edit.kind.name for edit in best + other}
-        return text + f"\nEl cambio es del mismo tipo en los dos sitios: {min(shared)}." * (
-            len(shared) == 1 and not brief
-        )
+        if len(shared) == 1 and not brief:
+            text += f"\nEl cambio es del mismo tipo en los dos sitios: {min(shared)}."
+        return text
     brief = brief or _rewrites(best)
     parts = [code.show(each.spans) + ("" if brief else f"\n{each.text}") for each in _by_kind(best)]
-    return "\n".join([f"{_MENDS}:", *parts])
+    return "\n".join([f"{mends}:", *parts])

@@ -1,20 +1,18 @@
 """The pieces of an explanation: a case, a value, an exception."""
 
-import sys
 import textwrap
 from collections.abc import Iterable
-from typing import Any
 
-import numpy as np
-
-from nnetcourse.exercises.declaration import Exercise, Given
+from nnetcourse.exercises.declaration import Exercise, Scenario
 from nnetcourse.exercises.judging import compare
+from nnetcourse.exercises.judging.layout import row
 from nnetcourse.exercises.judging.trials import Trial
 from nnetcourse.exercises.protocol.reply import Outcome
-from nnetcourse.exercises.protocol.wire import Other
+from nnetcourse.exercises.running import scenarios
 from nnetcourse.spanish import joined
 
-_MAX_SHOWN = 60
+#: Of more steps than this, those in the middle are left out.
+_MAX_STEPS = 60
 
 
 def paragraphs(*parts: str) -> str:
@@ -33,79 +31,61 @@ def marked(line: str, spans: Iterable[tuple[int, int]]) -> str:
     return f"    {line}\n    {carets}".rstrip()
 
 
-def place(outcome: Outcome) -> str:
+def place(outcome: Outcome, otherwise: str = "tu función") -> str:
     """The student's own line."""
     if not outcome.line:
-        return f"en `{outcome.function}`." if outcome.function else "en tu función."
+        return f"en `{outcome.function}`." if outcome.function else f"en {otherwise}."
     return f"en esta línea de `{outcome.function}`:\n    {outcome.line}"
 
 
 def inputs(exercise: Exercise, trial: Trial) -> str:
-    """The case's arguments."""
+    """The case's arguments; or its values, and its steps up to the one that fails."""
     case = trial.probe.case
     if trial.probe.is_example:
         heading = "Con el ejemplo del enunciado:"
     else:
         heading = f"Con este caso límite ({case.note}):" if case.note else "Con este caso:"
-    rows = [_row(f"{name} = ", value, 8) for name, value in zip(exercise.parameters, case.args, strict=False)]
+    if trial.probe.scenario:
+        return "\n".join([heading, *_steps(trial.probe.scenario, trial.step)])
+    rows = [row(f"{name} = ", value, 8) for name, value in zip(exercise.parameters, case.args, strict=False)]
     return "\n".join([heading, *rows])
+
+
+def _steps(scenario: Scenario, last: int | None) -> list[str]:
+    lines = list(scenario.lines if last is None else scenario.lines[: last + 1])
+    used = {name for line in lines for name in scenarios.names_in(line)}
+    rows = [row(f"{name} = ", value, 8) for name, value in scenario.values.items() if name in used]
+    if last is not None:
+        lines[-1] += f"    # ← paso {last + 1}"
+    if len(lines) > _MAX_STEPS:
+        lines[_MAX_STEPS // 2 : -_MAX_STEPS // 2] = [f"# … y {len(lines) - _MAX_STEPS} más …"]
+    return rows + [textwrap.indent(line, "    ") for line in lines]
 
 
 def failure(exercise: Exercise, trial: Trial) -> str:
     """The case's arguments, with the expected and obtained results if they say something, and its prints."""
-    rows = [inputs(exercise, trial)]
-    if not trial.outcome.error:
-        got, expected = trial.outcome.value, trial.probe.expected
-        digits = next((d for d in (4, 7) if not compare.agrees(got, expected, 0, 10.0 ** (1 - d))), 10)
-        if not (exercise.check or exercise.bands):
-            rows += ["se esperaba", _row("", expected, digits), "y tu función devuelve"]
-        else:
-            rows += ["tu función devuelve"]
-        rows.append(_row("", got, digits))
+    rows = [inputs(exercise, trial), *_results(exercise, trial)]
     if printed := trial.outcome.printed.strip():
-        rows += ["Tu función ha impreso:", textwrap.indent("\n".join(printed.splitlines()[:8]), "    ")]
+        lines = "\n".join(printed.splitlines()[:8])
+        rows += [f"Tu {exercise.noun} ha impreso:", textwrap.indent(lines, "    ")]
     return "\n".join(rows)
 
 
-def _row(label: str, value: Any, digits: int) -> str:
-    return "    " + label + _value(value, digits)[:1500].replace("\n", "\n    " + " " * len(label))
-
-
-def _value(value: Any, digits: int) -> str:
-    match value:
-        case Given():
-            return value.label
-        case Other():
-            return value.description
-        case np.ndarray() if value.size > _MAX_SHOWN or (value.ndim and not value.size):
-            return compare.describe(value)
-        case np.ndarray():
-            return np.array2string(
-                value,
-                separator=", ",
-                max_line_width=80,
-                threshold=sys.maxsize,
-                formatter={"float_kind": lambda number: _number(float(number), digits)},
-            )
-        case float():
-            return _number(value, digits)
-        case np.generic():
-            return _value(value.item(), digits)
-        case dict():
-            parts, brackets = [f"{key!r}: {_value(item, digits)}" for key, item in value.items()], "{}"
-        case list() | tuple():
-            parts, brackets = (
-                [_value(item, digits) for item in value],
-                "[]" if isinstance(value, list) else "()",
-            )
-        case _:
-            return repr(value)
-    text = ", ".join(parts)
-    if "\n" in text or (len(text) > 80 and len(parts) < 10):
-        text = ",\n".join(parts).replace("\n", "\n ")
-    return brackets[0] + text + brackets[1]
-
-
-def _number(number: float, digits: int) -> str:
-    tiny_or_huge = number != 0 and not 1e-3 <= abs(number) < 1e9
-    return f"{number:.{digits}g}" if tiny_or_huge else repr(round(float(number), digits) + 0.0)
+def _results(exercise: Exercise, trial: Trial) -> list[str]:
+    got, expected = trial.outcome.value, trial.expected
+    wanted, gives = "se esperaba", "tu función devuelve"
+    if trial.step is not None:
+        wanted, gives = f"en el paso {trial.step + 1} se esperaba", f"con tu {exercise.noun} sale"
+    if trial.reference.error:
+        wanted += f" una excepción `{trial.reference.error}`"
+        if trial.outcome.error:
+            return [f"{wanted}, y no `{trial.outcome.error}`."]
+        if got is None:
+            return [f"{wanted}, y tu {exercise.noun} no lanza ninguna."]
+        return [f"{wanted}, y {gives}", row("", got, 4)]
+    if trial.outcome.error:
+        return []
+    digits = next((d for d in (4, 7) if not compare.agrees(got, expected, 0, 10.0 ** (1 - d))), 10)
+    if exercise.check or exercise.bands:
+        return [gives, row("", got, digits)]
+    return [wanted, row("", expected, digits), f"y {gives}", row("", got, digits)]

@@ -13,7 +13,6 @@ from nnetcourse.exercises.judging.search import Ask
 from nnetcourse.exercises.judging.trials import Probe
 from nnetcourse.exercises.protocol import reply, wire
 from nnetcourse.exercises.protocol.reply import Reply
-from nnetcourse.exercises.running import student
 from nnetcourse.exercises.verdict import Interrupted, Verdict
 
 
@@ -62,7 +61,7 @@ def _round(exercise: Exercise, ask: Ask, probes: list[Probe], replaced: Sequence
     """One round trip."""
     earlier = [each.name for each in exercise.earlier]
     try:
-        got = reply.read(ask(student.request(exercise, [p.encoded for p in probes], replaced)), len(probes))
+        got = reply.read(ask(trials.request(exercise, probes, replaced)), len(probes))
     except Interrupted as cause:
         return _Round(Verdict("interrupted", explanation=str(cause)), [] if replaced else earlier)
     except wire.Malformed:

@@ -133,8 +133,11 @@ def _is_pure(code: Code, value: ast.expr) -> bool:
 
 
 def _unused(code: Code) -> Iterator[Finding]:
-    if unread := [name for name, read in code.parameters().items() if not read]:
-        yield Finding(UNUSED, f"Tu función no usa {names(unread, 'ni')}.")
+    for function in code.own:
+        unread = [name for name, read in code.parameters_of(function).items() if not read and name != "cls"]
+        if unread:
+            subject = f"Tu método `{function.name}`" if code.noun == "clase" else "Tu función"
+            yield Finding(UNUSED, f"{subject} no usa {names(unread, 'ni')}.")
 
 
 def _is_discarded(code: Code, node: ast.AST) -> bool:

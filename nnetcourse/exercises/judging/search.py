@@ -17,8 +17,7 @@ from nnetcourse.exercises.judging.edits import kinds
 from nnetcourse.exercises.judging.edits.catalogue import catalogue
 from nnetcourse.exercises.judging.edits.kinds import Edit
 from nnetcourse.exercises.judging.trials import Probe, Trial
-from nnetcourse.exercises.protocol import reply
-from nnetcourse.exercises.running import student
+from nnetcourse.exercises.protocol import frames, reply
 
 Ask = Callable[[dict[str, Any]], Any]
 #: Edits that are made together.
@@ -29,6 +28,8 @@ WORK = 900_000
 #: A cheap function gets no more than it takes to run it so many times: a thorough search, or a quick one.
 _RUNS, _QUICK_RUNS = 2500, 200
 _CALLS = 15_000
+#: A step of a scenario adds so many calls to its case. With pandas, all takes so many times as many.
+_STEP_CALLS, _WITH_TABLES = 200, 4
 _BATCH = 120
 #: How many edits that come nearer to passing are tried with another, and the most that a repair may have.
 _LEADS = 4
@@ -46,8 +47,22 @@ class _Lead(NamedTuple):
 
 
 def edits_of(code: Code, probes: Iterable[Probe]) -> list[Edit]:
-    texts = {arg for probe in probes if probe.visible for arg in probe.case.args if isinstance(arg, str)}
-    return catalogue(code, sorted(texts)[:10])
+    visible = [probe for probe in probes if probe.visible]
+    texts = {arg for probe in visible for arg in probe.case.args if isinstance(arg, str)}
+    columns = {name for probe in visible for name in _column_names(probe) if isinstance(name, str)}
+    return catalogue(code, sorted(texts)[:10], sorted(columns)[:20] if _has_tables(visible) else None)
+
+
+def _column_names(probe: Probe) -> Iterator[Any]:
+    """Those of its arguments' tables, and of the expected ones."""
+    for table in probe.tables:
+        yield from table.columns if table.ndim == 2 else ()
+    for frame in frames.inside(probe.expected):
+        yield from map(frame.columns.label, range(len(frame.data)))
+
+
+def _has_tables(probes: Iterable[Probe]) -> bool:
+    return any(probe.tables or list(frames.inside(probe.expected)) for probe in probes)
 
 
 def marks(repair: Repair) -> list[Span]:
@@ -64,7 +79,8 @@ class RepairSearch:
     def __init__(
         self, exercise: Exercise, ask: Ask, code: Code, tried: list[Trial], replaced: Sequence[str]
     ) -> None:
-        self._exercise, self._code, self._work = exercise, code, WORK
+        self._exercise, self._code = exercise, code
+        self._work = self._most = WORK * (_WITH_TABLES if _has_tables(t.probe for t in tried) else 1)
         self._rehearse = partial(rehearse, exercise, ask, code, replaced=replaced)
         self._failure = trials.smallest(trial for trial in tried if not passes(trial))
         self._passed = {trial.probe for trial in tried if passes(trial)}
@@ -81,8 +97,8 @@ class RepairSearch:
         first = self._probes[0]
         if self._among([()], first) or not self._leads:
             return []  # it passes untouched, so its failure came of chance or of the notebook's state
-        start, once = self._leads.pop(), WORK - self._work
-        self._work = min(_RUNS * once, WORK) if several else min(_QUICK_RUNS * once, WORK // 5)
+        start, once = self._leads.pop(), self._most - self._work
+        self._work = min(_RUNS * once, self._most) if several else min(_QUICK_RUNS * once, self._most // 5)
         edits = self._nearest_first(edits_of(self._code, self._probes))
         if self._failure.passed:  # its results are right, and it only changes its arguments
             edits = [edit for edit in edits if edit.kind is kinds.COPY]
@@ -163,7 +179,7 @@ class RepairSearch:
     def _confirms(self, source: str, repair: Repair) -> bool:
         """Whether it passes every case of the check, and then some that the check did not have."""
         for probes in self._stages():
-            if self._work <= -WORK // 10:  # what is left over may finish a repair, but not many
+            if self._work <= -self._most // 10:  # what is left over may finish a repair, but not many
                 return False
             ((_, tried),) = self._run([source], probes, 1)
             if failed := next((trial for trial in tried if not passes(trial)), None):
@@ -210,13 +226,15 @@ def rehearse(
     work: int = WORK,
 ) -> tuple[list[tuple[str, list[Trial]]], int]:
     """What the first few ``sources`` do with the cases, as many as the ``work`` allows; and the work done."""
-    request = student.request(exercise, [probe.encoded for probe in probes], replaced)
+    calls = _CALLS * (_WITH_TABLES if _has_tables(probes) else 1)
+    calls += _STEP_CALLS * max(len(probe.reference.steps) for probe in probes)
+    request = trials.request(exercise, probes, replaced)
     request |= {
         "task": "rehearse",
         "sources": sources,
         "tools": list(code.tools),
         "work": work,
-        "calls": _CALLS,
+        "calls": calls,
     }
     runs, spent = reply.read_runs(ask(request), len(sources), len(probes))
     return [(s, trials.tried(exercise, probes, run)) for s, run in zip(sources, runs, strict=False)], spent

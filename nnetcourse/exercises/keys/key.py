@@ -4,7 +4,7 @@ import base64
 import inspect
 import json
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -22,8 +22,8 @@ from nnetcourse.exercises.declaration import (
 )
 from nnetcourse.exercises.keys import shipping
 from nnetcourse.exercises.keys.variants import RecordedQuestion
-from nnetcourse.exercises.protocol import wire
-from nnetcourse.exercises.running.tape import Tape
+from nnetcourse.exercises.protocol import reply, wire
+from nnetcourse.exercises.running.tape import Tape, withheld_class
 from nnetcourse.notebook import calls
 from nnetcourse.notebook.cells import Cell
 from nnetcourse.questions import Question
@@ -31,6 +31,8 @@ from nnetcourse.questions import Question
 #: The first line of its cell.
 HEADING = "# La clave de la autocomprobación. Ejecuta esta celda, y no la cambies."
 _FORMAT = 1
+#: Gives a reference that runs elsewhere, by its name and, if it is a class, its methods.
+Borrow = Callable[[str, Sequence[str] | None], Function]
 
 
 def cell_source(text: str) -> str:
@@ -52,10 +54,10 @@ def written(content: dict[str, Any]) -> str:
 class Key:
     """What it does not mention is taken from the package's course.
 
-    ``borrow`` gives, by its name, a reference that runs elsewhere; without it there are only tapes.
+    Without a way to ``borrow`` the private references, there are only their tapes.
     """
 
-    def __init__(self, text: str, borrow: Callable[[str], Function] | None = None) -> None:
+    def __init__(self, text: str, borrow: Borrow | None = None) -> None:
         try:
             self._content = json.loads(zlib.decompress(base64.b64decode(text)))
             is_known = self._content["format"] == _FORMAT
@@ -137,10 +139,15 @@ class Key:
         setattr(module, factory.__name__, factory)
         return factory
 
+    def _reference(self, name: str, shipped: Function, methods: Sequence[str] | None) -> Function:
+        """Only a class has ``methods``."""
+        if methods is None:
+            return _named(self._borrow(name, None) if self._borrow else shipped, name)
+        return self._borrow(name, methods) if self._borrow else withheld_class(name)
+
     def _exercise(self, name: str, stored: dict[str, Any], factories: dict[str, Function]) -> Exercise:
         code = {field: self._code(packed) for field, packed in stored["code"].items()}
-        reference = self._borrow(name) if self._borrow else code["expected"]
-        code["expected"] = expected = _named(reference, name)
+        code["expected"] = expected = self._reference(name, code["expected"], stored.get("methods"))
         expected.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
             [
                 inspect.Parameter(each, inspect.Parameter.POSITIONAL_OR_KEYWORD)
@@ -182,6 +189,6 @@ def _named(function: Function, name: str) -> Function:
 def _case(stored: dict[str, Any], functions: list[Function], factories: dict[str, Function]) -> RecordedCase:
     labels = iter(stored["labels"])
     args = wire.decode(stored["args"], lambda name, args: Given(factories[name], *args, label=next(labels)))
-    results = [(wire.decode_result(value), error) for value, error in stored["results"]]
+    results = [reply.restored(*each) for each in stored["results"]]
     hidden = shipping.unpack(stored["hidden"]) if "hidden" in stored else None
     return RecordedCase(tuple(args), stored["note"], hidden, dict(zip(functions, results, strict=True)))

@@ -13,15 +13,23 @@ import numpy as np
 
 from nnetcourse.exercises import registry
 from nnetcourse.exercises.bundles import Bundle, inside
-from nnetcourse.exercises.declaration import DeclarationError, Exercise, Function, Given
-from nnetcourse.exercises.judging import compare, trials
+from nnetcourse.exercises.declaration import (
+    DeclarationError,
+    Exercise,
+    Function,
+    Given,
+    Scenario,
+    scenario_in,
+)
+from nnetcourse.exercises.judging import compare, diagnosis, references, trials
 from nnetcourse.exercises.judging.trials import Probe
-from nnetcourse.exercises.keys import key, shipping, variants
+from nnetcourse.exercises.keys import key, shipping, thinning, variants
 from nnetcourse.exercises.keys.shipping import CannotTravel
 from nnetcourse.exercises.keys.source import Secrets
-from nnetcourse.exercises.protocol import wire
+from nnetcourse.exercises.keys.thinning import Draws
+from nnetcourse.exercises.protocol import reply, wire, with_pandas
 from nnetcourse.exercises.registry import Catalogue
-from nnetcourse.exercises.running import delegation, stand_ins
+from nnetcourse.exercises.running import classes, delegation, scenarios, stand_ins
 from nnetcourse.exercises.running.quiet import quiet
 from nnetcourse.exercises.running.rehearsal import generators_kept
 from nnetcourse.exercises.running.tape import Recorder, Tape
@@ -31,8 +39,8 @@ from nnetcourse.notebook import calls
 POOL, _ROOM = 8, 300_000
 #: Characters of a key. A notebook with more than 5 MB of code is not graded.
 MAX_KEY = 3 * 2**20
-
-Draws = dict[str, list[Probe]]
+#: The share of it that cases may take.
+_FOR_CASES = 0.8
 
 
 def key_cell(
@@ -78,6 +86,8 @@ def record(
         random.seed(0)
         np.random.seed(0)  # noqa: NPY002
         draws = {each: _example(each) if exam else _draws(each, pool) for each in private}
+        if not exam:
+            draws = thinning.fitted(draws, _FOR_CASES * MAX_KEY)
         write = session.exam if exam else session.whole
         written = {each.name: write(each, draws[each]) for each in private}
         session.run(draws, exam=exam)
@@ -125,7 +135,8 @@ def _draws(exercise: Exercise, pool: int) -> Draws:
     draws = {name: trials.drawn(exercise, name) for name in names}
     for name in (f"{trials.POOL}{number}" for number in range(pool)):
         draws[name] = trials.drawn(exercise, name)
-        if (room := room - len(json.dumps([probe.encoded for probe in draws[name]]))) < 0:
+        room -= len(json.dumps([probe.encoded for probe in draws[name]]))
+        if room < 0:
             break
     return draws
 
@@ -148,6 +159,7 @@ class _Session:
             "code": {name: blank for name in ("expected", "check", "bands") if getattr(exercise, name)},
             "mistakes": [],
             "draws": {"visible": [self._case(probe, [exercise.expected]) for probe in draws["visible"]]},
+            **_of_a_class(exercise),
         }
 
     def whole(self, exercise: Exercise, draws: Draws) -> dict[str, Any]:
@@ -156,6 +168,8 @@ class _Session:
         for name in ("forbidden", "allowed"):
             plain[name] = [shipping.renamed(delegation.dotted(each)) for each in getattr(exercise, name)]
         fields = {name: getattr(exercise, name) for name in ("expected", "check", "bands")}
+        if exercise.is_class:
+            fields["expected"] = Tape()
         cases = {name: [self._case(probe, functions) for probe in draw] for name, draw in draws.items()}
         probes = [probe for draw in draws.values() for probe in draw]
         if exercise.bands and any(probe.case.hidden is not None for probe in probes):
@@ -177,6 +191,7 @@ class _Session:
                 for mistake in exercise.mistakes
             ],
             "draws": cases,
+            **_of_a_class(exercise),
         }
 
     def _case(self, probe: Probe, functions: list[Function]) -> dict[str, Any]:
@@ -184,13 +199,14 @@ class _Session:
             if factory not in self.factories:
                 self.factories[factory] = self._packed(stand_ins.factory_named(factory))
 
-        wire.decode(probe.encoded, note)
-        outcomes = map(probe.run, functions)
+        givens = list(_givens(probe.case.args))
+        if givens:
+            wire.decode(probe.encoded, note)
         return {
             "args": probe.encoded,
-            "labels": [given.label for given in _givens(probe.case.args)],
+            "labels": [given.label for given in givens],
             "note": probe.case.note,
-            "results": [[wire.encode_result(each.value), each.error] for each in outcomes],
+            "results": [reply.stored(probe.run(function)) for function in functions],
         }
 
     def _packed(self, function: Function) -> str | int:
@@ -212,30 +228,46 @@ class _Session:
         """Make every call that a check of the references would make, and one of each variant."""
         recorders = {id(function): Recorder(function, tape) for function, tape in self.tapes.items()}
 
+        # A class stays under its name, for its own methods to use.
+        by_name = {id(each): recorders[id(each)] for each in self.tapes if not isinstance(each, type)}
+
         def attempt(function: Function | None, *args: Any) -> None:
             with suppress(Exception):
                 recorders.get(id(function), function)(*args)  # type: ignore[misc]
 
+        def rehearse(exercise: Exercise, args: list[Any]) -> None:
+            if scenario := scenario_in(args):
+                names = references.names_for(exercise, exercise.expected)
+                taped = {name: by_name.get(id(each), each) for name, each in names.items()}
+                list(scenarios.play(scenario, scenarios.scope_for(scenario, taped), id))
+            else:
+                attempt(exercise.expected, *args)
+
         with ExitStack() as undo:
             for module in filter(sys.modules.__contains__, self._modules):
                 scope = vars(sys.modules[module])
-                taped = {name: value for name, value in scope.items() if id(value) in recorders}
+                taped = {name: value for name, value in scope.items() if id(value) in by_name}
                 undo.callback(scope.update, taped)
                 scope.update({name: recorders[id(value)] for name, value in taped.items()})
             for exercise, own in draws.items():
                 for probes in own.values():
                     with inside(exercise.home):
                         for probe in probes:
-                            attempt(exercise.expected, *probe.args())
+                            rehearse(exercise, probe.args())
                         for function, *args in () if exam else _judgements(exercise, probes):
                             attempt(function, *args)
+
+
+def _of_a_class(exercise: Exercise) -> dict[str, Any]:
+    """What a worker needs to know of a class that it borrows."""
+    return {"methods": classes.methods(exercise.expected)} if isinstance(exercise.expected, type) else {}
 
 
 def _judgements(exercise: Exercise, probes: list[Probe]) -> Iterator[tuple[Any, ...]]:
     """The calls to ``bands``, ``check`` and each ``when`` that the known results lead to."""
     if exercise.bands:
         results = [compare.conform(probe.expected, probe.expected) for probe in probes]
-        yield exercise.bands, results, [probe.case for probe in probes]
+        yield exercise.bands, with_pandas.native(results), [probe.case for probe in probes]
     for function in (
         exercise.expected,
         *(each for mistake in exercise.mistakes for each in mistake.variants),
@@ -246,10 +278,10 @@ def _judgements(exercise: Exercise, probes: list[Probe]) -> Iterator[tuple[Any, 
             if exercise.check:
                 with suppress(compare.Misshapen):
                     result = compare.conform(outcome.value, probe.expected, free_lengths=True)
-                    yield exercise.check, result, *probe.args()
+                    yield exercise.check, with_pandas.native(result), *probe.args()
             for mistake in exercise.mistakes:
                 if mistake.when:
-                    yield mistake.when, compare.loosely(outcome.value), *probe.args()
+                    yield mistake.when, diagnosis.for_symptoms(outcome.value), *probe.args()
 
 
 def _givens(value: Any) -> Iterator[Given]:
@@ -257,6 +289,8 @@ def _givens(value: Any) -> Iterator[Given]:
     if isinstance(value, Given):
         yield from _givens(value.args)
         yield value
+    elif isinstance(value, Scenario):
+        yield from _givens(value.values)
     elif isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _givens(item)

@@ -19,6 +19,7 @@ from typing import Any
 
 from nnetcourse.exercises.bundles import PRIVATE_PREFIX
 from nnetcourse.exercises.keys.source import Secrets, definition, is_instructors
+from nnetcourse.exercises.protocol import wire, with_pandas
 from nnetcourse.exercises.registry import OWN_FILE
 from nnetcourse.exercises.running.rehearsal import names_in
 
@@ -82,6 +83,10 @@ class _Packer(pickle.Pickler):
         return None
 
     def reducer_override(self, value: Any) -> Any:
+        if with_pandas.is_table(value):  # one version of pandas cannot read another's pickles
+            return wire.decode, (wire.encode(value, strict=True), None)
+        if with_pandas.is_sequence(value):
+            raise CannotTravel
         if isinstance(value, ModuleType):
             return importlib.import_module, (value.__name__,)
         if isinstance(value, type) and is_instructors(value):

@@ -1,14 +1,17 @@
 """The student's reply as the trusted half reads it: every field checked and bounded."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from nnetcourse.exercises.declaration import MAX_STEPS
 from nnetcourse.exercises.protocol import wire
 
 #: Characters kept of any text of the student's: what one call prints, a line, an exception's message.
 MAX_TEXT = 400
 MAX_LITERALS = 2000
 MAX_SHAPES = 6
+MAX_BASES = 20
 #: Characters of a function with its helpers, and notebook variables in them. Longer code is not read.
 MAX_SOURCE = 8000
 MAX_NAMES = 100
@@ -16,7 +19,7 @@ MAX_NAMES = 100
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """One call: its value, or the exception with the student's function and line."""
+    """One call or step: its value, or the exception with the student's function and line."""
 
     value: Any = None
     error: str = ""
@@ -33,6 +36,10 @@ class Outcome:
     shapes: tuple[str, ...] = ()
     #: Whether the exception came out of a function of ours that the line calls.
     inside: bool = False
+    #: The names of the exception's base classes.
+    bases: tuple[str, ...] = ()
+    #: Of a scenario, the steps that ended. Its own ``error`` is what cut it short, such as the time limit.
+    steps: tuple["Outcome", ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +107,21 @@ def read(data: Any, cases: int) -> Reply:
     return reply
 
 
-def _outcome(data: dict[str, Any]) -> Outcome:
+def stored(outcome: Outcome) -> list[Any]:
+    """What a key keeps of a reference's outcome, or a variant's."""
+    kept = [wire.encode_result(outcome.value), outcome.error]
+    if outcome.steps:
+        kept += [[stored(step) for step in outcome.steps], list(outcome.changed)]
+    return kept
+
+
+def restored(value: Any, error: str, steps: Sequence[Any] = (), changed: Sequence[int] = ()) -> Outcome:
+    """The outcome whose parts ``stored`` gave."""
+    played = tuple(restored(*step) for step in steps)
+    return Outcome(wire.decode_result(value), error, changed=tuple(changed), steps=played)
+
+
+def _outcome(data: dict[str, Any], most_steps: int = MAX_STEPS) -> Outcome:
     texts = {name: _text(data, name) for name in ("error", "message", "function", "line", "printed")}
     return Outcome(
         wire.decode_result(data.get("value")),
@@ -109,6 +130,8 @@ def _outcome(data: dict[str, Any]) -> Outcome:
         columns=_items(data, "columns", int, 2),
         shapes=tuple(_cleaned(text[:80]) for text in _items(data, "shapes", str, MAX_SHAPES)),
         inside=data.get("inside") is True,
+        bases=_items(data, "bases", str, MAX_BASES),
+        steps=tuple(_outcome(step, 0) for step in _items(data, "steps", dict, most_steps)),
         **texts,
     )
 

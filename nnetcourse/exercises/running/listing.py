@@ -1,4 +1,4 @@
-"""The text of the student's function, and what its names stand for. Nothing here runs it."""
+"""The text of the student's function, and what its names stand for. Nothing here calls it."""
 
 import ast
 import inspect
@@ -12,7 +12,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from nnetcourse.exercises.protocol.reply import MAX_NAMES, MAX_SOURCE, MAX_TEXT
-from nnetcourse.exercises.running import rehearsal
+from nnetcourse.exercises.running import classes, rehearsal
 
 #: The most functions that an edit may bring in, besides those that the code already calls.
 _MAX_TOOLS = 30
@@ -21,13 +21,13 @@ _MAX_TOOLS = 30
 def listing(
     namespace: dict[str, Any], name: str, exercises: Collection[str], rules: dict[str, bool]
 ) -> dict[str, Any]:
-    """The function and its helpers as one text. Other ``exercises`` have their own check."""
+    """The function or class, and its helpers, as one text. Other ``exercises`` have their own check."""
     sources, names, pending = [], {name}, [name]
     while pending:
-        function = namespace.get(key := pending.pop(0))
-        if rehearsal.is_own(function, namespace) and (source := _source(function, key)):
+        source, used = _definition(namespace, pending.pop(0))
+        if source:
             sources.append(source)
-            found = sorted(rehearsal.names_in(function.__code__) & namespace.keys() - names)
+            found = sorted(used & namespace.keys() - names)
             names.update(found)
             pending += [each for each in found if each not in exercises]
     text = "\n".join(sources)
@@ -48,6 +48,17 @@ def listing(
         "safe": rehearsal.is_safe(namespace, [name], rules),
         **_uncompiled(namespace, name),
     }
+
+
+def _definition(namespace: dict[str, Any], name: str) -> tuple[str, set[str]]:
+    """The text of one of the notebook's functions or classes, if it has one, and the names that it uses."""
+    value = namespace.get(name)
+    if rehearsal.is_own(value, namespace):
+        return _source(value, name), rehearsal.names_in(value.__code__)
+    if classes.is_own(value, namespace) and value.__name__ == name and (source := classes.source(value)):
+        at_once, later = rehearsal.names_in_class(source)
+        return source, {*at_once, *later} - {"__name__"}
+    return "", set()
 
 
 def _is_data(value: Any) -> bool:
@@ -76,7 +87,7 @@ def _uncompiled(namespace: dict[str, Any], name: str) -> dict[str, Any]:
             for file in list(linecache.cache)
             if file.startswith("<ipython-input")
         ]
-    defines = re.compile(rf"^\s*(def\s+{name}\b|{name}\s*(=|<-)\s*(function|lambda)\b)", re.MULTILINE)
+    defines = re.compile(rf"(?m)^\s*((def|class)\s+{name}\b|{name}\s*(=|<-)\s*(function|lambda)\b)")
     cell = next((cell for cell in reversed(cells) if isinstance(cell, str) and defines.search(cell)), "")
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -14,23 +14,31 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from nnetcourse.exercises.running import barrier
+from nnetcourse.exercises.protocol import with_pandas
+from nnetcourse.exercises.running import barrier, classes
+from nnetcourse.exercises.running.quiet import quiet
 
 #: Libraries that only compute, as do those that a course allows by name. Code that uses any other might draw
 #: or write, and is not rerun.
 _COMPUTES = frozenset(
     [
+        "abc",
         "builtins",
         "cmath",
         "collections",
         "copy",
+        "dataclasses",
+        "datetime",
         "functools",
+        "heapq",
+        "_heapq",
         "itertools",
         "math",
         "_operator",
         "operator",
         "random",
         "statistics",
+        "typing",
         "numpy",
         "pandas",
         "scipy",
@@ -62,6 +70,12 @@ _EFFECTS = frozenset(
         "to_excel",
         "to_json",
         "to_pickle",
+        "to_parquet",
+        "to_sql",
+        "to_clipboard",
+        "hist",
+        "boxplot",
+        "set_option",
         "set_printoptions",
     ]
 )
@@ -103,6 +117,17 @@ def names_in(code: CodeType) -> set[str]:
     return {name for op, name in _instructions(code) if op.endswith("_GLOBAL")}
 
 
+@functools.lru_cache(maxsize=64)
+def _definition(source: str) -> CodeType:
+    return compile(source, "<class>", "exec", dont_inherit=True)
+
+
+def names_in_class(source: str) -> tuple[list[str], list[str]]:
+    """The notebook's names that a ``class`` statement uses as it runs, and those that its methods use."""
+    code = _definition(source)
+    return sorted({name for op, name in _instructions(code) if op == "LOAD_NAME"}), sorted(names_in(code))
+
+
 def apart(
     namespace: dict[str, Any],
     names: Iterable[str],
@@ -116,7 +141,22 @@ def apart(
     def bring(name: str) -> None:
         if name in namespace and name not in new:
             new[name] = None
-            new[name] = copied(namespace[name])
+            if classes.is_own(namespace[name], namespace):
+                define(name, classes.source(namespace[name]))
+            else:
+                new[name] = copied(namespace[name])
+
+    def define(name: str, source: str) -> None:
+        """A class is copied by running its text again."""
+        if not source or namespace[name].__name__ != name or _has_effects(_definition(source), own=name):
+            raise Unsafe
+        at_once, later = names_in_class(source)
+        for each in at_once:
+            bring(each)
+        with quiet():
+            exec(_definition(source), new)
+        for each in later:
+            bring(each)
 
     def copied(value: Any) -> Any:
         if is_own(value, namespace):
@@ -134,7 +174,7 @@ def apart(
         else:
             home = getattr(value, "__module__", None) or type(value).__module__
         wraps = isinstance(value, functools.partial | np.vectorize)
-        is_huge = isinstance(value, np.ndarray) and value.size > _MAX_COPIED
+        is_huge = (isinstance(value, np.ndarray) or with_pandas.is_table(value)) and value.size > _MAX_COPIED
         if wraps or is_huge or not (_computes(home) or is_allowed(value, rules)):
             raise Unsafe
         if isinstance(value, ModuleType | FunctionType):
@@ -171,11 +211,28 @@ def is_allowed(value: Any, rules: dict[str, bool]) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def _has_effects(code: CodeType) -> bool:
-    return any(
-        name in _EFFECTS or op == "STORE_ATTR" or (op == "IMPORT_NAME" and not _computes(name))
-        for op, name in _instructions(code)
-    )
+def _has_effects(code: CodeType, own: str = "") -> bool:
+    """``own`` is the class that it defines, whose attributes it may set."""
+    for op, name in _instructions(code):
+        if name in _EFFECTS or (op == "IMPORT_NAME" and not _computes(name)):
+            return True
+    if {"IMPORT_NAME", "STORE_ATTR"} <= {op for op, _ in _instructions(code)}:
+        return True  # a local name may then be a module's
+    return any(name != own for name in _globals_altered(code))
+
+
+def _globals_altered(code: CodeType) -> Iterator[str]:
+    """The notebook's names whose attributes it sets, as ``np`` in ``np.e = 3``. A module is never copied."""
+    loaded = {}
+    for op in dis.get_instructions(code):
+        start = op.positions and (op.positions.lineno, op.positions.col_offset)
+        if op.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+            loaded[start] = op.argval
+        elif op.opname == "STORE_ATTR" and start in loaded:
+            yield loaded[start]
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _globals_altered(inner)
 
 
 def compiled(source: str) -> CodeType:

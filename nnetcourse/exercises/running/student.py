@@ -8,18 +8,19 @@ import linecache
 import math
 import re
 import traceback
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from itertools import islice
 from types import CodeType, FunctionType, TracebackType
 from typing import Any
 
 import numpy as np
 
-from nnetcourse.exercises.declaration import Exercise, Function
+from nnetcourse.exercises.declaration import Exercise, Function, Scenario, scenario_in
 from nnetcourse.exercises.protocol import wire
-from nnetcourse.exercises.protocol.reply import MAX_LITERALS, MAX_SHAPES, MAX_TEXT
-from nnetcourse.exercises.running import delegation, rehearsal, stand_ins
+from nnetcourse.exercises.protocol.reply import MAX_BASES, MAX_LITERALS, MAX_SHAPES, MAX_TEXT
+from nnetcourse.exercises.running import changes, delegation, rehearsal, scenarios, stand_ins
 from nnetcourse.exercises.running.listing import listing
 from nnetcourse.exercises.running.quiet import quiet
 from nnetcourse.exercises.running.tape import Withheld
@@ -31,6 +32,8 @@ _PATIENCE = 10
 _FINAL = ("KeyboardInterrupt", "MemoryError")
 #: What compiling an edit and reporting one of its cases take, in calls' worth of time.
 _COMPILING, _REPORTING = 100, 40
+#: Characters of results, past which a rehearsal leaves its other sources for the next.
+_MAX_REHEARSED = 2**21
 
 
 def request(exercise: Exercise, cases: list[Any], replaced: Iterable[str] = ()) -> dict[str, Any]:
@@ -60,35 +63,36 @@ def answer(
     if request.get("task") == "list":
         return listing(namespace, request["function"], known, request["rules"])
     seconds = request["seconds"]
-    limits = request["rules"], seconds, _PATIENCE * seconds if impatient else math.inf
+    wall = _PATIENCE * seconds if impatient else math.inf
     called: set[str] = set()
     references = {name: stand_ins.lend(known[name].expected, called) for name in request["replaced"]}
     if request.get("task") == "rehearse":
         with rehearsal.generators_kept():
-            return _rehearse(namespace, request, references, limits[1:])
+            return _rehearse(namespace, request, references, (seconds, wall))
 
     function = namespace.get(request["function"])
     if not callable(function):
         return {"stop": "missing"}
-    if not _accepts(function, max(map(len, request["cases"]))):
+    calls = [case for case in request["cases"] if not _lines(case)]
+    if calls and not _accepts(function, max(map(len, calls))):
         return {"stop": "signature"}
 
-    watch = Watch(namespace, *limits)
+    watch = Watch(namespace, request["rules"] | stand_ins.permits(references), seconds, wall)
     outcomes = []
     with stand_ins.standing_in(namespace, references, keep=function):
         for case in request["cases"]:
-            outcomes.append(_attempt(watch, function, case))
+            outcomes.append(_attempt(watch, namespace, request, case))
             if watch.overdue or watch.delegated or outcomes[-1].get("error") in _FINAL:
                 break
+        classes = _classes_met(namespace, request, watch)
 
     def may_have_run(name: str) -> bool:
         own = namespace.get(name)
-        return (
-            not isinstance(own, FunctionType)
-            or own.__globals__ is not namespace
-            or id(own.__code__) in watch.codes
-        )
+        if isinstance(own, FunctionType) and own.__globals__ is namespace:
+            return id(own.__code__) in watch.codes
+        return own in classes if isinstance(own, type) else True
 
+    called.update(name for name, reference in references.items() if reference in classes)
     return {
         "stop": "delegated" if watch.delegated else "timeout" if watch.overdue else "",
         "library": watch.delegated,
@@ -98,66 +102,107 @@ def answer(
     }
 
 
+def _lines(case: list[Any]) -> list[str]:
+    """The steps of an encoded case, if it is a scenario."""
+    match case:
+        case [{"scenario": [lines, *_]}]:
+            return lines
+    return []
+
+
+def _classes_met(namespace: dict[str, Any], request: dict[str, Any], watch: Watch) -> set[type]:
+    """The classes that the steps, or the code that has run, refer to by name; and their bases."""
+    names = {request["function"]}
+    for code in watch.codes.values():
+        names.update(code.co_names)
+    for line in {line for case in request["cases"] for line in _lines(case)}:
+        names.update(scenarios.names_in(line))
+    values = (namespace.get(name) for name in names)
+    return {base for value in values if isinstance(value, type) for base in value.__mro__}
+
+
 def _rehearse(
     namespace: dict[str, Any], request: dict[str, Any], references: dict[str, Function], limits: Any
 ) -> dict[str, Any]:
     """Run each of the edited ``sources`` up to its first exception, for as long as the ``work`` lasts."""
-    name, meter, runs = request["function"], rehearsal.Meter(), []
+    name, meter, runs, room = request["function"], rehearsal.Meter(), [], _MAX_REHEARSED
+    in_steps = {
+        each for case in request["cases"] for line in _lines(case) for each in scenarios.names_in(line)
+    }
+    needed = [name, *(each for each in request["earlier"] if each in in_steps)]
     scope: dict[str, Any] = {}
     # No rules: the function has kept them, and the edits bring in nothing that they forbid.
     watch = Watch(scope, {}, *limits)
     for source in request["sources"]:
-        if meter.calls >= request["work"]:
+        if meter.calls >= request["work"] or room < 0:
             break
         meter.calls += _COMPILING + len(source) // 8
         outcomes: list[dict[str, Any]] = []
         try:
             scope.clear()
             tools = [tool for tool in request["tools"] if tool in source]
-            rehearsal.apart(namespace, [name, *tools], scope, references, request["rules"])
+            rehearsal.apart(namespace, [*needed, *tools], scope, references, request["rules"])
             with quiet():
                 watch.call(exec, [rehearsal.compiled(source), scope])
         except Exception as error:
             outcomes.append({"error": type(error).__name__})
         for case in [] if outcomes else request["cases"]:
             meter.calls += _REPORTING
-            outcomes.append(_attempt(watch, scope[name], case, meter.limited(request["calls"])))
+            outcomes.append(_attempt(watch, scope, request, case, meter.limited(request["calls"])))
             if "error" in outcomes[-1]:
                 break
         if watch.overdue or outcomes[-1].get("error") == "KeyboardInterrupt":
             return {"stop": "timeout"}
         runs.append({"outcomes": outcomes})
+        room -= wire.length(outcomes)
     return {"runs": runs, "work": [meter.calls]}
 
 
 def _attempt(
-    watch: Watch, function: Function, case: list[Any], counting: AbstractContextManager[None] | None = None
+    watch: Watch,
+    namespace: dict[str, Any],
+    request: dict[str, Any],
+    case: list[Any],
+    counting: AbstractContextManager[None] | None = None,
 ) -> dict[str, Any]:
+    """One call of the request's function, or one scenario."""
     withheld = Withheld.count
     try:
         args = wire.decode(case, stand_ins.build)
     except Withheld:
         return {"error": Withheld.__name__}
-    before = [wire.encode(arg) for arg in args]
+    given, function = args, namespace[request["function"]]
+    played: list[Any] = []
+    if scenario := scenario_in(args):
+        names = [*request["earlier"], request["function"]]
+        given = list(scenario.values.values())
+        function, args = _player(scenario, {n: namespace[n] for n in names if n in namespace}), [played]
+    before = changes.snapshots(given)
     outcome: dict[str, Any]
     with quiet() as printed:
         try:
             with counting or nullcontext():
                 value = watch.call(function, args)
-            outcome = {"value": wire.encode_result(value)}
-            outcome["changed"] = [i for i, arg in enumerate(args) if _has_changed(arg, before[i])]
+            outcome = {"value": wire.encode_result(value), "changed": changes.positions(given, before)}
         except BaseException as error:
             outcome = _describe(error, watch)
+        if scenario:
+            outcome["steps"] = [_describe(s, watch) if isinstance(s, Exception) else s for s in played]
     if Withheld.count != withheld:
         outcome = {"error": Withheld.__name__}
     return outcome | watch.delegated_at | {"printed": printed.getvalue()}
 
 
-def _has_changed(arg: Any, before: Any) -> bool:
-    try:
-        return wire.encode(arg) != before
-    except wire.Malformed:
-        return True
+def _player(scenario: Scenario, answers: dict[str, Any]) -> Callable[[list[Any]], None]:
+    """A function that plays it into a list. If it is stopped, the steps that ended are there."""
+    scope = scenarios.scope_for(scenario, answers)
+    classes = {name: (each,) for name, each in answers.items() if isinstance(each, type)}
+    encode = partial(wire.encode_result, classes=classes)
+
+    def player(played: list[Any]) -> None:
+        played.extend(scenarios.play(scenario, scope, lambda value: {"value": encode(value)}))
+
+    return player
 
 
 def _describe(error: BaseException, watch: Watch) -> dict[str, Any]:
@@ -166,7 +211,8 @@ def _describe(error: BaseException, watch: Watch) -> dict[str, Any]:
         message = str(error).strip()[:MAX_TEXT]
     except Exception:
         message = ""
-    outcome = {"error": type(error).__name__, "message": message}
+    bases = [base.__name__ for base in type(error).__mro__[1 : MAX_BASES + 1]]
+    outcome = {"error": type(error).__name__, "message": message, "bases": bases}
     step, last = error.__traceback__, None
     while step:
         last = step if watch.is_students(step.tb_frame) else last

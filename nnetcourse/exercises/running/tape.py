@@ -1,6 +1,7 @@
 """What stands for a function whose code must stay with the instructor: the calls that it was seen to make."""
 
 import copy
+import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
@@ -8,11 +9,15 @@ from typing import Any, ClassVar
 import numpy as np
 
 from nnetcourse.exercises.declaration import Case, Function
+from nnetcourse.exercises.protocol import scalars, with_pandas
+from nnetcourse.exercises.protocol.frames import Frame
 
 #: The numbers that a tape keeps of the calls that the checker makes, and of those that other tapes make.
 _ROOM = 200_000, 20_000
 #: What a call takes besides its numbers.
 _OVERHEAD = 10
+#: A result's tables are kept if they have no more cells than this, and each cell counts as so many numbers.
+_MAX_CELLS, _CELL = 5_000, 10
 
 
 class Withheld(Exception):
@@ -50,6 +55,18 @@ class Tape:
         return np.flatnonzero(np.isclose(self.calls[form][0], numbers, 1e-12, 1e-14, True).all(axis=1))
 
 
+class _Absent(type):
+    def __getattr__(cls, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return Tape()()
+
+
+def withheld_class(name: str) -> type:
+    """What stands for a secret class. Nothing of it is recorded, so any use raises ``Withheld``."""
+    return _Absent(name, (), {"__new__": staticmethod(Tape())})
+
+
 class Recorder:
     """Calls a function, and writes on its ``tape`` the calls that can be given back faithfully."""
 
@@ -78,7 +95,9 @@ class Recorder:
         return result
 
     def _kept(self, form: str, numbers: np.ndarray, result: Any, level: int) -> Any:
-        size = 0 if callable(result) else _described(result)[1].size
+        if (cells := _cells(result)) > _MAX_CELLS:
+            return result
+        size = 0 if callable(result) else _described(result)[1].size + _CELL * cells
         kept = Tape() if callable(result) else copy.deepcopy(result)
         rows, results = self._tape.calls.get(form, (np.empty((0, numbers.size)), []))
         if not (same := self._tape.rows_like(form, numbers)).size:
@@ -98,6 +117,30 @@ def _alike(one: Any, other: Any) -> bool:
     return False
 
 
+def _cells(value: Any) -> int:
+    """In all of its tables."""
+    if isinstance(value, list | tuple | dict):
+        return sum(map(_cells, value.values() if isinstance(value, dict) else value))
+    return len(value) * with_pandas.width(value) if with_pandas.is_table(value) else 0
+
+
+def _digest(frame: Frame) -> str:
+    """The same for the same labels and values, in any version of pandas, but for their last bits."""
+    digest = hashlib.sha256(repr([frame.is_series, frame.index.names, frame.columns.names]).encode())
+    for column in (*frame.index.levels, *frame.columns.levels, *frame.data):
+        values = column.values
+        if values.dtype.kind in "mM":
+            values = values.astype(f"{values.dtype.kind}8[us]").view(np.int64)
+        elif values.dtype.kind == "f":
+            mantissas, exponents = np.frexp(values.astype(float))
+            values = np.ldexp(mantissas.round(12), exponents)
+            values = np.where(np.isnan(values), np.nan, values + 0.0)
+        else:
+            values = values.astype(np.int64)
+        digest.update(repr([len(values), column.levels, column.zone]).encode() + values.tobytes())
+    return digest.hexdigest()
+
+
 def _described(whole: Any) -> tuple[str, np.ndarray]:
     """A value's form, and its numbers. What is not plain data raises ``TypeError``."""
     numbers = [np.empty(0)]
@@ -113,8 +156,14 @@ def _described(whole: Any) -> tuple[str, np.ndarray]:
                 return list(map(form, value))
             case dict():
                 return {repr(name): form(item) for name, item in value.items()}
+            case set() | frozenset():
+                return "set", [form(item) for item in sorted(value, key=repr)]
             case Case():
                 return form([value.args, value.hidden])
+        if with_pandas.is_table(value):
+            return "table", _digest(with_pandas.to_frame(value))
+        if scalar := scalars.of(value):
+            return scalar.kind, scalar.text
         if hasattr(value, "made_from"):  # a ``Given``
             return "given", form(value.made_from)
         raise TypeError

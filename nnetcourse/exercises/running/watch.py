@@ -60,9 +60,9 @@ class _Rearm:
 
 
 def place(frame: FrameType, number: int) -> dict[str, str]:
-    """The function that a frame runs, and the text of one of its lines."""
+    """The function or method that a frame runs, and the text of one of its lines."""
     line = linecache.getline(frame.f_code.co_filename, number or 0).strip()
-    return {"function": frame.f_code.co_qualname.partition(".")[0], "line": line[:MAX_TEXT]}
+    return {"function": frame.f_code.co_qualname.partition(".<")[0], "line": line[:MAX_TEXT]}
 
 
 class Watch:

@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 from typing import IO, Any
 
 from nnetcourse.exercises.declaration import DeclarationError, Exercise, Function
-from nnetcourse.exercises.running import stand_ins
+from nnetcourse.exercises.running import classes, stand_ins
 from nnetcourse.exercises.running.quiet import quiet
 from nnetcourse.exercises.running.tape import Withheld
 from nnetcourse.exercises.running.watch import Overdue, Watch, place
@@ -29,7 +29,8 @@ class _Table(io.TextIOBase):
 
     def __init__(self, target: IO[str], answers: list[Any]) -> None:
         self._target, self._left = target, _MAX_CHARACTERS
-        self._answers = {id(each.__code__) for each in answers if hasattr(each, "__code__")}
+        methods = [method for each in answers if isinstance(each, type) for method in classes.functions(each)]
+        self._answers = {id(each.__code__) for each in answers + methods if hasattr(each, "__code__")}
 
     def write(self, text: str) -> int:
         stack = traceback.walk_stack(sys._getframe())
@@ -85,11 +86,15 @@ def _attempt(
     target: IO[str],
 ) -> tuple[Any, str]:
     """The result, or why there is none. It says which references it has called, and why each."""
-    namespace, called = memory.namespace, set[str]()
+    namespace = memory.namespace
+    called = {each.name for each in replaced if each.is_class}  # a class on loan keeps no log
     references = {each.name: stand_ins.lend(each.expected, called) for each in replaced}
     seconds = max([SECONDS, *(each.seconds for each in used)])
     watch = Watch(namespace, {}, seconds, _PATIENCE * seconds)
     table = _Table(target, [own for each in used if (own := namespace.get(each.name)) is not function])
+    # An argument may be a class of theirs, which no change to the namespace would reach.
+    swaps = {id(namespace.get(each.name)): each.expected for each in replaced if each.is_class}
+    args = tuple(swaps.get(id(arg), arg) if isinstance(arg, type) else arg for arg in args)
     try:
         with (
             stand_ins.standing_in(namespace, references, keep=table),
@@ -114,7 +119,7 @@ def _attempt(
 def _failure(error: BaseException, watch: Watch, seconds: float) -> str:
     own = [place(*step) for step in traceback.walk_tb(error.__traceback__) if watch.is_students(step[0])]
     last = own[-1] if own else {"function": "", "line": ""}
-    line = f"\n    {last['line']}" * bool(last["line"])
+    line = f"\n    {last['line']}" if last["line"] else ""
     if isinstance(error, NotImplementedError):
         return f"Esta celda usa `{last['function']}`, que aún está sin hacer: vuelve aquí cuando la tengas."
     if isinstance(error, Overdue):

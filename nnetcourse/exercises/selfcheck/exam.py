@@ -2,8 +2,8 @@
 
 from nnetcourse.exercises.declaration import Exercise
 from nnetcourse.exercises.judging import trials
+from nnetcourse.exercises.judging.conclusions import is_stub
 from nnetcourse.exercises.protocol import reply
-from nnetcourse.exercises.running import student
 from nnetcourse.exercises.selfcheck.memory import Memory
 
 MATCHES = "coincide con el ejemplo del enunciado"
@@ -15,10 +15,11 @@ def tried(memory: Memory, exercise: Exercise) -> tuple[bool, str]:
     if exercise.bands:
         return False, f"? {exercise.name}: no tiene un resultado con el que compararla."
     probe = trials.example(exercise)
-    got = reply.read(memory.ask(student.request(exercise, [probe.encoded]) | {"rules": {}}), 1)
-    if got.stop == "missing" or any(outcome.error == "NotImplementedError" for outcome in got.outcomes):
+    got = reply.read(memory.ask(trials.request(exercise, [probe]) | {"rules": {}}), 1)
+    results = [] if got.stop else trials.tried(exercise, [probe], got.outcomes)
+    if got.stop == "missing" or is_stub(results):
         return True, f"○ {exercise.name}: sin hacer."
-    for trial in [] if got.stop else trials.tried(exercise, [probe], got.outcomes):
+    for trial in results:
         if trial.passed:
             return False, f"= {exercise.name}: {MATCHES}."
         if trial.undecided:

@@ -4,7 +4,7 @@ import gc
 import hashlib
 import reprlib
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -16,6 +16,7 @@ from nnetcourse.exercises.judging.judge import judge
 from nnetcourse.exercises.keys.key import Key
 from nnetcourse.exercises.registry import Catalogue
 from nnetcourse.exercises.replies import Asked
+from nnetcourse.exercises.running import classes
 from nnetcourse.exercises.running.student import answer
 from nnetcourse.exercises.selfcheck import saved
 from nnetcourse.exercises.verdict import Verdict
@@ -92,13 +93,17 @@ class Memory:
         return known[1] if known and known[0] == self.fingerprint(exercise.name) else self.check(exercise)
 
     def fingerprint(self, name: str) -> str:
-        """Changes with the function of this name, and with the notebook's variables that it leads to."""
+        """Changes with the answer of this name, and with the notebook's variables that it leads to."""
         values = [self.namespace.get(each) for each in (name, *self.reach([self.namespace.get(name)]))]
         parts = [[hash(code) for code in self._codes(value)] or _BRIEF.repr(value) for value in values]
+        parts += [_BRIEF.repr(_settings(value)) for value in values if classes.is_own(value, self.namespace)]
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
-    def reach(self, values: Iterable[Any]) -> list[str]:
-        """The names that these functions mention, themselves or through others of the notebook."""
+    def reach(self, values: Sequence[Any]) -> list[str]:
+        """The names that these functions mention, themselves or through others of the notebook.
+
+        A class mentions its bases.
+        """
         names: dict[str, None] = {}
         pending = [code for value in values for code in self._codes(value)]
         while pending:
@@ -108,6 +113,9 @@ class Memory:
                 if name not in names:
                     names[name] = None
                     pending += self._codes(self.namespace.get(name))
+        for value in [*values, *map(self.namespace.get, names)]:
+            if classes.is_own(value, self.namespace):
+                names |= dict.fromkeys(base.__name__ for base in value.__mro__[1:-1])
         return list(names)
 
     def _codes(self, value: Any, depth: int = 3) -> Iterator[CodeType]:
@@ -120,8 +128,15 @@ class Memory:
         elif isinstance(value, partial):
             inner = [value.func]
         elif isinstance(value, type):
-            inner = list(vars(value).values()) if value.__module__ == "__main__" else []
+            if classes.is_own(value, self.namespace):
+                inner = [*vars(value).values(), *classes.functions(value)]
         elif callable(value) or type(value).__module__ == "__main__":
             inner = [type(value), *getattr(value, "__dict__", {}).values()]
         for part in inner if depth else ():
             yield from self._codes(part, depth - 1)
+
+
+def _settings(kind: type) -> list[Any]:
+    """What a class has besides its code: its constants, and its methods' defaults."""
+    constants = [each for each in vars(kind).items() if isinstance(each[1], int | float | str | tuple | None)]
+    return [*constants, *(function.__defaults__ for function in classes.functions(kind))]

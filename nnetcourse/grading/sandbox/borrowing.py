@@ -1,8 +1,10 @@
 """The worker's side of lending: the instructor's functions, which run in another process."""
 
 import os
+from collections.abc import Callable, Sequence
 from typing import IO, Any
 
+from nnetcourse.grading.sandbox.mirrors import mirror
 from nnetcourse.grading.sandbox.peer import MARK, Peer, RemoteFunction
 
 #: The process that may talk to the grader, and its streams.
@@ -25,8 +27,9 @@ def _exchange(message: str) -> bytes:
 _peer = Peer(_exchange, lambda value: True)
 
 
-def reference(name: str) -> RemoteFunction:
-    return RemoteFunction(_peer, name)
+def reference(name: str, methods: Sequence[str] | None = None) -> Callable[..., Any]:
+    """A function; or, given its ``methods``, a class."""
+    return RemoteFunction(_peer, name) if methods is None else mirror(_peer, name, methods)
 
 
 def given(token: str) -> Any:

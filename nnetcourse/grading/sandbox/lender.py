@@ -39,7 +39,10 @@ def _serve(declared: dict[str, Any], requests: IO[bytes], replies: IO[bytes]) ->
         replies.flush()
         return read()
 
-    peer = Peer(exchange, lambda value: type(value).__module__.startswith("nnetcourse."))
+    def shows(value: Any) -> bool:
+        return (value if isinstance(value, type) else type(value)).__module__.startswith("nnetcourse.")
+
+    peer = Peer(exchange, shows)
     while True:
         try:
             line = read()

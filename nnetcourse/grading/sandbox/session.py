@@ -77,10 +77,12 @@ class Session:
         """Put a request to the student's half of the checker, about the answer of this name."""
         worker, private = self._ready(), self._launcher.private
         request, terms = private.sent(request) if private else (request, Terms())
+        # It says something of the expected results, so the worker is not told.
+        room, request = request.get("room", 0), {key: request[key] for key in request if key != "room"}
         with self._launcher.rules.open("w") as rules:
             json.dump(request.get("rules", {}), rules)
         try:
-            return self._call(worker, {"ask": request, "name": name}, seconds, terms)
+            return self._call(worker, {"ask": request, "name": name}, seconds, terms, room)
         finally:
             os.truncate(self._launcher.rules, 0)
 
@@ -111,12 +113,14 @@ class Session:
             raise
         return reply
 
-    def _call(self, worker: Worker, request: dict[str, Any], seconds: float, terms: Terms) -> Any:
+    def _call(
+        self, worker: Worker, request: dict[str, Any], seconds: float, terms: Terms, room: int = 0
+    ) -> Any:
         if self._seconds > (budget := _CELLS_WORTH * self._cell_seconds):
             raise Exhausted(f"El cuaderno entero supera los {budget:g} s de cálculo.")
         loans = worker.lender.loans
         try:
-            return worker.call(request, seconds, terms)
+            return worker.call(request, seconds, terms, room)
         except Overrun:
             self.close()
             raise

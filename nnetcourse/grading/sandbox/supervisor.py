@@ -56,16 +56,17 @@ class Worker:
         #: CPU time, or sleep, of the last call.
         self.seconds = 0.0
 
-    def call(self, request: dict[str, Any], seconds: float, terms: Terms) -> Any:
+    def call(self, request: dict[str, Any], seconds: float, terms: Terms, room: int = 0) -> Any:
         """The worker's reply: any JSON value.
 
         It may compute for ``seconds``, and sleep as long. Waiting for a busy processor counts as neither.
-        What it borrows on these ``terms`` counts as its own work.
+        What it borrows on these ``terms`` counts as its own work. Its reply may be longer than others by
+        ``room`` characters.
         """
         self.statements = 0
         self.lender.agree(terms)
         began, cpu_before, asleep = time.monotonic(), self._cpu, 0.0
-        reply = self._thread.submit(self._exchange, request)
+        reply = self._thread.submit(self._exchange, request, MAX_MESSAGE + room)
         finished = False
         while not finished:
             finished = bool(wait([reply], tick := _TICK if self._alone else _TICK / 5).done)
@@ -94,22 +95,22 @@ class Worker:
         if self._connection.births is not None:
             os.close(self._connection.births)
 
-    def _exchange(self, request: dict[str, Any]) -> Any:
+    def _exchange(self, request: dict[str, Any], most: int) -> Any:
         """On its own thread, since a worker can block both the write and the read."""
         try:
-            line = self._answer_to(json.dumps(request).encode() + b"\n")
-            while line.startswith(MARK) and len(line) < MAX_MESSAGE:
-                line = self._answer_to(self.lender.exchange(line.removeprefix(MARK)))
-            if len(line) == MAX_MESSAGE:
-                raise Overrun(f"devolvió más de {MAX_MESSAGE // MB} MB")
+            line = self._answer_to(json.dumps(request).encode() + b"\n", most)
+            while line.startswith(MARK) and len(line) < most:
+                line = self._answer_to(self.lender.exchange(line.removeprefix(MARK)), most)
+            if len(line) == most:
+                raise Overrun(f"devolvió más de {most // MB} MB")
             return json.loads(line)
         except (OSError, ValueError, RecursionError) as error:
             raise Overrun(_DIED) from error
 
-    def _answer_to(self, message: bytes) -> bytes:
+    def _answer_to(self, message: bytes, most: int) -> bytes:
         self._connection.requests.write(message)
         self._connection.requests.flush()
-        while (line := self._connection.replies.readline(MAX_MESSAGE)) == b"\n":
+        while (line := self._connection.replies.readline(most)) == b"\n":
             if self.statements == _MAX_STATEMENTS:
                 break
             self.statements += 1

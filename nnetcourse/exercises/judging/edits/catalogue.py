@@ -6,7 +6,15 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from nnetcourse.exercises.judging.code import Code
-from nnetcourse.exercises.judging.edits import calls, expressions, kinds, omissions, operators, statements
+from nnetcourse.exercises.judging.edits import (
+    calls,
+    expressions,
+    kinds,
+    omissions,
+    operators,
+    statements,
+    tables,
+)
 from nnetcourse.exercises.judging.edits.kinds import Edit
 
 #: A function of thirty lines has about a quarter as many.
@@ -15,9 +23,14 @@ _MAX_EDITS = 20_000
 _ADDITIONS = (kinds.FACTOR, kinds.STEP, kinds.SHAPE, kinds.TYPE, kinds.NO_SIGN, kinds.UPDATE)
 
 
-def catalogue(code: Code, texts: Sequence[str] = ()) -> list[Edit]:
-    """The likeliest first. ``texts`` are the strings among the cases' arguments."""
+def catalogue(code: Code, texts: Sequence[str] = (), columns: Sequence[str] | None = None) -> list[Edit]:
+    """The likeliest first.
+
+    ``texts`` are the strings among the cases' arguments. If they have tables, those have ``columns``.
+    """
     single = list(islice(_single(code, texts), _MAX_EDITS))
+    if columns is not None:
+        single[:0] = [edit for node in code.nodes for edit in tables.edits(code, node, columns)]
     return sorted(
         [*single, *_repeated(code, single)],
         key=lambda edit: (edit.rank, edit.kind in _ADDITIONS, len(edit.marks) > 2),

@@ -4,7 +4,7 @@ import ast
 import itertools
 from collections.abc import Iterator, Sequence
 
-from nnetcourse.exercises.judging.code import Code
+from nnetcourse.exercises.judging.code import Code, is_attribute
 from nnetcourse.exercises.judging.edits import kinds as k
 from nnetcourse.exercises.judging.edits.kinds import LIKELY, POSSIBLE, REMOTE, Edit, put, wrap
 
@@ -46,6 +46,10 @@ def edits(code: Code, node: ast.expr, texts: Sequence[str]) -> Iterator[Edit]:
     match node:
         case ast.Constant(value):
             yield from _constant(code, node, value, texts)
+        case ast.Name("self"):
+            return
+        case ast.Attribute() if is_attribute(node) and code.source(node) in code.variables(node):
+            yield from _attribute(code, node)
         case ast.Name(name, ast.Load()):
             yield from _name(code, node, name)
         case ast.Attribute(value, name, ast.Load()):
@@ -165,7 +169,9 @@ def _name(code: Code, node: ast.Name, name: str) -> Iterator[Edit]:
     if is_global and name not in code.data and isinstance(parent, ast.Attribute):
         return  # a module
     for new, read in variables.items():
-        if new != name:
+        if new == f"self.{name}":
+            yield put(k.ATTRIBUTE, LIKELY, span, new)
+        elif new != name:
             kind = k.GLOBAL if is_global and name in code.data else k.VARIABLE
             yield put(kind, LIKELY if is_global or not read else POSSIBLE, span, new)
     if not isinstance(parent, ast.Subscript) or parent.value is not node:
@@ -175,6 +181,14 @@ def _name(code: Code, node: ast.Name, name: str) -> Iterator[Edit]:
         yield from (put(k.POSITION, POSSIBLE, span, f"{array}[{name}]") for array in code.arrays)
     if is_global:
         yield from (put(k.GLOBAL, POSSIBLE, span, size) for size in sizes(code) if name in code.data)
+
+
+def _attribute(code: Code, node: ast.Attribute) -> Iterator[Edit]:
+    """Another attribute, or a variable, in place of ``self.x``."""
+    for new, read in code.variables(node).items():
+        if new != code.source(node):
+            is_likely = not read or new == node.attr
+            yield put(k.VARIABLE, LIKELY if is_likely else POSSIBLE, code.span(node), new)
 
 
 def _subscript(code: Code, node: ast.Subscript) -> Iterator[Edit]:

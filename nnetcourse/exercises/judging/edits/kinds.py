@@ -91,6 +91,11 @@ BRANCH = Kind(
 DIMENSION = Kind("dimensión equivocada", "Esa dimensión no es la que hace falta en todos los casos.")
 NO_SIGN = Kind(SIGN.name, "Ese valor llega con el signo contrario al que hace falta.")
 JUMP = Kind("salida del bucle", "Esa no es la forma de seguir o de salir que corresponde.")
+ATTRIBUTE = Kind(
+    "variable en vez de atributo",
+    "Ese nombre es de una variable del método, que se pierde al terminar, y no de un atributo del objeto.",
+)
+COLUMN = Kind("columna equivocada", "Ahí no va esa columna.")
 
 #: From the slips that are most often made, and least often mend a function by chance.
 LIKELY, POSSIBLE, REMOTE = 0, 1, 2

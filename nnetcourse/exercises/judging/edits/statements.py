@@ -4,7 +4,7 @@ import ast
 import textwrap
 from collections.abc import Iterator
 
-from nnetcourse.exercises.judging.code import Code, Span
+from nnetcourse.exercises.judging.code import Code, Span, is_attribute
 from nnetcourse.exercises.judging.edits import kinds as k
 from nnetcourse.exercises.judging.edits.kinds import LIKELY, POSSIBLE, REMOTE, Edit, put
 
@@ -28,14 +28,18 @@ def edits(code: Code, node: ast.stmt) -> Iterator[Edit]:
             for new in "+-*/":
                 yield put(k.SIGN if {new, operator} == {"+", "-"} else k.OPERATOR, LIKELY, place, f"{new}=")
         case ast.Assign([target], value):
-            if any(isinstance(each, ast.For | ast.While | ast.If) for each in code.above(node)):
+            if is_attribute(target) or any(isinstance(each, _BLOCKS) for each in code.above(node)):
                 yield from (
                     put(k.ACCUMULATION, LIKELY, code.between(target, value), new) for new in ("+=", "-=")
                 )
             if isinstance(target, ast.Name):
                 is_read = code.variables(value).get(target.id)
+                attribute = f"self.{target.id}"
+                if code.is_in_method(node):
+                    yield put(k.ATTRIBUTE, LIKELY, code.span(target), attribute)
                 for name in code.variables(node):
-                    yield put(k.VARIABLE, REMOTE if is_read else LIKELY, code.span(target), name)
+                    if name != attribute:
+                        yield put(k.VARIABLE, REMOTE if is_read else LIKELY, code.span(target), name)
         case ast.Expr():
             for start in "return", *(f"{name} =" for name in code.variables(node)):
                 yield put(k.UNSAVED, LIKELY, (span[0], span[0]), f"{start} ", span)
