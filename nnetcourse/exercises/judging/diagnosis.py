@@ -63,12 +63,14 @@ def is_hard_coded(trials: Sequence[Trial], literals: Sequence[float]) -> bool:
 
 
 def is_constant(trials: Sequence[Trial]) -> bool:
-    if any(trial.probe.scenario for trial in trials):
+    """Whether a function gives one result in every case, while the reference does not."""
+    if any(trial.probe.scenario or trial.outcome.error for trial in trials):
         return False
-    first = trials[0].outcome.value
-    return len(trials) > 1 and all(
-        not trial.outcome.error and compare.agrees(trial.outcome.value, first, 0, 0) for trial in trials
-    )
+    return _all_alike([t.outcome.value for t in trials]) and not _all_alike([t.expected for t in trials])
+
+
+def _all_alike(results: Sequence[Any]) -> bool:
+    return all(compare.agrees(result, results[0], 0, 0) for result in results)
 
 
 def _alike(exercise: Exercise, variant: Function, trial: Trial) -> bool:

@@ -15,7 +15,7 @@ from nnetcourse.spanish import counted
 
 _MAX_SHOWN = 60
 #: Of a table. A longer one shows only its first few rows.
-_MAX_ROWS, _FIRST_ROWS, _MAX_COLUMNS, _MAX_WIDTH = 8, 5, 6, 22
+_MAX_ROWS, _FIRST_ROWS, _MAX_COLUMNS, _MAX_WIDTH = 8, 5, 6, 25
 
 
 def row(label: str, value: Any, digits: int) -> str:

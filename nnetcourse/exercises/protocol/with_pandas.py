@@ -13,6 +13,7 @@ from nnetcourse.exercises.protocol.frames import Column, Frame, Labels
 _PLAIN = re.compile(r"bool|u?int(8|16|32|64)|float(16|32|64)")
 #: These have a missing value, and travel as floats.
 _NULLABLE = re.compile(r"boolean|U?Int(8|16|32|64)|Float(32|64)")
+_PERIOD = re.compile(r"period\[[\w-]+\]")
 _ZONE = re.compile(r"UTC([+-]\d\d:\d\d)?|[A-Z]\w*(/[A-Z][\w+-]*){0,2}")
 
 
@@ -63,7 +64,7 @@ def _column(values: Any) -> Column:
         return Column(kind, values.array.codes, dtype.categories.tolist())
     if _NULLABLE.fullmatch(dtype.name):
         return Column(dtype.name, values.to_numpy(dtype=float, na_value=np.nan))
-    kind = {"object": "object", "str": "text", "string": "string"}.get(dtype.name, "inferred")
+    kind = "text" if dtype.name == "str" else dtype.name
     objects = np.asarray(values.array, dtype=object)
     try:
         positions, levels = pandas.factorize(objects)
@@ -151,14 +152,15 @@ def _from_levels(column: Column, levels: list[Any]) -> Any:
     objects = np.fromiter([*levels, np.nan], object)
     if column.dtype == "string":
         return pd.array(objects, dtype="string").take(column.values)
-    if column.dtype == "object":
+    if column.dtype == "object" or (column.dtype == "text" and _named_type("text") is object):
         return objects[column.values]
-    inferred = pd.Series(objects, dtype="str" if column.dtype == "text" and _has_str() else None)
-    if column.dtype == "inferred":
-        inferred = inferred.infer_objects()
-    return objects[column.values] if inferred.dtype == object else inferred.array.take(column.values)
+    typed = pd.Series(objects, dtype=_named_type(column.dtype)).infer_objects()
+    return objects[column.values] if typed.dtype == object else typed.array.take(column.values)
 
 
-def _has_str() -> bool:
-    """Whether text has a type of its own, as it does since pandas 3."""
-    return sys.modules["pandas"].get_option("future.infer_string")
+def _named_type(dtype: str) -> Any:
+    """That of text or periods, which an empty column would not show. Text has one since pandas 3."""
+    if dtype == "text":
+        text = sys.modules["pandas"].api.types.pandas_dtype("str")
+        return object if isinstance(text, np.dtype) else text
+    return dtype if _PERIOD.fullmatch(dtype) else None

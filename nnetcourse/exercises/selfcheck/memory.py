@@ -95,7 +95,7 @@ class Memory:
     def fingerprint(self, name: str) -> str:
         """Changes with the answer of this name, and with the notebook's variables that it leads to."""
         values = [self.namespace.get(each) for each in (name, *self.reach([self.namespace.get(name)]))]
-        parts = [[hash(code) for code in self._codes(value)] or _BRIEF.repr(value) for value in values]
+        parts = [[_identity(code) for code in self._codes(value)] or _BRIEF.repr(value) for value in values]
         parts += [_BRIEF.repr(_settings(value)) for value in values if classes.is_own(value, self.namespace)]
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
@@ -134,6 +134,12 @@ class Memory:
             inner = [type(value), *getattr(value, "__dict__", {}).values()]
         for part in inner if depth else ():
             yield from self._codes(part, depth - 1)
+
+
+def _identity(code: CodeType) -> list[Any]:
+    """Python 3.11 leaves the instructions out of a code's hash, so it is the same after `+` becomes `-`."""
+    inner = [_identity(each) for each in code.co_consts if isinstance(each, CodeType)]
+    return [hash(code), code.co_code, *inner]
 
 
 def _settings(kind: type) -> list[Any]:
