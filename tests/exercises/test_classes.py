@@ -256,6 +256,13 @@ def test_the_search_leaves_the_class_as_it_was():
     assert calls(True) == calls(False)
 
 
+def test_an_edit_that_calls_itself_is_stopped_early():
+    source = edited("Dual", "Dual(self.valor + b.valor, self.derivada + b.derivada)", "self + b")
+    request = trials.request(KNOWN["Dual"], [trials.example(KNOWN["Dual"])])
+    request |= {"task": "rehearse", "sources": [source], "tools": [], "work": 1, "calls": 10**6}
+    assert Memory.of(shop.notebook()).ask(request)["runs"][0]["outcomes"][0]["error"] == "Spent"
+
+
 def test_code_that_sets_an_attribute_of_a_module_is_not_run_again():
     source = "import math\n" + SLIPS["Momento"].replace(
         "self.beta = beta", "self.beta = beta; math.pi = math.pi"

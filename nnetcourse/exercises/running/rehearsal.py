@@ -86,6 +86,9 @@ _ELEMENTS_A_CALL = 50
 _MAY_NOT_END = re.compile(r"while|append|insert|extend|\]\s*=|[+*]=")
 _GUARD, _MAX_DEPTH = "<guard>", 8
 _GRACE = 100_000
+#: An edit may make an operator call itself. It is stopped well short of Python's own limit, at which a
+#: traced collection of garbage can crash Python 3.11.
+_MAX_NESTED = 150
 _CHECKER = "nnetcourse.exercises"
 
 
@@ -290,11 +293,12 @@ class Meter:
     """Counts calls, which unlike seconds are the same on every run."""
 
     def __init__(self) -> None:
-        self.calls = self._limit = 0
+        self.calls = self._limit = self._nested = 0
 
     @contextmanager
     def limited(self, most: int) -> Iterator[None]:
         self._limit, previous = self.calls + most, sys.getprofile()
+        self._nested = 0
         sys.setprofile(self._count)
         try:
             yield
@@ -302,18 +306,25 @@ class Meter:
             sys.setprofile(previous)
 
     def _count(self, frame: FrameType, event: str, arg: object) -> None:
-        if event == "return" and type(arg) is np.ndarray:
-            self.calls += arg.size // _ELEMENTS_A_CALL
+        if event == "return":
+            self._nested -= 1
+            if type(arg) is np.ndarray:
+                self.calls += arg.size // _ELEMENTS_A_CALL
         elif event in ("call", "c_call"):
             self.calls += 1
-            if event == "call" and frame.f_code.co_name in _LAPACK and _has_infinity(frame):
-                raise Spent
-            if self.calls > self._limit:
-                # A library gets time to finish an import, and the guards to undo what they have set.
-                module = str(frame.f_globals.get("__name__"))
-                ours = module == "__main__" or frame.f_code is _refuse_cycles.__code__
-                if ours or (self.calls > self._limit + _GRACE and module.startswith("numpy")):
+            if event == "call":
+                self._nested += 1
+                if frame.f_code.co_name in _LAPACK and _has_infinity(frame):
                     raise Spent
+            if (self.calls > self._limit or self._nested > _MAX_NESTED) and self._may_stop(frame):
+                raise Spent
+
+    def _may_stop(self, frame: FrameType) -> bool:
+        """A library gets time to finish an import, and the guards to undo what they have set."""
+        module = str(frame.f_globals.get("__name__"))
+        if module == "__main__" or frame.f_code is _refuse_cycles.__code__:
+            return True
+        return self.calls > self._limit + _GRACE and module.startswith("numpy")
 
 
 @contextmanager

@@ -58,6 +58,8 @@ class Private:
 
         rules = {shipping.renamed(name): rule for name, rule in request["rules"].items()}
         references = [name for name in request["replaced"] if name in self.names]
+        if references:  # an answer calls what stands here for a class, even if its course forbids the package
+            rules |= {f"{__package__}.{module}": False for module in ("mirrors", "peer")}
         return request | {"cases": sent(request["cases"]), "rules": rules}, Terms(references, givens)
 
     def _pack(self, factory: str) -> str:
