@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations
 
@@ -15,10 +16,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnetcourse.exercises import DeclarationError, Exercise, Score, judge
-from nnetcourse.exercises.judging import compare, matching, trials
+from nnetcourse.exercises.judging import compare, diagnosis, matching, trials
 from nnetcourse.exercises.keys import recording
 from nnetcourse.exercises.protocol import wire
 from nnetcourse.exercises.protocol.frames import Column
+from nnetcourse.exercises.protocol.reply import Outcome
 from nnetcourse.exercises.selfcheck.memory import Memory
 from tests.declared import key_cell
 from tests.exercises import shop
@@ -367,6 +369,14 @@ def test_long_tables_fit_in_a_key_by_leaving_cases_out(tmp_path):
     for body, passes in {"(df + df)[::-1]": True, "2 * df[:9999]": False, "2 * df.abs()": False}.items():
         memory = Memory.of(run(key, f"def doble(df): return {body}"))
         assert memory.check(memory.exercises("larga")["doble"]).passed == passes
+
+
+def test_passing_the_example_alone_is_not_taken_for_copying_results():
+    exercise = replace(declared("df"), cases=lambda rng: [(pd.concat([TABLE] * n),) for n in (2, 3, 4, 5)])
+    fresh = [probe for probe in trials.probes(exercise, 0) if not probe.visible]
+    probes = [trials.example(exercise), *fresh]
+    outcomes = [Outcome(probes[0].expected)] * len(probes)
+    assert not diagnosis.is_hard_coded(trials.tried(exercise, probes, outcomes), ())
 
 
 def test_pandas_is_not_loaded_where_there_is_no_table():

@@ -59,7 +59,10 @@ def is_hard_coded(trials: Sequence[Trial], literals: Sequence[float]) -> bool:
     fresh = [trial for trial in trials if not trial.probe.visible and not trial.is_edge]
     if len(fresh) < 4 or sum(trial.passed for trial in fresh) > len(fresh) / 4:
         return False
-    return all(trial.passed for trial in visible) or any(_is_spelt_out(trial, literals) for trial in visible)
+    # A key of long tables may have little more than the example, which an honest mistake can pass.
+    if len(visible) >= 4 and all(trial.passed for trial in visible):
+        return True
+    return any(_is_spelt_out(trial, literals) for trial in visible)
 
 
 def is_constant(trials: Sequence[Trial]) -> bool:
