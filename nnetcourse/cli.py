@@ -130,7 +130,10 @@ def _parser() -> _Parser:
 
     folder = {"metavar": "DIR", "type": _path}
     sheet = {"metavar": "HOJA", "type": _path, "help": "la de calificaciones de Moodle, en CSV o .xlsx"}
-    exercise = {"metavar": "EJERCICIO", "help": "el nombre de la función, o pregunta-1"}
+    exercise = {
+        "metavar": "EJERCICIO",
+        "help": "su nombre en el informe: el de la función, pregunta-1, calculo-1",
+    }
     trial = {"action": "store_true", "help": "muestra qué notas cambiarían, sin cambiarlas"}
 
     add = command("lab", _lab, "copia lecciones y tareas a tu carpeta, y abre JupyterLab", course=False)

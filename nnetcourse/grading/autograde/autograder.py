@@ -84,7 +84,7 @@ class Autograder:
             if not (own := found.get(released.name)):
                 results += [outcomes.of_missing(slot) for slot in released.slots if slot.role in GRADED]
                 continue
-            notebook, mended = repair(own.cells, released.slots)
+            notebook, mended = repair(own.cells, released)
             with closing(
                 Session(self.launcher, own.files | blueprint.files, blueprint.cell_seconds)
             ) as session:

@@ -27,7 +27,7 @@ class Authors:
 
 
 def judge(assignment: str, asked: Question, cells: Sequence[Cell], authors: Authors) -> tuple[Verdict, str]:
-    """The verdict; and why a person must confirm it, if one must."""
+    """The verdict; and why a person must confirm it, if one must, as a record's ``doubt``."""
     code, question = [cell for cell in cells if cell.kind == "code"], asked.name
     if not (places := [n for n, cell in enumerate(code) if replies.reply(cell.source, question)]):
         return Verdict(
@@ -41,7 +41,7 @@ def judge(assignment: str, asked: Question, cells: Sequence[Cell], authors: Auth
         unsigned = Verdict("wrong", 0, text, "sin nombre")
         if any(replies.signatures(cell.source) for cell in code):
             return unsigned, ""
-        return unsigned, f"«{question}» tiene respuesta, pero no se sabe con qué nombre."
+        return unsigned, "tiene respuesta, pero no se sabe con qué nombre."
     verdict = _verdict(assignment, asked, person, given)
     # Whoever completes their name after answering has still done their own numbers.
     if (
@@ -54,11 +54,11 @@ def judge(assignment: str, asked: Question, cells: Sequence[Cell], authors: Auth
         return verdict, ""
     if authors.classmates(person):
         text = f"Esos son los números de «{person}», que es otra persona de la clase. Usa tu nombre."
-        doubt = f"«{question}» está hecho con los números de «{person}», de esta clase: confirma su 0."
+        doubt = f"está hecho con los números de «{person}», de esta clase: confirma su 0."
         return Verdict("mistake", 0, text, "los números de otra persona"), doubt
     if words(person) & words(" ".join(authors.names)):
         return verdict, ""
-    return verdict, f"«{question}» está bien para los números de «{person}», que no parece su nombre."
+    return verdict, f"está bien para los números de «{person}», que no parece su nombre."
 
 
 def _name(code: Sequence[Cell]) -> str:

@@ -94,11 +94,12 @@ def doubt(result: CellResult, name: str, saved: str, failures: list[str]) -> str
         return ""
     if result.verdict not in ("raised", "timeout", "interrupted", "partial") and not failures:
         return ""
-    cause = f" Antes falló esto: {failures[0].splitlines()[0][:200]}" if failures else ""
-    return (
-        f"«{name}» aparece superado en el cuaderno entregado, pero no al corregir: "
-        f"{result.mistake or HEADINGS[result.verdict]}.{cause.rstrip('.')}{'.' * bool(cause)}"
-    )
+    outcome = result.mistake or HEADINGS[result.verdict]
+    said = f"aparece superado en el cuaderno entregado, pero no al corregir: {outcome}."
+    if failures:
+        first = failures[0].splitlines()[0][:200]
+        said += f" Antes falló esto: {first.rstrip('.')}."
+    return said
 
 
 def exhibits(outputs: list[dict[str, Any]]) -> tuple[Exhibit, ...]:

@@ -4,9 +4,10 @@ No code of the student's is dropped or reordered. Each of nbgrader's cells comes
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from nnetcourse.grading.course.released import ReleasedCell
+from nnetcourse.grading.course.released import ReleasedCell, ReleasedNotebook
 from nnetcourse.notebook.cells import Cell
 from nnetcourse.spanish import listed
 
@@ -38,14 +39,14 @@ def _adds_nothing(answer: Cell, stub: Cell) -> bool:
     return answer.gist in ("", stub.gist) or (".ipynb" in stub.source and answer.wording == stub.wording)
 
 
-def repair(cells: list[Cell], slots: tuple[ReleasedCell, ...]) -> tuple[list[Placed], list[str]]:
+def repair(cells: list[Cell], released: ReleasedNotebook) -> tuple[list[Placed], list[str]]:
     """The notebook to run, and a Spanish sentence for each kind of repair that it needed."""
-    return _Repair(cells, slots).run()
+    return _Repair(cells, released.slots, released.part_names).run()
 
 
 class _Repair:
-    def __init__(self, cells: list[Cell], slots: tuple[ReleasedCell, ...]) -> None:
-        self.slots = slots
+    def __init__(self, cells: list[Cell], slots: tuple[ReleasedCell, ...], names: Mapping[str, str]) -> None:
+        self.slots, self.names = slots, names
         self.notebook = [Placed(cell) for cell in cells]
         #: By a slot's index, the cell that stands for it.
         self.chosen: dict[int, Placed] = {}
@@ -65,8 +66,9 @@ class _Repair:
         return self.notebook, [f"{what}: {listed(names, 6)}." for what, names in self.notes.items()]
 
     def _note(self, what: str, slot: ReleasedCell) -> None:
-        if slot.role != "free":
-            self.notes[what].append(slot.key)
+        name = self.names.get(slot.key, slot.key)
+        if slot.role != "free" and name not in self.notes[what]:
+            self.notes[what].append(name)
 
     def _match(self) -> dict[int, list[Placed]]:
         """Each slot's copies: by nbgrader's id, else by the cell's id, its text or its functions."""

@@ -1,8 +1,10 @@
 """``nnetcourse history``: the journal, in words."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 
+from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import dates, policy, works
 from nnetcourse.grading.course import events as ev
 from nnetcourse.grading.course.directory import Course
@@ -65,13 +67,28 @@ def _told(term: Term, event: ev.Event) -> Iterator[tuple[str, str]]:
         yield event.student, text
 
 
+def _part_name(term: Term, event: ev.Event) -> str:
+    """Of the part that it is about, if any. A comment is filed under the cell of the part's answer."""
+    if not (key := getattr(event, "part", "")):
+        return ""
+    with suppress(CourseError):
+        for notebook in term.released(event.assignment).notebooks:
+            if key in notebook.part_names:
+                return notebook.part_names[key]
+    return key.removesuffix("-test")
+
+
 def _words(term: Term, event: ev.Event) -> str:
-    zone, part = term.policy.zone, f"«{getattr(event, 'part', '').removesuffix('-test')}»"
+    zone, part = term.policy.zone, f"«{_part_name(term, event)}»"
     match event:
         case ev.HandIn():
             when = f"del {dates.spoken(event.time, zone)}" if event.time else "sin hora"
             where = works.kept(term.course, event.files).relative_to(term.course.root)
-            origin = " puesta a mano" if event.by_hand else f" desde «{event.label}»" * bool(event.label)
+            origin = ""
+            if event.by_hand:
+                origin = " puesta a mano"
+            elif event.label:
+                origin = f" desde «{event.label}»"
             return f"Entrega {event.work[:6]}{origin}, {when}. {event.refusal or f'Sus archivos: {where}'}"
         case ev.Withdrawal():
             return "Se retira lo entregado hasta ahora."
@@ -109,10 +126,12 @@ def _words(term: Term, event: ev.Event) -> str:
                 if event.points is None
                 else f"{number(event.points)} de {number(event.out_of)}"
             )
-            items = f" Criterios: {', '.join(event.items)}." * bool(event.items)
+            items = f" Criterios: {', '.join(event.items)}." if event.items else ""
             return f"{part}, en la entrega {event.work[:6]}: {points}.{items}"
         case ev.RubricItem():
-            worth = f"{number(event.points)} de {number(event.out_of)}{', retirado' * event.retired}"
+            worth = f"{number(event.points)} de {number(event.out_of)}"
+            if event.retired:
+                worth += ", retirado"
             return f"Criterio {event.id} de {part} ({worth}): {event.text}"
         case ev.Bonus():
             return f"{part}, en la entrega {event.work[:6]}: {number(event.points or 0)} de puntuación extra."
@@ -120,7 +139,8 @@ def _words(term: Term, event: ev.Event) -> str:
             return f"Comentario a {part}: {event.text or 'se quita.'}"
         case ev.WholeGrade():
             grade = "se quita" if event.grade is None else number(event.grade)
-            return f"Nota puesta a mano: {grade}." + f" Comentario: {event.comment}" * bool(event.comment)
+            comment = f" Comentario: {event.comment}" if event.comment else ""
+            return f"Nota puesta a mano: {grade}.{comment}"
         case ev.Flag():
             return f"Se {'pone' if event.raised else 'quita'} la bandera de «{event.notebook}»."
         case ev.Rules():

@@ -39,7 +39,7 @@ class CellResult:
     answer: str = ""
     #: The tables and figures that a written answer is about.
     exhibits: tuple[Exhibit, ...] = ()
-    #: Why a person must confirm the points: it passed on the student's computer, and fails here.
+    #: Why a person must confirm the points, as a sentence that the part's name is to begin.
     doubt: str = ""
     #: The pictures pasted into a written answer, as ``data:`` URLs, by the address that its text gives them.
     pictures: dict[str, str] = field(default_factory=dict)

@@ -6,6 +6,7 @@ The text comes from ``release/``, which has no rubric; points and hidden tests, 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from nnetcourse.errors import CourseError
@@ -38,6 +39,11 @@ class ReleasedNotebook:
     slots: tuple[ReleasedCell, ...]
     metadata: dict[str, Any]
 
+    @cached_property
+    def part_names(self) -> dict[str, str]:
+        """By the key of each graded cell and of each answer's cell, the name of its part."""
+        return {cell: part.name for part in _parts(self) for cell in (part.cell, *part.answers)}
+
 
 @dataclass(frozen=True)
 class Part:
@@ -54,10 +60,14 @@ class Part:
     written: bool
     code: bool
     points: float = 0
+    #: Whether its key without ``-test`` is the key of another part.
+    has_namesake: bool = False
 
     @property
     def name(self) -> str:
-        """What an instructor calls it: the function's name, or ``pregunta-1``."""
+        """What an instructor reads and the commands take: the function's name, or ``pregunta-1``."""
+        if self.has_namesake:
+            return self.cell
         return self.cell.removesuffix("-test")
 
 
@@ -120,6 +130,7 @@ def _slot(stored: dict[str, Any], master: Master, notebook: str, notebooks: int)
 
 
 def _parts(notebook: ReleasedNotebook) -> Iterator[Part]:
+    graded = {slot.key for slot in notebook.slots if slot.role in GRADED}
     answers, code, text, statement = [], [], "", ""
     for slot in notebook.slots:
         cell, answered = slot.cell, slot.role in ("solution", "written", "task")
@@ -134,5 +145,14 @@ def _parts(notebook: ReleasedNotebook) -> Iterator[Part]:
             # The page has its own heading, with the points as they now stand.
             body = re.sub(r"\A(\s*#+ .*\n)+", "", statement or text).strip()
             stub = "\n".join(code) if cell.kind == "code" else cell.source
-            yield Part(slot.key, tuple(answers), body, stub, answered, cell.kind == "code", slot.points)
+            yield Part(
+                cell=slot.key,
+                answers=tuple(answers),
+                statement=body,
+                stub=stub,
+                written=answered,
+                code=cell.kind == "code",
+                points=slot.points,
+                has_namesake=slot.key.removesuffix("-test") in graded - {slot.key},
+            )
             answers, code, text, statement = [], [], "", ""

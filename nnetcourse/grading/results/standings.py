@@ -1,5 +1,6 @@
 """Where each student stands: a pure function of the journal, the policy and the autograder's records."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -92,6 +93,17 @@ class Standing:
         return number(self.so_far) + " (provisional)" * (self.state == "pendiente")
 
 
+def _named(part: Part, result: CellResult) -> CellResult:
+    """With the part called by its name, in the doubt and in a title that is only its key."""
+    if result.title == part.cell:
+        result = replace(result, title=part.name)
+    if result.doubt:
+        # A record of format 1 or 2 begins it with the name of a function or of a question.
+        doubt = re.sub(r"^«[^»]*» ", "", result.doubt)
+        result = replace(result, doubt=f"«{part.name}» {doubt}")
+    return result
+
+
 class Standings:
     """An assignment's, one per person and in order of name. With ``supposing``, as if that were decided."""
 
@@ -166,6 +178,14 @@ class Standings:
             record if record.cause or points == {cell.cell: cell.maximum for cell in record.cells} else None
         )
 
+    def results(self, record: Record) -> dict[str, CellResult]:
+        """By key, its cells as they are shown and counted."""
+        results = {result.cell: result for result in record.cells}
+        for part in self.released.parts:
+            if part.cell in results:
+                results[part.cell] = _named(part, results[part.cell])
+        return results
+
     def said(self, record: Record) -> dict[tuple[type, str], Any]:
         """By kind of judgement and cell, the last word of a person on this same answer."""
         student, results = record.student, {result.cell: result for result in record.cells}
@@ -185,7 +205,7 @@ class Standings:
 
     def cells(self, record: Record) -> dict[str, CellView]:
         """Each cell's automatic points, and what a person has ``said`` of it."""
-        said, results = self.said(record), {result.cell: result for result in record.cells}
+        said, results = self.said(record), self.results(record)
         cells = {part: CellView(remark=event.text) for (kind, part), event in said.items() if kind is Remark}
         for part, result in results.items():
             mark, bonus = said.get((Mark, part)), said.get((Bonus, part))
@@ -248,7 +268,7 @@ class Standings:
         standing = replace(standing, notes=(*hand_in.notes, *record.repairs))
         if doubt := self._doubt(student):
             return replace(standing, reasons=(doubt,))
-        cells, results = self.cells(record), {result.cell: result for result in record.cells}
+        cells, results = self.cells(record), self.results(record)
         said = self.said(record)
         items = tuple(
             self._item(part, results[part.cell], cells, said.get((Mark, part.cell)))

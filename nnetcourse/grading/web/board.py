@@ -136,7 +136,7 @@ class Board:
         blank = Paper(self.assignment, team, own.work, None, None, Marking(), None, "", flagged, False)
         standing, whole = standings.of(id), standings.whole_grade(id)
         if record and not record.cause:
-            said, results = standings.said(record), {result.cell: result for result in record.cells}
+            said, results = standings.said(record), standings.results(record)
             for part in standings.released.parts:
                 result = results[part.cell]
                 if (part.written or result.doubt) and not self._void(part):
