@@ -238,6 +238,15 @@ def _parser() -> _Parser:
     add("points", metavar="PUNTOS", type=_number, help="lo que vale desde ahora")
     add("--dry-run", **trial)
 
+    text = "tras un error en tu referencia, da los puntos de un ejercicio a más respuestas"
+    add = command("accept", _calls("accept"), text)
+    add("exercise", **exercise)
+    add("--previous", action="store_true", help="vale también lo que aceptaba la referencia anterior")
+    add("--all", dest="everyone", action="store_true", help="da sus puntos a todos los que han entregado")
+    add("--undo", action="store_true", help="deshace cualquiera de las dos")
+    add("--dry-run", **trial)
+    add("--yes", action="store_true", help="no pide confirmación")
+
     add = command("mark", _calls("mark"), "abre la página de puntuar; o pone una nota, o las importa")
     add("student", metavar="ESTUDIANTE", nargs="?", help="su correo o su usuario; si se omite, la página")
     text = "importa la hoja de --to, o un CSV o .xlsx con «correo», «usuario» o «DNI», y «nota» o «puntos»"

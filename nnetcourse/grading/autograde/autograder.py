@@ -2,24 +2,27 @@
 
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import DeclarationError, registry
 from nnetcourse.exercises.keys import recording
-from nnetcourse.grading.autograde import outcomes, submission
+from nnetcourse.grading.autograde import corrections, outcomes, submission
 from nnetcourse.grading.autograde.blueprint import Blueprint
 from nnetcourse.grading.autograde.calculations import Authors
+from nnetcourse.grading.autograde.corrections import Correction
 from nnetcourse.grading.autograde.repair import repair
 from nnetcourse.grading.autograde.run import NotebookRun
 from nnetcourse.grading.course import works
 from nnetcourse.grading.course.events import HandIn
-from nnetcourse.grading.course.records import Record
+from nnetcourse.grading.course.records import CellResult, PreviousResult, Record
 from nnetcourse.grading.course.released import GRADED
 from nnetcourse.grading.sandbox.launcher import Launcher
 from nnetcourse.grading.sandbox.loans import Private
 from nnetcourse.grading.sandbox.session import Exhausted, Session
 from nnetcourse.notebook.cells import text
+from nnetcourse.questions import QuestionError
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,13 @@ class Autograder:
             key=key,
             private=Private(private, blueprint.files.values()) if private else None,
         )
+        #: By the position of its correction, the grader of each earlier edition that has been needed.
+        self._earlier: dict[int, Autograder | None] = {}
+
+    def close(self) -> None:
+        for grader in filter(None, self._earlier.values()):
+            grader.close()
+        self.launcher.close()
 
     def grade(self, hand_in: HandIn) -> Autograded:
         """Whatever is wrong with the files ends up as the record's cause."""
@@ -66,7 +76,9 @@ class Autograder:
             self.blueprint.version_for(hand_in.student),
         )
         try:
-            return self._grade(works.kept(self.blueprint.course, hand_in.files), record)
+            graded = self._grade(works.kept(self.blueprint.course, hand_in.files), record)
+            cells = self._with_previous(hand_in, graded.record.cells)
+            return replace(graded, record=replace(graded.record, cells=cells))
         except (submission.Ungradable, Exhausted) as error:
             return Autograded(replace(record, cause=str(error)))
         except CourseError:
@@ -76,6 +88,38 @@ class Autograder:
             cause = text(f"El corrector falló con esta entrega: {error!r}"[:500])
             return Autograded(replace(record, cause=cause, grader=""))
 
+    @cached_property
+    def _corrections(self) -> list[Correction]:
+        return corrections.found_in(self.blueprint)
+
+    def _with_previous(self, hand_in: HandIn, cells: tuple[CellResult, ...]) -> tuple[CellResult, ...]:
+        """Grade it again with each earlier edition that might accept one of its failing answers.
+
+        That run is apart from the one that counts, whose state and caps it cannot touch.
+        """
+        results = {result.cell: result for result in cells}
+        if not any(map(_might_do_better, cells)):
+            return cells
+        for position, correction in enumerate(self._corrections):
+            if not any(_might_do_better(results[key]) for key in correction.parts):
+                continue
+            if not (grader := self._grader_before(position)):
+                continue
+            for old in grader.grade(hand_in).record.cells:
+                if old.cell in correction.parts and old.points and old.points > _best(results[old.cell]):
+                    previous = PreviousResult(old.points, old.doubt)
+                    results[old.cell] = replace(results[old.cell], previous=previous)
+        return tuple(results.values())
+
+    def _grader_before(self, position: int) -> "Autograder | None":
+        """That of the edition before this correction. None if its declarations no longer run."""
+        if position not in self._earlier:
+            try:
+                self._earlier[position] = Autograder(self._corrections[position].before, isolate=self.isolate)
+            except (CourseError, QuestionError):
+                self._earlier[position] = None
+        return self._earlier[position]
+
     def _grade(self, folder: Path, record: Record) -> Autograded:
         blueprint, results, notebooks, pictures = self.blueprint, [], {}, []
         found, repairs = submission.read(folder, blueprint)
@@ -84,7 +128,7 @@ class Autograder:
             if not (own := found.get(released.name)):
                 results += [outcomes.of_missing(slot) for slot in released.slots if slot.role in GRADED]
                 continue
-            notebook, mended = repair(own.cells, released)
+            notebook, mended = repair(own.cells, released.slots, released.part_names)
             with closing(
                 Session(self.launcher, own.files | blueprint.files, blueprint.cell_seconds)
             ) as session:
@@ -101,3 +145,15 @@ class Autograder:
         return Autograded(
             replace(record, repairs=tuple(repairs), cells=tuple(results)), notebooks, tuple(pictures)
         )
+
+
+def _best(result: CellResult) -> float:
+    if result.previous:
+        return result.previous.points
+    return result.points or 0
+
+
+def _might_do_better(result: CellResult) -> bool:
+    """Whether it is an attempt at an automatic part that no edition has yet given all its points."""
+    is_attempt = result.kind != "written" and result.verdict != "not_attempted"
+    return is_attempt and _best(result) < result.maximum

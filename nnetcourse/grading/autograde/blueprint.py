@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +12,8 @@ from nnetcourse.errors import CourseError
 from nnetcourse.exercises import Catalogue, DeclarationError, registry, replies
 from nnetcourse.exercises.keys import recording
 from nnetcourse.files import hash_files
+from nnetcourse.grading.autograde import editions
+from nnetcourse.grading.autograde.editions import Edition
 from nnetcourse.grading.course import material, policy
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.released import Released, ReleasedNotebook
@@ -38,6 +41,15 @@ class Blueprint:
     version: str
     #: If it has questions on each student's numbers: by student, their name or those of their team.
     names: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    #: The assignment's other editions, which an answer that fails is tried with too.
+    earlier: tuple[Edition, ...] = ()
+    #: Whether to seek why an answer fails, which changes no points.
+    diagnose: bool = True
+
+    def for_edition(self, catalogue: Catalogue, notebooks: Iterable[ReleasedNotebook]) -> "Blueprint":
+        """To find only the points that these other declarations and tests give."""
+        notebooks = tuple(map(_with_exercises, notebooks))
+        return replace(self, catalogue=catalogue, notebooks=notebooks, earlier=(), diagnose=False)
 
     def version_for(self, student: str) -> str:
         """A name that comes to be known may change a mark too."""
@@ -81,6 +93,7 @@ def load(course: Course, released: Released) -> Blueprint:
         seconds = [catalogue.exercise(*check).seconds for check in _checks(notebooks)]
         declarations = [bundle.digest for bundle in recording.bundles_for(catalogue, code)]
         rules = catalogue.rules
+        earlier = editions.others(course, released.name, editions.present(catalogue, released))
     except DeclarationError as error:
         raise CourseError(str(error)) from error
     files, limits = _files(course, released.name, notebooks), Limits(**policy.caps(course))
@@ -90,6 +103,7 @@ def load(course: Course, released: Released) -> Blueprint:
         course.seed(released.name),
         repr(limits),
         [(slot.key, slot.role, slot.code, slot.points) for notebook in notebooks for slot in notebook.slots],
+        [edition.digest for edition in earlier],
     ]
     return Blueprint(
         course=course,
@@ -100,6 +114,7 @@ def load(course: Course, released: Released) -> Blueprint:
         limits=limits,
         cell_seconds=limits.cell_seconds or max([_CELL_SECONDS, *(_CELL_FACTOR * s for s in seconds)]),
         version=hashlib.sha256(json.dumps(ingredients).encode()).hexdigest(),
+        earlier=earlier,
     )
 
 

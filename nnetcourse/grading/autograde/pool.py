@@ -87,4 +87,4 @@ def _grade(hand_in: HandIn) -> Autograded:
 @atexit.register
 def _close() -> None:
     while _resident:
-        _resident.pop().launcher.close()
+        _resident.pop().close()

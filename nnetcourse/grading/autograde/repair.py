@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from nnetcourse.grading.course.released import ReleasedCell, ReleasedNotebook
+from nnetcourse.grading.course.released import ReleasedCell
 from nnetcourse.notebook.cells import Cell
 from nnetcourse.spanish import listed
 
@@ -39,9 +39,14 @@ def _adds_nothing(answer: Cell, stub: Cell) -> bool:
     return answer.gist in ("", stub.gist) or (".ipynb" in stub.source and answer.wording == stub.wording)
 
 
-def repair(cells: list[Cell], released: ReleasedNotebook) -> tuple[list[Placed], list[str]]:
-    """The notebook to run, and a Spanish sentence for each kind of repair that it needed."""
-    return _Repair(cells, released.slots, released.part_names).run()
+def repair(
+    cells: list[Cell], slots: tuple[ReleasedCell, ...], names: Mapping[str, str] | None = None
+) -> tuple[list[Placed], list[str]]:
+    """The notebook to run, and a Spanish sentence for each kind of repair that it needed.
+
+    Those sentences call a cell by its key, unless ``names`` has the name of its part.
+    """
+    return _Repair(cells, slots, names or {}).run()
 
 
 class _Repair:

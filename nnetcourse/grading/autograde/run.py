@@ -146,7 +146,7 @@ class NotebookRun:
             fingerprint = text(typed(said, dict).get("fingerprint"))[:64]
             return typed(said, dict).get("reply")
 
-        verdict = exercises.judge(exercise, ask, self._seed(exercise))
+        verdict = exercises.judge(exercise, ask, self._seed(exercise), diagnose=self.blueprint.diagnose)
         defining = [other for other in self.ran if other.cell.defines(exercise.name)]
         home = defining[-1] if defining else self.by_name.get(exercise.name, placed)
         source = "" if home is placed else home.cell.source

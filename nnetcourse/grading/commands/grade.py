@@ -1,14 +1,15 @@
 """``nnetcourse grade``, which ``nbgrader autograde`` and Formgrader's button run too."""
 
 import shutil
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 from tqdm import tqdm
 
 from nnetcourse.files import remove_folder, write_atomically
-from nnetcourse.grading.autograde import blueprint, pool
+from nnetcourse.grading.autograde import blueprint, editions, pool
 from nnetcourse.grading.autograde.autograder import Autograded
 from nnetcourse.grading.autograde.names import is_personal
 from nnetcourse.grading.course import dates, records, works
@@ -18,6 +19,7 @@ from nnetcourse.grading.results.changes import Settled, opened, settle
 from nnetcourse.grading.results.publish import Published, publish
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.grading.sandbox import launcher
+from nnetcourse.spanish import counted
 
 _BAR = "{desc}: {percentage:3.0f} % |{bar}| {n_fmt}/{total_fmt} entregas [{elapsed}, faltan {remaining}]"
 
@@ -31,9 +33,19 @@ class Graded:
     #: Why each that could not be graded was not.
     review: dict[str, str]
     published: Published
+    assignment: str
+    #: By the name of each part not yet decided on, how many hand-ins did better with an earlier reference.
+    better_before: dict[str, int]
 
     def __str__(self) -> str:
-        return f"Corregidas ahora: {len(self.graded)}. Sin cambios: {len(self.unchanged)}.\n{self.published}"
+        lines = [f"Corregidas ahora: {len(self.graded)}. Sin cambios: {len(self.unchanged)}.", self.published]
+        for name, count in self.better_before.items():
+            passing = counted(count, "entrega supera", "entregas superan")
+            lines.append(
+                f"Aviso: en «{name}», {passing} solo la referencia anterior. Para que valga también: "
+                f"«nnetcourse accept {self.assignment} {name} --previous»."
+            )
+        return "\n".join(map(str, lines))
 
 
 def grade(
@@ -57,7 +69,8 @@ def grade(
         with opened(course, command, assignment, only=students) as term:
             standings = Standings(term, assignment)
         plan = blueprint.load(course, standings.released)
-        plan = replace(plan, names=_names(standings)) if plan.questions else plan
+        if plan.questions:
+            plan = replace(plan, names=_names(standings))
         chosen = {
             id: standings.hand_in(id) for id in standings.submitters if students is None or id in students
         }
@@ -67,21 +80,48 @@ def grade(
             for id in chosen
             if id not in review and (force or _outdated(standings, id, plan.version_for(id)))
         }
-        hand_ins, alone = [chosen[id] for id in pending], len(students or ()) == 1
+        alone = len(students or ()) == 1
+        hand_ins = [chosen[id] for id in pending]
+        if alone:
+            results = pool.here(plan, hand_ins, isolate)
+        else:
+            results = pool.in_parallel(plan, hand_ins, isolate, jobs)
         tqdm.monitor_interval = 0  # no thread, since processes are forked while the bar is up
         hidden = None if progress and pending else True
-        with closing(
-            pool.here(plan, hand_ins, isolate) if alone else pool.in_parallel(plan, hand_ins, isolate, jobs)
-        ) as run:
-            for result in tqdm(run, assignment, len(pending), disable=hidden, bar_format=_BAR):
-                with term.locked():
-                    store(standings, result)
-        review |= {id: one.cause for id in chosen if (one := standings.record(id)) and one.cause}
+        with closing(results):
+            bar = tqdm(results, assignment, len(pending), disable=hidden, bar_format=_BAR)
+            _store_all(standings, plan, bar)
+        better: Counter[str] = Counter()
+        for record in filter(None, map(standings.record, chosen)):
+            if record.cause:
+                review[record.student] = record.cause
+            better.update(result.cell for result in record.cells if result.previous)
         unchanged = tuple(id for id in chosen if id not in pending)
         with term.locked():
             term.read_policy()
             published = publish(term, assignment, students if alone else None)
-            return settle(term, Graded(tuple(pending), unchanged, review, published), decided=False)
+            done = Graded(
+                tuple(pending), unchanged, review, published, assignment, _undecided(standings, better)
+            )
+            return settle(term, done, decided=False)
+
+
+def _store_all(standings: Standings, plan: blueprint.Blueprint, results: Iterable[Autograded]) -> None:
+    """The edition is remembered once it has graded something: one whose reference hangs must not be."""
+    for position, result in enumerate(results):
+        with standings.term.locked():
+            if position == 0:
+                editions.remember(standings.course, plan.catalogue, standings.released)
+            store(standings, result)
+
+
+def _undecided(standings: Standings, counts: Counter[str]) -> dict[str, int]:
+    """These counts by the part's name, less those of a part that is void or accepts more answers."""
+    return {
+        part.name: counts[part.cell]
+        for part in standings.released.parts
+        if counts[part.cell] and standings.worth[part.cell] and not standings.accepted.get(part.cell)
+    }
 
 
 def _names(standings: Standings) -> dict[str, tuple[str, ...]]:

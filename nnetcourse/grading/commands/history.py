@@ -9,7 +9,7 @@ from nnetcourse.grading.course import dates, policy, works
 from nnetcourse.grading.course import events as ev
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.results import outside
+from nnetcourse.grading.results import acceptance, outside
 from nnetcourse.grading.results.changes import Settled, opened, settle
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.spanish import counted, number
@@ -120,6 +120,8 @@ def _words(term: Term, event: ev.Event) -> str:
             return (
                 f"{part} vale {counted(event.points, 'punto')}." if event.points else f"{part} queda anulado."
             )
+        case ev.Acceptance():
+            return acceptance.in_words(_part_name(term, event), event.answers)
         case ev.Mark():
             points = (
                 "sin puntuar a mano"

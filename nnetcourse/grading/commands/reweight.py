@@ -3,7 +3,7 @@
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Worth
-from nnetcourse.grading.results.changes import Change, Settled, opened, settle
+from nnetcourse.grading.results.changes import Settled, opened, settle, simulate
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.spanish import counted
 
@@ -25,12 +25,7 @@ def reweight(
             )
         outcome = f"vale {counted(worth, 'punto')}" if (worth := after.worth[part.cell]) else "queda anulado"
         summary = f"«{part.name}» {outcome}, y la nota se calcula sobre {counted(after.maximum, 'punto')}."
-        if not dry_run:
-            term.decide(decision)
-            return settle(term, summary)
-        pairs = zip(Standings(term, assignment), after, strict=True)
-        changes = [
-            Change(assignment, old.student, str(old), str(new)) for old, new in pairs if str(old) != str(new)
-        ]
-        so_far = settle(term, "Simulación, sin guardar nada:", decided=False)
-        return Settled(f"{so_far} {summary}", changes)
+        if dry_run:
+            return simulate(term, decision, summary)
+        term.decide(decision)
+        return settle(term, summary)

@@ -9,6 +9,8 @@ from pydantic import Field
 
 #: Where a decision came from, if not from one of our commands.
 FORMGRADER, POLICY_FILE, FOLDER, MIGRATION = "Formgrader", "curso.toml", "submitted/", "migración"
+#: The answers that count beside the right ones: all of them, or those that an earlier reference accepted.
+Accepted = Literal["all", "previous"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +121,15 @@ class Worth(Event):
     kind: Literal["worth"] = "worth"
     part: str
     points: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Acceptance(Event):
+    """Which other answers earn a part's automatic points."""
+
+    kind: Literal["acceptance"] = "acceptance"
+    part: str
+    answers: Accepted | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -242,7 +253,9 @@ class Announced(Event):
     grades: dict[str, tuple[str, str]]
 
 
-Decision = Enrolment | Deadline | Delay | Worth | Mark | Bonus | Remark | WholeGrade | Flag | Rules
+Decision = (
+    Enrolment | Deadline | Delay | Worth | Acceptance | Mark | Bonus | Remark | WholeGrade | Flag | Rules
+)
 OfClass = Registration | GroupDeadline
 OfMoodle = MoodleDeadline | MoodleLink | Sent
 AnyEvent = Annotated[

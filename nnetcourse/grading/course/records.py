@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from nnetcourse.grading.course import stored
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.events import Accepted
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,14 @@ class Exhibit:
 
     text: str = ""
     picture: str = ""
+
+
+@dataclass(frozen=True)
+class PreviousResult:
+    """The ``points`` and the ``doubt`` that a cell gets from an earlier reference."""
+
+    points: float
+    doubt: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,10 @@ class CellResult:
     doubt: str = ""
     #: The pictures pasted into a written answer, as ``data:`` URLs, by the address that its text gives them.
     pictures: dict[str, str] = field(default_factory=dict)
+    #: The best that it does with an earlier reference, if that is better than ``points``.
+    previous: PreviousResult | None = None
+    #: The decision that ``points`` come from, if one has been applied. No stored record has any.
+    accepted: Accepted | None = None
 
 
 @dataclass(frozen=True)

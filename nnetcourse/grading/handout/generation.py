@@ -15,9 +15,10 @@ from traitlets.config import Config, PyFileConfigLoader
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_together
+from nnetcourse.grading.autograde import editions
 from nnetcourse.grading.course import gradebook, material, policy
 from nnetcourse.grading.course.config import CODE_STUB, MASTER_EXPORTER, TEXT_STUB
-from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.handout import doubts, leaks, masters, prose
 from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import Json
@@ -74,6 +75,8 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
         if target.exists():
             target.rename(Path(scratch, ".old"))
         draft.rename(target)
+    if not isinstance(course, DraftCourse):
+        editions.remember_generated(course, assignment)
 
 
 def _config(course: Course, given: Config | None) -> Config:

@@ -8,11 +8,12 @@ from typing import Generic, NamedTuple, TypeVar
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import Announced, WholeGrade
+from nnetcourse.grading.course.events import Acceptance, Announced, WholeGrade, Worth
 from nnetcourse.grading.course.roster import Student
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake import folders
 from nnetcourse.grading.results.publish import publish, told, unpublished
+from nnetcourse.grading.results.standings import Standings
 
 R = TypeVar("R")
 
@@ -70,6 +71,16 @@ def settle(term: Term, result: R, *, decided: bool = True) -> Settled[R]:
         if unpublished(term, assignment) and _usable(term, assignment):
             publish(term, assignment, only=())
     return Settled(result, list(_changes(term)), decided)
+
+
+def simulate(term: Term, decision: Worth | Acceptance, summary: str) -> Settled[str]:
+    """The grades that a decision would change. It is not stored."""
+    assignment, changes = decision.assignment, []
+    for old, new in zip(Standings(term, assignment), Standings(term, assignment, decision), strict=True):
+        if str(old) != str(new):
+            changes.append(Change(assignment, old.student, str(old), str(new)))
+    so_far = settle(term, "Simulación, sin guardar nada:", decided=False)
+    return Settled(f"{so_far} {summary}", changes)
 
 
 def _usable(term: Term, assignment: str) -> bool:

@@ -13,6 +13,8 @@ from nnetcourse.grading.results.markup import render
 from nnetcourse.grading.results.standings import Item, Standing, Standings
 from nnetcourse.notebook import cells
 
+_ACCEPTED = {"all": "puntos para toda la clase", "previous": "vale con la referencia anterior"}
+
 
 def diagnosis(item: Item) -> str:
     """The mistake by name, if it is a known one; or else the kind of outcome."""
@@ -26,7 +28,11 @@ def _status(item: Item) -> tuple[str, str]:
     if item.points is None:
         return "wait", "pendiente de puntuar"
     style = "good" if item.points >= item.maximum - 1e-9 else "part" if item.points > 0 else "bad"
-    return style, "puntuado a mano" if item.by_hand else diagnosis(item)
+    if item.accepted:
+        return style, _ACCEPTED[item.accepted]
+    if item.by_hand:
+        return style, "puntuado a mano"
+    return style, diagnosis(item)
 
 
 def _lesson(course: Course, name: str) -> str:

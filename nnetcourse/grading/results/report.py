@@ -9,6 +9,7 @@ from typing import Self
 from urllib.parse import quote
 
 from nnetcourse.grading.course import dates, stored
+from nnetcourse.grading.course.events import Accepted
 from nnetcourse.grading.course.roster import Student
 from nnetcourse.grading.results.feedback import diagnosis
 from nnetcourse.grading.results.findings import Findings, lead_page
@@ -28,6 +29,7 @@ class _Tally:
     lesson: str
     maximum: float
     voided: bool
+    accepted: Accepted | None
     waiting: int = 0
     marked: int = 0
     passed: int = 0
@@ -89,7 +91,8 @@ class ClassReport(stored.Versioned):
         ):
             if results:
                 worth = standings.worth[part.cell]
-                tallies[part.name] = _Tally(*self.titles[part.cell], worth, bool(part.points and not worth))
+                voided, accepted = bool(part.points and not worth), standings.accepted.get(part.cell)
+                tallies[part.name] = _Tally(*self.titles[part.cell], worth, voided, accepted)
             for result in results:
                 tallies[part.name].add(*result)
         scored = [(grade, one.state) for one in rows if (grade := one.so_far) is not None]

@@ -10,6 +10,8 @@ from typing import Any, Literal
 from nnetcourse.grading.course import deadlines, handins, records, rubric
 from nnetcourse.grading.course.events import (
     MIGRATION,
+    Acceptance,
+    Accepted,
     Bonus,
     Event,
     Flag,
@@ -26,6 +28,7 @@ from nnetcourse.grading.course.records import CellResult, Record
 from nnetcourse.grading.course.released import Part
 from nnetcourse.grading.course.roster import Student
 from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.results import acceptance
 from nnetcourse.spanish import counted, number, rounded
 
 State = Literal["calificada", "pendiente", "revisar", "sin_entrega"]
@@ -45,6 +48,8 @@ class Item:
     comment: str
     #: The words and points of the rubric's items that it was given.
     earned: tuple[tuple[str, float], ...] = ()
+    #: The decision that its points come from, if they come from one.
+    accepted: Accepted | None = None
 
 
 @dataclass(frozen=True)
@@ -107,15 +112,16 @@ def _named(part: Part, result: CellResult) -> CellResult:
 class Standings:
     """An assignment's, one per person and in order of name. With ``supposing``, as if that were decided."""
 
-    def __init__(self, term: Term, assignment: str, *supposing: Worth) -> None:
+    def __init__(self, term: Term, assignment: str, *supposing: Worth | Acceptance) -> None:
         self.term, self.course, self.assignment = term, term.course, assignment
         self.roster, self.released = term.roster, term.released(assignment)
         #: With this assignment's late rule.
         self.policy = term.policy.model_copy(update={"late": term.policy.late_in(assignment)})
         self.deadline = term.deadline(assignment)
-        changed = {
-            e.part: e.points for e in (*term.journal.about(assignment), *supposing) if isinstance(e, Worth)
-        }
+        decisions = [*term.journal.about(assignment), *supposing]
+        #: By part, the answers that count beside the right ones.
+        self.accepted = {event.part: event.answers for event in decisions if isinstance(event, Acceptance)}
+        changed = {event.part: event.points for event in decisions if isinstance(event, Worth)}
         #: What each part is worth now.
         self.worth = {
             p.cell: p.points if (w := changed.get(p.cell)) is None else w for p in self.released.parts
@@ -183,7 +189,8 @@ class Standings:
         results = {result.cell: result for result in record.cells}
         for part in self.released.parts:
             if part.cell in results:
-                results[part.cell] = _named(part, results[part.cell])
+                result = acceptance.applied(self.accepted.get(part.cell), results[part.cell])
+                results[part.cell] = _named(part, result)
         return results
 
     def said(self, record: Record) -> dict[tuple[type, str], Any]:
@@ -215,6 +222,13 @@ class Standings:
                 result.answer, result.points, manual, bonus and bonus.points, remark, blank
             )
         return cells
+
+    def is_set_by_hand(self, record: Record, part: Part) -> bool:
+        """Whether a mark or a whole grade takes the place of the part's automatic points."""
+        whole = self.whole_grade(record.student)
+        if whole and whole.work == record.work:
+            return True
+        return self.cells(record)[part.cell].manual is not None
 
     def view(self, record: Record) -> SubmissionView:
         """What the gradebook is to hold beside the graded notebook that this record came with."""
@@ -297,7 +311,8 @@ class Standings:
         comment = "\n\n".join(filter(None, (cells[key].remark for key in part.answers if key in cells)))
         earned = tuple((i.text, i.on(worth)) for i in rubric.applied(mark, self.rubrics.get(part.cell, {})))
         by_hand = cell.manual is not None or bool(cell.bonus)
-        return Item(part, result, points, worth, voided, by_hand, comment, earned)
+        accepted = result.accepted if cell.manual is None and not voided else None
+        return Item(part, result, points, worth, voided, by_hand, comment, earned, accepted)
 
     def totalled(self, standing: Standing) -> Standing:
         """With the state, the points and the penalty that its items and its lateness give."""
