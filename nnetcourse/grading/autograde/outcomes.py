@@ -7,15 +7,11 @@ from typing import Any
 from nnetcourse.exercises import Verdict
 from nnetcourse.exercises.selfcheck.exam import MATCHES
 from nnetcourse.exercises.verdict import HEADINGS, Judged
-from nnetcourse.grading.autograde import sanitize
-from nnetcourse.grading.autograde.repair import Placed
-from nnetcourse.grading.course.records import CellResult, Exhibit
+from nnetcourse.grading.course.records import CellResult
 from nnetcourse.grading.course.released import ReleasedCell
 from nnetcourse.notebook.cells import text, typed
 
-_MAX_SOURCE = 100_000
-#: Characters of the tables and figures that go with one question.
-_MAX_EXHIBITS = 500_000
+MAX_SOURCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -78,7 +74,7 @@ def of_exercise(slot: ReleasedCell, exercise: Judged, verdict: Verdict, source: 
         mistake=verdict.mistake,
         explanation=text(explanation),
         lesson=verdict.lesson or exercise.lesson,
-        source=source[:_MAX_SOURCE],
+        source=source[:MAX_SOURCE],
     )
 
 
@@ -102,20 +98,6 @@ def doubt(result: CellResult, name: str, saved: str, failures: list[str]) -> str
     return said
 
 
-def exhibits(outputs: list[dict[str, Any]]) -> tuple[Exhibit, ...]:
-    """From sanitised outputs."""
-    found, room = [], _MAX_EXHIBITS
-    for output in outputs:
-        data = output.get("data", {})
-        pictures = [f"data:{kind};base64,{data[kind]}" for kind in data if kind.startswith("image/")]
-        words = output.get("text") or output.get("evalue") or data.get("text/plain", "")
-        exhibit = Exhibit(picture=pictures[0]) if pictures else Exhibit(words.strip("\n"))
-        if 0 < (size := len(exhibit.text + exhibit.picture)) <= room:
-            found.append(exhibit)
-            room -= size
-    return tuple(found)
-
-
 def of_test(slot: ReleasedCell, source: str, ran: Ran) -> CellResult:
     """An instructor's asserts. An error fails them, and a warning does not. A last number is credit."""
     points, verdict, explanation = slot.points, "right", ""
@@ -136,7 +118,7 @@ def of_test(slot: ReleasedCell, source: str, ran: Ran) -> CellResult:
             verdict, explanation = "partial" if points else "wrong", "No supera toda la prueba."
     name = slot.key
     return CellResult(
-        name, "test", name, points, slot.points, verdict, "", explanation, "", source[:_MAX_SOURCE]
+        name, "test", name, points, slot.points, verdict, "", explanation, "", source[:MAX_SOURCE]
     )
 
 
@@ -151,23 +133,6 @@ def together(parts: list[CellResult]) -> CellResult:
         verdict=worst.verdict,
         explanation="\n\n".join(filter(None, said)),
         doubt=next((part.doubt for part in parts if part.doubt), ""),
-    )
-
-
-def of_written(placed: Placed, slot: ReleasedCell) -> CellResult:
-    """A person marks it, unless it is blank."""
-    unanswered = placed.blank and not placed.misplaced
-    source, pictures = ("", {}) if placed.blank or slot.role == "task" else sanitize.pasted(placed.cell)
-    return CellResult(
-        cell=slot.key,
-        kind="written",
-        title=slot.key.replace("-", " ").replace("_", " ").capitalize(),
-        points=0 if unanswered else None,
-        maximum=slot.points,
-        verdict="not_attempted" if unanswered else "answered",
-        source=source[:_MAX_SOURCE],
-        answer=placed.cell.answer if source and slot.cell.kind == "markdown" else "",
-        pictures=pictures,
     )
 
 

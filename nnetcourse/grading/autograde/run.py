@@ -11,8 +11,9 @@ from nnetcourse.grading.autograde import calculations, outcomes, sanitize
 from nnetcourse.grading.autograde.blueprint import Blueprint
 from nnetcourse.grading.autograde.outcomes import Ran
 from nnetcourse.grading.autograde.repair import Placed
+from nnetcourse.grading.autograde.written import WrittenParts
 from nnetcourse.grading.course.records import CellResult
-from nnetcourse.grading.course.released import GRADED, ReleasedCell, ReleasedNotebook
+from nnetcourse.grading.course.released import ReleasedCell, ReleasedNotebook
 from nnetcourse.grading.sandbox.session import Session, Step
 from nnetcourse.grading.sandbox.supervisor import Overrun
 from nnetcourse.notebook import calls
@@ -158,22 +159,23 @@ class NotebookRun:
 
     def results(self) -> list[CellResult]:
         """In the released notebook's order."""
-        results, answer, experiments = [], "", []
+        written = WrittenParts(self.notebook, self.shown)
+        results, answer = [], ""
+        before: list[Placed] = []
         for slot in self.released.slots:
             if slot.role == "free":
                 continue
             placed = self.by_name[slot.cell.grade_id]
-            if slot.role == "given":
-                experiments += self.shown.get(placed, [])
-            elif slot.role == "solution":
+            if slot.role == "solution":
                 answer = placed.cell.source
-            elif slot.role in ("exercise", "test"):
+            if slot.role in ("given", "solution"):
+                before.append(placed)
+                continue
+            if slot.role in ("exercise", "test"):
                 results.append(self._checks_and_asserts(placed, slot, answer))
             else:
-                written = outcomes.of_written(placed, slot)
-                results.append(replace(written, exhibits=outcomes.exhibits(experiments)))
-            if slot.role in GRADED:
-                experiments = []
+                results.append(written.result(placed, slot, before))
+            before = []
         return results
 
     def _checks_and_asserts(self, placed: Placed, slot: ReleasedCell, answer: str) -> CellResult:

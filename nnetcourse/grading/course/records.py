@@ -1,6 +1,7 @@
 """What the autograder found in a student's hand-in. It is a cache: ``grade`` writes it anew."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from nnetcourse.grading.course import stored
 from nnetcourse.grading.course.directory import Course
@@ -9,10 +10,12 @@ from nnetcourse.grading.course.events import Accepted
 
 @dataclass(frozen=True)
 class Exhibit:
-    """Something that an experiment showed when the grader ran it: text, or a picture as a ``data:`` URL."""
+    """Something that a cell showed when the grader ran it: text, or a picture as a ``data:`` URL."""
 
     text: str = ""
     picture: str = ""
+    #: The text may also be the cell's error, or the student's code that made the exhibits that follow.
+    kind: Literal["output", "error", "code"] = "output"
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class CellResult:
     source: str = ""
     #: The hash of an answer in prose, which its mark follows from one hand-in to another.
     answer: str = ""
-    #: The tables and figures that a written answer is about.
+    #: The tables and figures that an answer drew, or is about, if a person marks it.
     exhibits: tuple[Exhibit, ...] = ()
     #: Why a person must confirm the points, as a sentence that the part's name is to begin.
     doubt: str = ""
