@@ -157,6 +157,20 @@ def test_the_points_follow_what_the_exercise_is_worth(office):
     assert office.grades()["old"] == 0 and "toda la clase" not in office.page("old")
 
 
+def test_the_doubts_are_those_of_the_reference_that_counts(office):
+    """One has a pass saved beside a statement that fails here. The other signs with a made-up name."""
+    (office.folder / "lista.csv").write_text("usuario,nombre\nalias,Luis Pérez\n", "utf-8")
+    office.run("roster", office.folder / "lista.csv", "--add")
+    saved = answered(office, OLD).add(EXERCISE, "import google.colab")
+    saved.cells[saved.position(f"{EXERCISE}-test")]["outputs"] = [{"text": f"✓ {EXERCISE}: correcto."}]
+    office.receive(saved=saved, alias=answered(office, RIGHT, times=4, name="Pepito Grillo"))
+    office.run("grade", TASK)
+    assert (office.grades()["saved"], office.grades()["alias"]) == ("revisar", 6.5)
+    accept(office, "--previous")
+    accept(office, "--previous", part="calculo-1")
+    assert (office.grades()["saved"], office.grades()["alias"]) == (9, "revisar")
+
+
 class Terminal(io.StringIO):
     def isatty(self):
         return True
