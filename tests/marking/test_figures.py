@@ -37,7 +37,7 @@ def office(tmp_path_factory):
         .write(ungraded, "plt.hist([1, 1, 2]);")
         .write(QUESTION, "Se ve en mi histograma."),
         below=blank().add(PLOT, LARGE).add(PLOT, TABLE),
-        above=blank().add(PLOT, DRAW, offset=0),
+        above=blank().add(PLOT, DRAW, offset=0).add(PLOT, "print(6 * 7)", offset=0),
         deleted=blank().add(PLOT, DRAW).delete(PLOT),
         elsewhere=blank().add('resumen("tarea")', DRAW),
         failing=blank().write(PLOT, "plt.plot(cuadrados)").write(FUNCTION, "def dibuja(x):\n    pass"),
@@ -83,6 +83,10 @@ def test_a_figure_in_a_cell_of_the_students_own_awaits_a_mark(office, seen, stud
     assert figures(section) == 1 and "plt." in section.text
     assert "NotImplementedError" not in section.text
     assert f"{PLOT}: ? de 2" in office.run("history", TASK, student)
+
+
+def test_any_output_of_a_cell_above_the_answer_is_shown(seen):
+    assert "42" in seen("above").text
 
 
 def test_html_shows_as_its_text(seen):

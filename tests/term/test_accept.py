@@ -207,6 +207,20 @@ def test_an_edition_that_was_only_graded_with_counts_too(office):
     assert office.grades() == CORRECTED | {"old": 4, "late": 4, "other": 4}
 
 
+def test_a_corrected_check_is_a_correction_and_one_more_assert_is_not(office):
+    lax = "cases=casos, check=lambda result, t, y: None,"
+    replace_in(office.declarations, "cases=casos,", lax)
+    grade(office.course, TASK, ["blank"])
+    replace_in(office.declarations, lax, "cases=casos,")
+    replace_in(office.master, "assert doble(3) == 6", r"assert doble(3) == 6\nassert doble(5) == 10")
+    office.run("build")
+    office.receive(lucky=answered(office, OTHER, "min(2 * x, 6)", times=5))
+    office.run("grade", TASK)
+    accept(office, "--previous")
+    accept(office, "--previous", part="doble")
+    assert office.grades()["lucky"] == 4
+
+
 def test_nothing_runs_twice_for_a_right_answer_or_after_an_edit_that_corrects_nothing(office, monkeypatch):
     runs, run = [], Autograder._grade
     monkeypatch.setattr(Autograder, "_grade", lambda *given: runs.append(1) or run(*given))
