@@ -17,6 +17,7 @@ from nnetcourse.exercises.declaration import DeclarationError, Exercise, Functio
 from nnetcourse.exercises.protocol import wire
 from nnetcourse.exercises.running.quiet import quiet
 from nnetcourse.exercises.running.rehearsal import generators_kept, names_in
+from nnetcourse.exercises.transcribing import Transcriber
 
 Scope = dict[str, Any]
 
@@ -49,7 +50,7 @@ def _draw(
         for region in regions:
             scope = _fresh(notebook, region) | {"rng": rng}
             if inspect.isclass(notebook[name]):
-                raise NotImplementedError
+                found.append(Transcriber(name, scope, earlier).scenario(region))
             else:
                 found += _calls(name, scope, region)
     if not found:
