@@ -8,8 +8,10 @@ dependencies:
   - configurable-http-proxy>=5
   - formulaic>=1.2,<2
   - ipywidgets>=8.1
+  - jupyter_client>=8
   - jupyterlab>=4.4,<5
   - matplotlib-base>=3.10
+  - nbclient>=0.10
   - nbgrader>=0.9.5,<0.10
   - nbval>=0.11
   - numpy>=2.2

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from nnetcourse.models.training import train
     from nnetcourse.network import logistic
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Aviso",
     "RRandom",
