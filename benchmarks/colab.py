@@ -1,14 +1,16 @@
 """From a Python with Colab's versions, and without this package, to an assignment's first check."""
 
-import json
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.table import Row, median_time, print_table
+from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.handout.standalone import standalone
 from tests.colab import runtime
 from tests.exercises.helpers import ASSIGNMENTS, ROOT
+from tests.handout.helpers import solution_of
 
 
 def _run(notebook: dict) -> None:
@@ -16,14 +18,22 @@ def _run(notebook: dict) -> None:
         assert "correcto" in runtime.printed(runtime.run_all(notebook, folder))
 
 
+def _to_first_check(released: dict) -> dict:
+    """As a stand-alone notebook that ends at its first check."""
+    notebook = standalone(released, {})
+    checks = ["".join(cell["source"]).startswith("comprobar(") for cell in notebook["cells"]]
+    del notebook["cells"][checks.index(True) + 1 :]
+    return notebook
+
+
 def measure() -> Iterator[Row]:
-    times = {}
-    for name in ASSIGNMENTS:
-        notebook = standalone(json.loads((ROOT / "solutions" / name / f"{name}.ipynb").read_bytes()), {})
-        checks = ["".join(cell["source"]).startswith("comprobar(") for cell in notebook["cells"]]
-        del notebook["cells"][checks.index(True) + 1 :]
-        times[name] = median_time(partial(_run, notebook), 3)
-    slowest, size = max(times, key=times.__getitem__), len("".join(notebook["cells"][0]["source"]))
+    # The declarations travel in a notebook's key, which only a course's release has.
+    with TemporaryDirectory() as scratch:
+        course = init(Path(scratch, "curso"), ROOT / "solutions").course
+        notebooks = {name: _to_first_check(solution_of(course, name)) for name in ASSIGNMENTS}
+    times = {name: median_time(partial(_run, notebook), 3) for name, notebook in notebooks.items()}
+    slowest = max(times, key=times.__getitem__)
+    size = len("".join(notebooks[slowest]["cells"][0]["source"]))
     yield Row(
         "New kernel to the first check, slowest assignment",
         times[slowest],

@@ -95,7 +95,7 @@ def measure() -> Iterator[Row]:
             )
             question = ("--exercise", "pregunta-1", *where)
             yield _marking(size, *question)
-            yield _timed("One `mark`", size, "mark", PERCEPTRON, "e0@example.org", "1", *question)
+            yield _timed("One `mark`", size, "mark", PERCEPTRON, "e0@example.org", "0,25", *question)
             yield _timed("`export` of the course's spreadsheet", size, "export", *where)
 
 
