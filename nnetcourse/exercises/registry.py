@@ -1,5 +1,6 @@
 """The one loader of a course's exercises and questions, for its lessons and its assignments."""
 
+import ast
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -102,6 +103,12 @@ class Catalogue:
         if name not in known:
             raise DeclarationError(f"{lacks(assignment, name, known)} {HOW_TO_DECLARE}")
         return known[name]
+
+    def solution(self, exercise: Exercise, code: Sequence[str]) -> Bundle:
+        """The part of a master's cells that answers an exercise and those before it."""
+        needed = written.needed_for({each.name for each in (*exercise.earlier, exercise)}, code)
+        text = "\n".join(map(ast.unparse, needed)) or "pass"
+        return self._gather(f"{bundles.WRITTEN}/{exercise.name}.py", self.folder, text)
 
     @cached_property
     def question_bundles(self) -> tuple[Bundle, ...]:

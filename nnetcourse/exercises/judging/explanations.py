@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from nnetcourse.exercises.declaration import Exercise, Scenario
 from nnetcourse.exercises.judging import compare
 from nnetcourse.exercises.judging.layout import row
-from nnetcourse.exercises.judging.trials import Trial
+from nnetcourse.exercises.judging.trials import Probe, Trial
 from nnetcourse.exercises.protocol.reply import Outcome
 from nnetcourse.exercises.running import scenarios
 from nnetcourse.spanish import joined
@@ -45,10 +45,14 @@ def inputs(exercise: Exercise, trial: Trial) -> str:
         heading = "Con el ejemplo del enunciado:"
     else:
         heading = f"Con este caso límite ({case.note}):" if case.note else "Con este caso:"
-    if trial.probe.scenario:
-        return "\n".join([heading, *_steps(trial.probe.scenario, trial.step)])
-    rows = [row(f"{name} = ", value, 8) for name, value in zip(exercise.parameters, case.args, strict=False)]
-    return "\n".join([heading, *rows])
+    return f"{heading}\n{arguments(exercise, trial.probe, trial.step)}".rstrip()
+
+
+def arguments(exercise: Exercise, probe: Probe, last_step: int | None = None) -> str:
+    if probe.scenario:
+        return "\n".join(_steps(probe.scenario, last_step))
+    named = zip(exercise.parameters, probe.case.args, strict=False)
+    return "\n".join(row(f"{name} = ", value, 8) for name, value in named)
 
 
 def _steps(scenario: Scenario, last: int | None) -> list[str]:

@@ -216,6 +216,12 @@ class RepairSearch:
         return runs
 
 
+def calls(probes: list[Probe]) -> int:
+    """The most that an edit may make on one of these cases."""
+    steps = max(len(probe.reference.steps) for probe in probes)
+    return _CALLS * (_WITH_TABLES if _has_tables(probes) else 1) + _STEP_CALLS * steps
+
+
 def rehearse(
     exercise: Exercise,
     ask: Ask,
@@ -226,15 +232,13 @@ def rehearse(
     work: int = WORK,
 ) -> tuple[list[tuple[str, list[Trial]]], int]:
     """What the first few ``sources`` do with the cases, as many as the ``work`` allows; and the work done."""
-    calls = _CALLS * (_WITH_TABLES if _has_tables(probes) else 1)
-    calls += _STEP_CALLS * max(len(probe.reference.steps) for probe in probes)
     request = trials.request(exercise, probes, replaced)
     request |= {
         "task": "rehearse",
         "sources": sources,
         "tools": list(code.tools),
         "work": work,
-        "calls": calls,
+        "calls": calls(probes),
     }
     runs, spent = reply.read_runs(ask(request), len(sources), len(probes))
     return [(s, trials.tried(exercise, probes, run)) for s, run in zip(sources, runs, strict=False)], spent

@@ -10,6 +10,7 @@ from pathlib import Path
 from nnetcourse.console import say
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import Catalogue, registry
+from nnetcourse.exercises.judging import mutation
 from nnetcourse.exercises.keys import recording
 from nnetcourse.files import files_in, hash_files
 from nnetcourse.grading.course import gradebook, material, released
@@ -71,13 +72,10 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
             warnings.append(
                 "Le faltan soluciones, que no se han podido probar: mira «nnetcourse init --solutions»."
             )
-        for cell in notebook["cells"]:
-            if (
-                cell["cell_type"] == "code"
-                and prose.flags(cell).get("solution")
-                and prose.flags(cell).get("grade")
-            ):
-                warnings.append(f"«{prose.flags(cell)['grade_id']}» no tiene prueba, y se puntúa a mano.")
+        for cell in cells.of(notebook):
+            if cell.kind == "code" and cell.flags.get("solution") and cell.points:
+                warnings.append(f"«{cell.grade_id}» no tiene prueba, y se puntúa a mano.")
+        warnings += _weaknesses(course.catalogue(name), prose.code(notebook))
         warnings += masters.update_text(notebook, course, name)
     if others := masters.others_with_points(course, name, plan.rules):
         line = material.line_for("tareas", name, others)
@@ -92,6 +90,18 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
     )
 
 
+def _weaknesses(catalogue: Catalogue, code: list[str]) -> list[str]:
+    """Of the private exercises that these cells solve and check."""
+    found = []
+    for assignment in recording.assignments_in(code):
+        checks = [check for source in code for check in calls.named(source, "comprobar")]
+        names = [name for task, name in checks if task == assignment]
+        for exercise in registry.among(catalogue.exercises(assignment), names).values():
+            if exercise.private:
+                found += mutation.weaknesses(exercise, catalogue.solution(exercise, code))
+    return found
+
+
 def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Made) -> Made:
     """Clear a lesson's notebook of solutions, and give its key. It is run, if its code or its files are new.
 
@@ -104,7 +114,10 @@ def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Mad
     if (current := _hashed(_declared(catalogue, code), list(filter(calls.find, code)))) != before.generated:
         masters.declarations(notebook, catalogue)
         key = recording.key_cell(catalogue, code, {name: 0 for _, name, _ in masters.checks(notebook)})
-        made = replace(before, generated=current, carried=_carried(catalogue, code), key=key)
+        warnings = tuple(f"{name}: {text}" for text in _weaknesses(catalogue, prose.code(solved)))
+        made = replace(
+            before, generated=current, warnings=warnings, carried=_carried(catalogue, code), key=key
+        )
     files = material.asked_for(catalogue.folder, cells.of(notebook), plan.rules.of_lesson(name).files)
     tags = [prose.tags(cell) for cell in solved["cells"] if cell["cell_type"] == "code"]
     proved = _hashed(prose.code(solved), tags, made.key, hash_files(catalogue.folder, files.values()))

@@ -20,7 +20,7 @@ from nnetcourse.exercises.judging.edits.kinds import Edit
 #: A function of thirty lines has about a quarter as many.
 _MAX_EDITS = 20_000
 #: There are many of these, and they are the likeliest to make up for a slip that is elsewhere.
-_ADDITIONS = (kinds.FACTOR, kinds.STEP, kinds.SHAPE, kinds.TYPE, kinds.NO_SIGN, kinds.UPDATE)
+ADDITIONS = (kinds.FACTOR, kinds.STEP, kinds.SHAPE, kinds.TYPE, kinds.NO_SIGN, kinds.UPDATE)
 
 
 def catalogue(code: Code, texts: Sequence[str] = (), columns: Sequence[str] | None = None) -> list[Edit]:
@@ -33,7 +33,7 @@ def catalogue(code: Code, texts: Sequence[str] = (), columns: Sequence[str] | No
         single[:0] = [edit for node in code.nodes for edit in tables.edits(code, node, columns)]
     return sorted(
         [*single, *_repeated(code, single)],
-        key=lambda edit: (edit.rank, edit.kind in _ADDITIONS, len(edit.marks) > 2),
+        key=lambda edit: (edit.rank, edit.kind in ADDITIONS, len(edit.marks) > 2),
     )
 
 
