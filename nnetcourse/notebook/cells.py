@@ -29,7 +29,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)?( punto)?(?(1)s?)")
 _DEFINITION = re.compile(
     r"^(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)|^from \S+ import (?:\w+ as )?(\w+)", re.MULTILINE
 )
-_FUNCTION = re.compile(r"^def[ \t]+(\w+)", re.MULTILINE)
+_FUNCTION = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Cell:
 
     @property
     def functions(self) -> set[str]:
-        """The functions that it defines at the top level, even if it has a syntax error."""
+        """The functions and classes that it defines at the top level, even if it has a syntax error."""
         return set(_FUNCTION.findall(self.source)) if self.kind == "code" else set()
 
     @property

@@ -14,7 +14,8 @@ from nnetcourse.grading.course import records
 from tests.colab.runtime import printed
 from tests.exercises.helpers import ROOT
 from tests.grading.helpers import needs_isolation, submit
-from tests.handout.helpers import all_given, notebook, solution_of
+from tests.handout.helpers import all_given, append, edit, notebook, solution_of
+from tests.office.helpers import copied
 from tests.term.helpers import Office
 
 TAREA = "tarea5"
@@ -50,7 +51,7 @@ def course(tmp_path_factory):
     new(course, TAREA)
     cells = [[text] if kind == "python" else text for kind, text in BLOCKS]
     course.source(TAREA).write_bytes(notebook("# Tarea 5", *cells))
-    assert build(course).warnings == []
+    assert build(course).warnings == ["tarea5: «la-curva-logistica» no tiene prueba, y se puntúa a mano."]
     return course
 
 
@@ -67,7 +68,7 @@ def test_students_get_no_solution_and_no_case(course):
 
 @needs_isolation
 def test_the_grade_is_the_self_check(course, tmp_path):
-    said = {}
+    course, said = copied(course, tmp_path), {}
     for student, answers in CLASS.items():
         work = solution_of(course, TAREA, **answers)
         done = NotebookClient(reads(json.dumps(work), 4)).execute(cwd=str(tmp_path))
@@ -80,3 +81,39 @@ def test_the_grade_is_the_self_check(course, tmp_path):
     assert [re.findall("[✓✗]", said[student]) for student in CLASS] == [["✓"] * 3, ["✗"] * 3]
     assert "self.b * self.velocidad + self.tasa * g" in results["bruno"][2].explanation
     assert "data:image/png" in course.feedback("ana", TAREA).read_text("utf-8")
+
+
+def points(course, student):
+    return [cell.points for cell in records.load(course, student, TAREA).cells]
+
+
+@needs_isolation
+def test_a_corrected_table_or_class_leaves_the_old_answer_to_be_accepted(course, tmp_path):
+    office = Office(course := copied(course, tmp_path), tmp_path)
+    for student, answers in CLASS.items():
+        submit(course, student, solution_of(course, TAREA, **answers), TAREA)
+    edit(course.source(TAREA), '["importe"].mean()', '["importe"].median()')
+    edit(course.source(TAREA), "- self.eta * g", "+ self.eta * g")
+    build(course)
+    office.run("grade", TAREA)
+    office.run("mark", TAREA, "ana", 0, "--exercise", "la-curva-logistica")
+    office.run("mark", TAREA, "bruno", 0, "--exercise", "la-curva-logistica")
+    assert office.grades(TAREA) == {"ana": 2, "bruno": 3}
+    office.run("accept", TAREA, "media_por_tienda", "--previous")
+    office.run("accept", TAREA, "Momento", "--previous")
+    assert office.grades(TAREA) == {"ana": 8, "bruno": 3}
+
+
+@needs_isolation
+def test_plain_asserts_give_their_headings_points(course, tmp_path):
+    course = copied(course, tmp_path)
+    solution = "def doble(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
+    tests = "assert doble(2) == 4\n### BEGIN HIDDEN TESTS\nassert doble(1717) == 3434\n### END HIDDEN TESTS"
+    append(course.source(TAREA), "### 5. El doble (1,5 puntos)", [solution], [tests])
+    build(course)
+    assert b"doble(1717)" not in all_given(course)
+    for student, formula in {"ana": "x + x", "bruno": "x * x"}.items():
+        work = solution_of(course, TAREA, doble=f"def doble(x):\n    return {formula}")
+        submit(course, student, work, TAREA)
+    Office(course, tmp_path).run("grade", TAREA)
+    assert [points(course, student)[-1] for student in CLASS] == [1.5, 0]

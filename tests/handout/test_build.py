@@ -33,7 +33,7 @@ def handed_out(course):
 @pytest.mark.parametrize(
     ("file", "old", "new", "said"),
     [
-        (MASTER, "np.mean(np.abs", "np.sum(np.abs", "Tu solución no supera «error_absoluto-test».*crece"),
+        (MASTER, "np.mean(np.abs", "np.sum(np.abs", "Tu solución no supera «error_absoluto».*crece"),
         (
             MASTER,
             SOLUTION,

@@ -86,3 +86,19 @@ def test_and_is_kept_back(course):
     build(course)
     assert b"rinoceronte" not in all_given(course)
     assert sum(cell.points for cell in cells.of(prose.read(course.release(OWN)))) == 12
+
+
+SOLVED = "def {}():\n    ### BEGIN SOLUTION\n    return 1\n    ### END SOLUTION"
+
+
+@pytest.mark.parametrize(
+    ("following", "points"),
+    [
+        (["### Para practicar", [SOLVED.format("g")]], {"f": 2}),
+        (["### Pruebas", ["assert f() == 1"]], {"f-test": 2}),
+        (["#### Y además", [SOLVED.format("g")], ["assert g() == f()"]], {"g-test": 2}),
+    ],
+)
+def test_a_headings_points_go_to_no_answer_under_another(following, points):
+    master = loaded(notebook("### 1. Uno (2 puntos)", [SOLVED.format("f")], *following))
+    assert {cell.grade_id: cell.points for cell in cells.of(labels.labelled(master)) if cell.points} == points

@@ -29,7 +29,7 @@ LAYERS = {
     "exercises": [
         "declaration",
         "verdict bundles written",
-        "registry",
+        "registry transcribing",
         "protocol replies",
         "running",
         "judging examples",

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nnetcourse.exercises.judging import tabular
+from nnetcourse.exercises.judging import matching, tabular
 from nnetcourse.exercises.protocol import frames, scalars
 from nnetcourse.exercises.protocol.frames import Frame
 from nnetcourse.exercises.protocol.scalars import Scalar
@@ -98,8 +98,9 @@ def same(got: Any, expected: Any, rtol: float, atol: float, *, any_infinity: boo
         return got == expected
     if isinstance(expected, _NUMERIC):
         a, b = np.asarray(got, dtype=float), np.asarray(expected, dtype=float)
+        is_whole = np.asarray(expected).dtype.kind in "biu"
         with np.errstate(all="ignore"):
-            close = np.isfinite(b) & (np.abs(a - b) <= atol + rtol * np.abs(b))
+            close = np.isfinite(b) & (np.abs(a - b) <= matching.tolerance(b, rtol, atol, is_whole=is_whole))
         if close.all():
             return True
         odd = ~np.isfinite(a) & ~np.isfinite(b) if any_infinity else (a == b) | (np.isnan(a) & np.isnan(b))

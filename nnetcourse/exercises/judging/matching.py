@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from nnetcourse.exercises.declaration import Exercise
 from nnetcourse.exercises.protocol.frames import Column
 
-#: Whole numbers count things or name them: however large they are, the next one is another.
-_MOST_FOR_INTEGERS = 1e-3
+#: How far a result may be from a whole number; and, relative to a huge one, what floating point loses.
+_MOST_FOR_INTEGERS, _ROUNDING = 1e-3, 1e-15
 _MICROSECOND = 1e-6
 
 
@@ -71,10 +72,20 @@ def field(expected: Column, got: Column, rtol: float, atol: float) -> Field:
         return Field(rows, np.concatenate([expected.values, got.values], dtype=np.int64))
     else:
         numbers = np.concatenate([expected.values, got.values], dtype=float)
-    relative = rtol * np.abs(np.nan_to_num(numbers[:rows], nan=0, posinf=0, neginf=0))
-    return Field(
-        rows, codes, numbers, atol + (np.minimum(relative, _MOST_FOR_INTEGERS) if is_whole else relative)
-    )
+    finite = np.nan_to_num(numbers[:rows], nan=0, posinf=0, neginf=0)
+    return Field(rows, codes, numbers, tolerance(finite, rtol, atol, is_whole=is_whole))
+
+
+def tolerance(expected: np.ndarray, rtol: float, atol: float, *, is_whole: bool) -> np.ndarray:
+    """How far a result may be from each of these numbers.
+
+    Whole numbers count things or name them. However large they are, the next one is another, unless the
+    exercise has widened ``rtol``.
+    """
+    size = np.abs(expected)
+    if is_whole and rtol <= Exercise.rtol:
+        return atol + np.minimum(rtol * size, np.maximum(_MOST_FOR_INTEGERS, _ROUNDING * size))
+    return atol + rtol * size
 
 
 def _are_alike(expected: Column, got: Column, kinds: Set[str]) -> bool:

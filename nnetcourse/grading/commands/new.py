@@ -38,7 +38,8 @@ def new(course: Course, assignment: str) -> str:
     return (
         f"El enunciado, tu solución y la rúbrica están en {master}\n"
         f"La referencia, los casos y las pistas, en {master.with_name(OWN_FILE)}\n"
-        "Edítalos, y ejecuta «nnetcourse build»."
+        "Tus ejercicios no necesitan ese archivo si escribes sus casos en el cuaderno, como dice "
+        "docs/ejercicios.md.\nDespués, ejecuta «nnetcourse build»."
     )
 
 

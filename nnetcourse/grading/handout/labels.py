@@ -89,8 +89,7 @@ class _Labeller:
         kind, position = self._earner(cell), self._position[id(cell)]
         if not kind:
             if _SOLUTION in cell["source"]:
-                functions = re.findall(r"^def (\w+)", cell["source"], re.MULTILINE)
-                self._label(cell, functions[-1] if functions else f"respuesta-{position}", solution=True)
+                self._label(cell, _last_defined(cell) or f"respuesta-{position}", solution=True)
             return
         if not section or section.earned:
             if kind == "check" and not self._is_plain and id(cell) not in self._copies:
@@ -163,6 +162,10 @@ class _Labeller:
 
 def _name(section: ScoredSection, solution: Json) -> str:
     """What the solution defines; or else its heading's words."""
-    if defined := re.findall(r"^(?:def|class) (\w+)", solution["source"], re.MULTILINE):
-        return defined[-1]
-    return slug(re.sub(r"^\d+\. |[(\[][^()]*$|[(\[][^(\[]*[)\]]$", "", section.title))
+    words = re.sub(r"^\d+\. |[(\[][^()]*$|[(\[][^(\[]*[)\]]$", "", section.title)
+    return _last_defined(solution) or slug(words)
+
+
+def _last_defined(cell: Json) -> str:
+    defined = re.findall(r"^(?:def|class) (\w+)", cell["source"], re.MULTILINE)
+    return defined[-1] if defined else ""

@@ -72,16 +72,17 @@ def _faults(plan: blueprint.Blueprint, *, try_blank: bool = True) -> Iterator[_F
         for master in originals.values():
             for exercise in masters.declarations(master, plan.catalogue):
                 yield from map(_Fault, exercises.unrecognised(exercise))
+    names = {key: part for notebook in plan.notebooks for key, part in notebook.part_names.items()}
     solved, *others = _graded(plan, [solutions, blank] if try_blank else [solutions])
     yield from (_Fault(graded.record.cause) for graded in (solved, *others) if graded.record.cause)
     for cell in (cell for empty in others for cell in empty.record.cells if cell.points):
-        yield _Fault(f"Un cuaderno en blanco saca {number(cell.points or 0)} en «{cell.cell}».")
+        yield _Fault(f"Un cuaderno en blanco saca {number(cell.points or 0)} en «{names[cell.cell]}».")
     # A course made without the solutions has, in their place, what students are given.
     unsolved = any(map(masters.unsolved, originals.values()))
     given = {cell["source"] for notebook in blank.values() for cell in notebook["cells"]}
     failures = [
         _Fault(
-            f"Tu solución no supera «{cell.cell}». {cell.explanation}",
+            f"Tu solución no supera «{names[cell.cell]}». {cell.explanation}",
             unlucky=cell.verdict == "partial" and cell.kind == "exercise",
         )
         for cell in solved.record.cells

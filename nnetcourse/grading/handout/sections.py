@@ -64,20 +64,32 @@ def states_points(heading: re.Match[str]) -> bool:
 
 
 def of(notebook: Json, earns: Callable[[Json], object] = worth) -> list[ScoredSection]:
-    """Each ends at the next; or, once a cell ``earns`` its points, at a heading that is not under its own."""
+    """Each ends at the next; or, once it is complete, at a heading that is not under its own."""
     found: list[ScoredSection] = []
     is_open = False
     statements = {id(cell) for cell in prose.markdown(notebook) if not is_rubric(cell)}
-    for cell in notebook["cells"]:
+    for position, cell in enumerate(notebook["cells"]):
         for heading in HEADING.finditer(cell["source"]) if id(cell) in statements else ():
             if states_points(heading):
                 found.append(ScoredSection(heading))
                 is_open = True
-            elif is_open and _level(heading) <= found[-1].level and any(map(earns, found[-1].cells)):
-                is_open = False
+            elif is_open and _level(heading) <= found[-1].level:
+                is_open = not _is_complete(found[-1], notebook["cells"][position + 1 :], earns)
         if is_open:
             found[-1].cells.append(cell)
     return found
+
+
+def _is_complete(section: ScoredSection, following: list[Json], earns: Callable[[Json], object]) -> bool:
+    """Whether a cell ``earns`` its points; or it has its solution, and what follows is another's."""
+    if any(map(earns, section.cells)):
+        return True
+    upcoming = next((cell for cell in following if cell["cell_type"] == "code"), None)
+    return any(map(_has_solution, section.cells)) and (upcoming is None or _has_solution(upcoming))
+
+
+def _has_solution(cell: Json) -> bool:
+    return "BEGIN SOLUTION" in cell["source"]
 
 
 def unearned(notebook: Json) -> list[ScoredSection]:

@@ -1,0 +1,112 @@
+"""Exercises whose reference is the master's solution, and whose cases are beside their check."""
+
+import pytest
+
+from nnetcourse.exercises import DeclarationError, judge
+from nnetcourse.exercises.judging import trials
+from nnetcourse.exercises.written import without_cases
+from tests.declared import answer
+from tests.exercises.helpers import run
+from tests.exercises.masters import IMPORTS, written
+
+DOUBLE = "def f(x):\n    return 2 * x"
+STACK = """\
+class Pila:
+    def __init__(self):
+        self.datos = []
+
+    def meter(self, x):
+        self.datos.append(x)
+
+    def sacar(self):
+        return self.datos.pop()
+
+    def __len__(self):
+        return len(self.datos)"""
+
+
+def score(exercise, source):
+    namespace = run(IMPORTS, source)
+    return judge(exercise, lambda request: answer(namespace, request, {exercise.name: exercise}), 0).score
+
+
+def arguments(exercise, draw="visible"):
+    return [probe.case.args for probe in trials.drawn(exercise, draw)]
+
+
+def test_each_call_is_a_case_and_the_first_is_the_example(tmp_path):
+    exercise = written(tmp_path, "f", DOUBLE, "f(1)\nfor x in (2, 3):\n    print(f(x))\nassert f(x=4) == 8")
+    assert (exercise.title, exercise.private) == ("El título", True)
+    assert arguments(exercise) == [(1,), (2,), (3,), (4,)]
+
+
+@pytest.mark.parametrize("draw", ["rng.random()", "np.random.rand()", "random.random()"])
+def test_a_draw_is_the_same_for_everyone_and_unlike_another(draw, tmp_path):
+    exercise = written(tmp_path, "f", DOUBLE, f"f({draw})", "import random")
+    assert arguments(exercise, "a") == arguments(exercise, "a") != arguments(exercise, "b")
+
+
+def test_only_the_cells_that_it_needs_are_run(tmp_path):
+    above = ["escala = 3", "%matplotlib inline\n1 / 0", "def por(x):\n    return escala * x", "otra = 1 / 0"]
+    exercise = written(tmp_path, "f", "def f(x):\n    return por(x)", "f(rng.random())", *above)
+    assert [score(exercise, f"def f(x):\n    return {k} * x") for k in (3, 2)] == [1, 0]
+
+
+def test_it_reads_the_data_beside_its_notebook(tmp_path):
+    (tmp_path / "ventas.csv").write_text("importe\n1\n2\n6\n")
+    solution, data = "def f(t):\n    return t.importe.mean()", "ventas = pd.read_csv('ventas.csv')"
+    exercise = written(tmp_path, "f", solution, "f(ventas)", data)
+    assert trials.example(exercise).expected == 3
+
+
+def test_a_whole_number_is_not_the_next_one_however_large(tmp_path):
+    solution = "def f(n):\n    return [n * n, np.array([n**3])]"
+    exercise = written(tmp_path, "f", solution, "f(int(rng.integers(10**4, 10**5)))")
+    answers = ("n * n", "float(n) ** 2", "n * n + 1")
+    assert [score(exercise, solution.replace("n * n", each)) for each in answers] == [1, 1, 0]
+    assert score(exercise, solution.replace("n**3", "n**3 - 2")) == 0
+
+
+def test_options_are_variables(tmp_path):
+    exercise = written(tmp_path, "f", DOUBLE, "f(rng.uniform(1, 2))\nhints = 'Dobla.'\natol = 0.1")
+    assert exercise.hints == ["Dobla."]
+    assert [score(exercise, f"{DOUBLE} + {more}") for more in (0.05, 0.2)] == [1, 0]
+
+
+@pytest.mark.parametrize("function", ["np.sin", "lambda x: k * np.sin(x)"])
+def test_a_function_may_be_an_argument(function, tmp_path):
+    solution = "def f(g, x):\n    return g(x + 1) - g(x)"
+    exercise = written(tmp_path, "f", solution, f"k = rng.uniform(1, 2)\nf({function}, k)")
+    assert [score(exercise, solution.replace("-", sign)) for sign in "-+"] == [1, 0]
+
+
+def test_a_class_is_used_as_any_code_would_use_it(tmp_path):
+    cases = "p = Pila()\nfor x in (3, 4):\n    p.meter(x)\nprint('Hay', len(p))\nassert p.sacar() == 4"
+    exercise = written(tmp_path, "Pila", STACK, cases)
+    steps = ("p = Pila()", "p.meter(3)", "p.meter(4)", "len(p)", "p.sacar() == 4")
+    assert trials.example(exercise).scenario.lines == steps
+    assert [score(exercise, STACK.replace("pop()", pop)) for pop in ("pop(-1)", "pop(0)")] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("solution", "cases", "cause"),
+    [
+        (DOUBLE, "g = 3\nprint(g)", "ninguna llamada a «f»"),
+        (DOUBLE, "f(1", "no se entienden, en «f\\(1»"),
+        (DOUBLE, "f(y)", "fallan en «f\\(y\\)» \\(NameError"),
+        (DOUBLE, "f(1)\npistas = ['a']", "no usan «pistas»"),
+        (DOUBLE, "f(1)\n### END CASES\nf(2)", "necesita su «### END CASES»"),
+        (DOUBLE.replace("f(", "g("), "f(1)", "Ninguna celda anterior a sus casos define «f»"),
+        ("f = lambda x: x", "f(1)", "definida con def"),
+        ("def f(x):\n    return object()", "f(1)", "no se puede comparar"),
+        ("k = no_existe\ndef f(x):\n    return k", "f(1)", "depende de «k = no_existe»"),
+    ],
+)
+def test_a_slip_of_its_author_is_named(solution, cases, cause, tmp_path):
+    with pytest.raises(DeclarationError, match=cause):
+        trials.probes(written(tmp_path, "f", solution, cases), 0)
+
+
+@pytest.mark.parametrize("begin", ["### BEGIN CASES", "# begin cases", "  ## BEGIN CASOS ##"])
+def test_students_get_the_check_alone(begin):
+    assert without_cases(f"comprobar()\n{begin}\nf(1)\n### END CASES\n") == "comprobar()"
