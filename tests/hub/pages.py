@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect as _expect
 
+from nnetcourse.grading.handout.prose import HEAD
 from tests.hub.server import PATIENCE
 
 
@@ -86,7 +87,7 @@ def type_into_cells(page, name, texts):
     expect(page.locator(".lm-TabBar-tab.jp-mod-current")).to_contain_text(name)
     notebook = page.locator(".jp-NotebookPanel").last
     notebook.locator(".jp-RenderedMarkdown h1").first.click()
-    for position in range(max(texts) + 1):
+    for position in range(len(HEAD), max(texts) + 1):  # from the title
         expect(notebook.locator(".jp-Cell.jp-mod-active")).to_have_attribute(
             "data-windowed-list-index", str(position)
         )

@@ -3,6 +3,7 @@
 import nbformat
 
 from deploy.preflight import CHECKOUT
+from nnetcourse.grading.handout.prose import HEAD
 
 #: Four functions, worth 1, 2, 3 and 2 points, a written question worth 1.5, and a calculation.
 ASSIGNMENT = "tarea0_xor"
@@ -35,10 +36,10 @@ def master_cells():
 
 
 def right_answers():
-    """The text of each cell to fill in, by position."""
+    """The text of each cell to fill in, by its position in the notebook that students get."""
     return {
         position: cell.source if cell.cell_type == "code" else WRITTEN_ANSWER
-        for position, cell in enumerate(master_cells())
+        for position, cell in enumerate(master_cells(), len(HEAD))
         if cell.metadata.get("nbgrader", {}).get("solution")
     }
 

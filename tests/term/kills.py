@@ -1,9 +1,11 @@
-"""Killing a command before each thing that it does to the disk."""
+"""Killing a command before each kind of thing that it does to the disk."""
 
 import os
 import shutil
 import sqlite3
 import sys
+import traceback
+from collections import Counter
 from functools import partial
 from itertools import count
 
@@ -13,6 +15,8 @@ from nnetcourse.grading.course.directory import Course
 from tests.term.helpers import Office
 
 _KILLED = 9
+#: A loop that writes dozens of files is killed in its first turns, and then in one of so many.
+_ALIKE, _THEN_EVERY = 4, 20
 _CHANGES = ("os.rename", "os.remove", "os.rmdir", "os.truncate", "shutil.copyfile")
 
 
@@ -50,7 +54,7 @@ def killed_at(step, root, action):
 
 
 def _die_at(step, root):
-    steps, connect = count(), sqlite3.connect
+    steps, connect, repeats = count(), sqlite3.connect, Counter()
 
     def tick():
         if next(steps) == step:
@@ -59,7 +63,10 @@ def _die_at(step, root):
     def on_event(event, arguments):
         writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
         if (writes or event in _CHANGES) and root in str(arguments):
-            tick()
+            place = tuple((frame.f_code, line) for frame, line in traceback.walk_stack(sys._getframe(1)))
+            repeats[place] += 1
+            if repeats[place] <= _ALIKE or repeats[place] % _THEN_EVERY == 0:
+                tick()
 
     def watched(*arguments, **options):
         database = connect(*arguments, **options)

@@ -65,6 +65,9 @@ def test_and_after_collecting_the_same_files_and_grading_again(old):
     for name, download in ((XOR, "segunda"), (XOR, "primera"), (PERCEPTRON, "grupos")):
         said = old.run("collect", name, moodle / f"{download}.zip", "--worksheet", moodle / f"{download}.csv")
         assert "0 nuevas, 0 actualizadas" in said
+    # An exercise's answer and its test are named as one, and there are four exercises.
+    (bare,) = [row for row in expected[XOR] if "y 18 más" in row["avisos"]]
+    bare["avisos"] = bare["avisos"].replace("y 18 más", "y 14 más")
     assert_whole(old, expected, "grade")
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from nnetcourse import subject
 from nnetcourse.exercises import registry
 from nnetcourse.exercises.keys.recording import assignments_in
-from nnetcourse.files import files_in, hash_files, remove_folder, write_together
+from nnetcourse.files import files_in, hash_files, write_together
 from nnetcourse.grading.course import packaged, policy
 from nnetcourse.grading.course.config import write_config
 from nnetcourse.grading.course.directory import Course
@@ -37,7 +37,6 @@ def migrate(course: Course, original: Course) -> None:
     write_together(copy.changes() | {course.root / subject.FIRST_POLICY: packaged.rules()})
     _list_the_notebooks(course, original)
     write_config(course.root, course.identity.course_id)
-    remove_folder(course.private / RECEIPTS)
 
 
 def _checked_in(folder: Path) -> list[str]:
