@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.table import Row, median_time, print_table
+from benchmarks.table import Row, print_table, process_row
 from nnetcourse.grading.commands.init import init
 
 
@@ -18,14 +18,14 @@ def rows() -> Iterator[Row]:
             command = [sys.executable, "-m", "nnetcourse.cli", "build", "--course", str(course.root)]
             subprocess.run(command, check=True, capture_output=True)
 
-        yield Row("First build", median_time(build, 1))
-        yield Row("Nothing changed", median_time(build))
+        yield process_row("First build", build)
+        yield process_row("Nothing changed", build, 5)
         for path in (course.root / "lecciones" / "08_xor.ipynb", course.source("tarea1_perceptron")):
             path.write_text(
                 path.read_text("utf-8").replace("## Resumen", "## Al final").replace("## Antes de", "## Al"),
                 "utf-8",
             )
-            yield Row(f"{path.stem} changed", median_time(build, 1))
+            yield process_row(f"{path.stem} changed", build)
 
 
 if __name__ == "__main__":

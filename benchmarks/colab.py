@@ -1,11 +1,12 @@
 """From a Python with Colab's versions, and without this package, to an assignment's first check."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.table import Row, median_time, print_table
+from benchmarks.table import Row, print_table, process_row
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.handout.standalone import standalone
 from tests.colab import runtime
@@ -31,14 +32,11 @@ def measure() -> Iterator[Row]:
     with TemporaryDirectory() as scratch:
         course = init(Path(scratch, "curso"), ROOT / "solutions").course
         notebooks = {name: _to_first_check(solution_of(course, name)) for name in ASSIGNMENTS}
-    times = {name: median_time(partial(_run, notebook), 3) for name, notebook in notebooks.items()}
-    slowest = max(times, key=times.__getitem__)
-    size = len("".join(notebooks[slowest]["cells"][0]["source"]))
-    yield Row(
-        "New kernel to the first check, slowest assignment",
-        times[slowest],
-        note=f"{slowest}; the first cell has {size / 1000:.0f} kB",
-    )
+    rows = [process_row(name, partial(_run, notebook), 3) for name, notebook in notebooks.items()]
+    slowest = max(rows, key=lambda row: row.seconds)
+    size = len("".join(notebooks[slowest.work]["cells"][0]["source"]))
+    note = f"{slowest.work}; {slowest.note}; the first cell has {size / 1000:.0f} kB"
+    yield replace(slowest, work="New kernel to the first check, slowest assignment", note=note)
 
 
 if __name__ == "__main__":

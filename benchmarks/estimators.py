@@ -5,7 +5,6 @@ import subprocess
 import warnings
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
@@ -17,9 +16,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.fits import mlp, synthetic
 from benchmarks.table import Row, cpu_times, print_table
+from nnetcourse.paths import COURSE
 from nnetcourse.sklearn import NNetClassifier, NNetRegressor
 
-CONCRETE = Path(__file__).parents[1] / "nnetcourse" / "exercises" / "tareas" / "hormigon.csv"
+CONCRETE = COURSE / "tareas" / "proyecto" / "declaraciones" / "hormigon.csv"
 #: A seed that has not reached the peer's error after this many steps counts as infinitely slow.
 PATIENCE = 200
 

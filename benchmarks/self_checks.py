@@ -1,4 +1,4 @@
-"""How long a student waits for ``comprobar``: right answers, known mistakes and slips that nobody listed."""
+"""The CPU time of ``comprobar``: right answers, known mistakes and slips that nobody listed."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,7 +7,7 @@ from itertools import count
 from statistics import median
 from typing import Any
 
-from benchmarks.table import Row, median_time, print_table
+from benchmarks.table import Row, cpu_times, print_table
 from nnetcourse.exercises import Exercise, judge
 from tests.declared import answer, exercises
 from tests.exercises import corpus
@@ -19,7 +19,7 @@ _SEEDS = count()
 
 def _seconds(exercise: Exercise, namespace: dict[str, Any], repeats: int = 3) -> float:
     ask = partial(answer, namespace, impatient=True)
-    return median_time(lambda: judge(exercise, ask, next(_SEEDS)), repeats=repeats)
+    return cpu_times(lambda: judge(exercise, ask, next(_SEEDS)), repeats=repeats)[0]
 
 
 def _slowest(work: str, times: list[tuple[float, str]]) -> Row:

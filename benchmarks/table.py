@@ -1,5 +1,6 @@
 """What every benchmark reports, and how it is printed."""
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from statistics import median
@@ -25,6 +26,15 @@ def median_time(work: Callable[[], object], repeats: int = 5) -> float:
         work()
         times.append(perf_counter() - start)
     return median(times)
+
+
+def process_row(work: str, run: Callable[[], object], repeats: int = 1) -> Row:
+    """Median wall-clock seconds of ``run()``, and the mean CPU time of the processes that it waits for."""
+    before = os.times()
+    seconds = median_time(run, repeats)
+    after = os.times()
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return Row(work, seconds, note=f"{_duration(cpu / repeats)} of CPU")
 
 
 def cpu_times(*works: Callable[[], object], repeats: int = 3) -> list[float]:
