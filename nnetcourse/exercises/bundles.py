@@ -165,9 +165,12 @@ def blame(error: BaseException) -> DeclarationError | None:
             if isinstance(error, DeclarationError):
                 return error
             code = linecache.getline(filename, line or 1).strip()[:80]
+            cause = f"{type(error).__name__}: {error}"
+            if isinstance(error, ModuleNotFoundError):
+                cause += ". De su carpeta solo puede importar archivos .py sueltos, y no paquetes"
             return DeclarationError(
                 f"«{PurePosixPath(file).stem}» depende de «{code}», que falla al ejecutarse sin el resto del "
-                f"cuaderno: {type(error).__name__}: {error}"
+                f"cuaderno: {cause}"
             )
     return None
 

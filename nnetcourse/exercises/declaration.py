@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -152,6 +152,8 @@ class Exercise:
     lesson: str = ""
     #: The arguments of the statement's worked example.
     example: tuple[Any, ...]
+    #: Whether the statement does show it.
+    example_is_stated: bool = True
     #: Yields at least four ordinary cases, then the edge cases. It is called once with a fixed generator,
     #: for the visible cases, and once with a fresh one. Arguments are as results are, or ``Given``.
     cases: Callable[[np.random.Generator], Iterable[Case | tuple[Any, ...]]]
@@ -168,8 +170,8 @@ class Exercise:
     #: those or of modules. The most specific entry decides.
     forbidden: Sequence[str | Function] = ()
     allowed: Sequence[str | Function] = ()
-    #: Whether the order of a table's rows and columns counts.
-    ordered: bool = False
+    #: Whether the order of a table's rows and columns counts; or ``"rows"``, for theirs alone.
+    ordered: bool | Literal["rows"] = False
     rtol: float = 1e-6
     atol: float = 1e-9
     #: CPU seconds for all the cases together.
@@ -185,6 +187,10 @@ class Exercise:
     home: Path | None = None
     #: If it comes from a key, the cases by the name of their draw, in place of ``cases``.
     recorded: Mapping[str, Sequence[RecordedCase]] | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.ordered not in (True, False, "rows"):
+            raise DeclarationError(f'«ordered» admite True, False o "rows", y no {self.ordered!r}.')
 
     @property
     def name(self) -> str:

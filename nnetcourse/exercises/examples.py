@@ -4,17 +4,20 @@ import ast
 import copy
 import importlib
 import inspect
+import linecache
 import random
+import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from nnetcourse.exercises.declaration import DeclarationError, Exercise, Function, Given
+from nnetcourse.exercises.declaration import DeclarationError, Exercise, Function, Given, scenario_in
 from nnetcourse.exercises.protocol import wire
+from nnetcourse.exercises.running import changes
 from nnetcourse.exercises.running.quiet import quiet
 from nnetcourse.exercises.running.rehearsal import generators_kept, names_in
 from nnetcourse.exercises.transcribing import Transcriber
@@ -28,7 +31,9 @@ def declare(
     """``notebook`` has the solution's variables. The first call, or a class's first region, is shown."""
     reference = notebook[name]
     if not (inspect.isfunction(reference) or inspect.isclass(reference)) or reference.__name__ != name:
-        raise DeclarationError(f"«{name}» debe ser una función definida con def, o una clase.")
+        raise DeclarationError(
+            f"«{name}» debe ser una función definida con def, o una clase. Para una variable, usa «assert»."
+        )
     if isinstance(fields.get("hints"), str):
         fields["hints"] = [fields["hints"]]
     draw = partial(_draw, notebook, name, regions, earlier)
@@ -36,10 +41,10 @@ def declare(
 
     def cases(rng: np.random.Generator) -> list[Any]:
         first, *rest = draw(rng)
-        repeats_example = not inspect.isclass(reference) and wire.encode(first) == wire.encode(example)
+        repeats_example = not scenario_in(first) and wire.encode(first) == wire.encode(example)
         return rest if rest and repeats_example else [first, *rest]
 
-    return Exercise(expected=reference, example=example, cases=cases, **fields)
+    return Exercise(expected=reference, example=example, example_is_stated=False, cases=cases, **fields)
 
 
 def _draw(
@@ -48,16 +53,26 @@ def _draw(
     found: list[Any] = []
     with _seeded(rng), quiet():
         for region in regions:
-            scope = _fresh(notebook, region) | {"rng": rng}
-            if inspect.isclass(notebook[name]):
-                found.append(Transcriber(name, scope, earlier).scenario(region))
-            else:
-                found += _calls(name, scope, region)
+            found += _cases(notebook, name, region, earlier, rng)
     if not found:
         raise DeclarationError(
             f"Entre «### BEGIN CASES» y «### END CASES» no hay ninguna llamada a «{name}»."
         )
     return found
+
+
+def _cases(
+    notebook: Scope, name: str, region: str, earlier: Sequence[str], rng: np.random.Generator
+) -> list[Any]:
+    """Each call of a function is a case, if arguments and results tell all. Else they are one scenario."""
+    if not inspect.isclass(notebook[name]):
+        with suppress(_NeedsSteps):
+            return _calls(name, _fresh(notebook, region) | {"rng": rng}, region)
+    return [Transcriber(name, _fresh(notebook, region) | {"rng": rng}, earlier).scenario(region)]
+
+
+class _NeedsSteps(BaseException):
+    """A call raises on purpose, changes its arguments, has objects of the notebook's, or needs keywords."""
 
 
 @contextmanager
@@ -81,8 +96,20 @@ def _calls(name: str, scope: Scope, region: str) -> list[tuple[Any, ...]]:
     reference, found = scope[name], []
 
     def recorded(*args: Any, **keywords: Any) -> Any:
-        found.append(tuple(_argument(each, scope) for each in _in_order(reference, args, keywords)))
-        return reference(*args, **keywords)
+        given = _in_order(reference, args, keywords)
+        if _has_objects(given, scope):
+            raise _NeedsSteps
+        found.append(tuple(_argument(each, scope) for each in given))
+        before = changes.snapshots(given)
+        try:
+            result = reference(*args, **keywords)
+        except Exception as error:
+            if _is_deliberate(error, scope):
+                raise _NeedsSteps from error
+            raise
+        if _has_objects(result, scope) or (result is None and list(changes.positions(given, before))):
+            raise _NeedsSteps
+        return result
 
     scope |= {name: recorded, "_with_text": _with_text}
     for statement in ast.parse(region).body:
@@ -100,17 +127,29 @@ def _calls(name: str, scope: Scope, region: str) -> list[tuple[Any, ...]]:
     return found
 
 
+def _has_objects(value: Any, scope: Scope) -> bool:
+    if isinstance(value, list | tuple | dict) and type(value).__module__ == "builtins":
+        items = value.values() if isinstance(value, dict) else value
+        return any(_has_objects(item, scope) for item in items)
+    return type(value).__module__ == scope["__name__"] and not isinstance(value, tuple)
+
+
+def _is_deliberate(error: Exception, scope: Scope) -> bool:
+    """Whether a ``raise`` or an ``assert`` of the notebook's gave it."""
+    *_, (frame, number) = traceback.walk_tb(error.__traceback__)
+    line = linecache.getline(frame.f_code.co_filename, number).lstrip()
+    return frame.f_globals.get("__name__") == scope["__name__"] and line.startswith(("raise ", "assert "))
+
+
 def _in_order(function: Function, args: tuple[Any, ...], keywords: dict[str, Any]) -> list[Any]:
     """A call's arguments by position, up to the last that it gives."""
     signature = inspect.signature(function)
     given = signature.bind(*args, **keywords)
     if not keywords:
         return list(args)
-    last = max(map(list(signature.parameters).index, given.arguments))
     if any(each.kind is not each.POSITIONAL_OR_KEYWORD for each in signature.parameters.values()):
-        raise DeclarationError(
-            f"«{function.__name__}» se comprueba con argumentos por posición: quítale el «*»."
-        )
+        raise _NeedsSteps
+    last = max(map(list(signature.parameters).index, given.arguments))
     given.apply_defaults()
     return list(given.args[: last + 1])
 

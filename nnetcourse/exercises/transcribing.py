@@ -1,4 +1,4 @@
-"""From plain code that uses a class to the steps of a scenario, with what it draws at random written out."""
+"""From plain code that uses an exercise to a scenario's steps, with what it draws at random written out."""
 
 import ast
 import copy
@@ -14,6 +14,7 @@ from nnetcourse.exercises.written import root_of
 
 #: Characters of a value that is written in its step. A longer one goes by a name.
 _LONGEST = 200
+_CONVERSIONS = ("int", "float", "str", "list", "tuple")
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
@@ -40,6 +41,8 @@ class Transcriber(ast.NodeTransformer):
                     self._unroll(statement)
                 case ast.Expr(ast.Call(ast.Name("print" | "display"), shown)):
                     self._take([ast.Expr(each) for each in shown if not isinstance(each, ast.Constant)])
+                case ast.Try(tried) | ast.With([ast.withitem(ast.Call(ast.Attribute(attr="raises")))], tried):
+                    self._take(tried)  # whatever a step raises is compared
                 case ast.Assert(test):
                     self._step(ast.Expr(test))
                 case _:
@@ -86,8 +89,14 @@ class Transcriber(ast.NodeTransformer):
         """Whether it draws at random, or calls one of the notebook's helpers."""
         if not isinstance(node, ast.Call) or (root := root_of(node)) in self._theirs:
             return False
+        if root in _CONVERSIONS and len(node.args) == 1:
+            return self._is_ours(node.args[0]) and not self._uses_theirs(node)
         is_helper = getattr(self._scope.get(root), "__module__", "") == self._scope["__name__"]
         return is_helper or root == "rng" or "random." in ast.unparse(node.func)
+
+    def _uses_theirs(self, node: ast.AST) -> bool:
+        names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+        return bool(names & self._theirs)
 
     def _name_of(self, name: str) -> ast.AST:
         value = self._scope[name]

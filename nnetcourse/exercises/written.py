@@ -70,7 +70,7 @@ def without_cases(source: str) -> str:
 
 def found_in(notebook: Sequence[Cell]) -> Iterator[WrittenExercise]:
     """One for each check that has its cases beside it. Raises ``DeclarationError``."""
-    title, checked = "", list[str]()
+    title, checked, declared = "", list[str](), set[str]()
     for position, cell in enumerate(notebook):
         if cell.kind != "code":
             title = (_TITLE.findall(cell.source) or [title])[-1]
@@ -78,6 +78,12 @@ def found_in(notebook: Sequence[Cell]) -> Iterator[WrittenExercise]:
         checks = calls.named(without_cases(cell.source), "comprobar")
         if regions := _regions(cell, has_check=bool(checks)):
             for assignment, name in checks:
+                if name in declared:
+                    raise DeclarationError(
+                        f"Hay dos celdas con casos de «{name}». Si has copiado una, cambia el nombre en su "
+                        "«comprobar»; si no, júntalas."
+                    )
+                declared.add(name)
                 above = [each.source for each in notebook[:position] if each.kind == "code"]
                 yield WrittenExercise(assignment, name, _module(above, name, regions, title, checked))
         checked += [name for _, name in checks]

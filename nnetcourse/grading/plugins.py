@@ -36,7 +36,8 @@ class MasterExporter(NotebookExporter):
             converter.convert_notebooks = partial(_generate, converter)
 
     def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
-        labelled = labels.labelled(prose.headless(nb))
+        path = Path(resources["metadata"]["path"], f"{resources['metadata']['name']}.ipynb")
+        labelled = labels.labelled(prose.headless(nb), masters.as_released(path))
         return super().from_notebook_node(nbformat.from_dict(labelled), resources, **options)
 
 

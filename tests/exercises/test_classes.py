@@ -54,7 +54,7 @@ def test_right_classes_pass(kind):
 def test_the_expected_values_are_those_of_the_formula():
     # v = 0.75 v - 0.1 g, from 0, with g = 2 and then 4; and (3 + ε)(4 + 2ε) = 12 + 10ε.
     assert trials.example(KNOWN["Momento"]).expected == pytest.approx([None, -0.2, -0.55, -0.55])
-    assert trials.example(KNOWN["Dual"]).expected[3:] == [7, 10]
+    assert trials.example(KNOWN["Dual"]).expected[4:] == [7, 3, 7, 10]
 
 
 @settings(max_examples=40, deadline=None, derandomize=True, database=None)
@@ -80,9 +80,9 @@ def test_the_message_gives_the_line_the_steps_so_far_and_both_values():
         f"{' ' * 62}^\n"
         "Hay un signo cambiado, o una resta al revés.\n\n"
         "Con el ejemplo del enunciado:\n    x = 3.0\n    y = 4.0\n"
-        "    a = Dual.variable(x)\n    b = Dual(y, 2.0)\n    a + b\n    (a + b).valor\n"
-        "    (a * b).derivada    # ← paso 5\n"
-        "en el paso 5 se esperaba\n    10.0\ny con tu clase sale\n    -2.0"
+        "    a = Dual.variable(x)\n    b = Dual(y, 2.0)\n    resultado = a + b\n    resultado\n"
+        "    resultado.valor\n    resultado.derivada\n    (a + b).valor\n    (a * b).derivada    # ← paso 8\n"
+        "en el paso 8 se esperaba\n    10.0\ny con tu clase sale\n    -2.0"
     )
 
 

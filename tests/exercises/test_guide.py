@@ -7,10 +7,13 @@ import pytest
 from nbclient import NotebookClient
 from nbformat import reads
 
+from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.commands.new import new
 from nnetcourse.grading.course import records
+from nnetcourse.grading.handout import prose
+from nnetcourse.notebook.cells import dump
 from tests.colab.runtime import printed
 from tests.exercises.helpers import ROOT
 from tests.grading.helpers import needs_isolation, submit
@@ -51,7 +54,7 @@ def course(tmp_path_factory):
     new(course, TAREA)
     cells = [[text] if kind == "python" else text for kind, text in BLOCKS]
     course.source(TAREA).write_bytes(notebook("# Tarea 5", *cells))
-    assert build(course).warnings == ["tarea5: «la-curva-logistica» no tiene prueba, y se puntúa a mano."]
+    assert build(course).warnings == []
     return course
 
 
@@ -117,3 +120,78 @@ def test_plain_asserts_give_their_headings_points(course, tmp_path):
         submit(course, student, work, TAREA)
     Office(course, tmp_path).run("grade", TAREA)
     assert [points(course, student)[-1] for student in CLASS] == [1.5, 0]
+
+
+def solved(code):
+    return [f"### BEGIN SOLUTION\n{code}\n### END SOLUTION"]
+
+
+@needs_isolation
+def test_text_may_be_edited_after_handing_out_and_after_hand_ins(course, tmp_path):
+    office, path = Office(course := copied(course, tmp_path), tmp_path), course.source(TAREA)
+    for title, value in (("5. Uno", 42), ("6. Otro", 100)):
+        append(path, f"### {title} (1 punto)", solved(f"r = {value}"), [f"assert r == {value}"])
+    build(course)
+    work = solution_of(course, TAREA)
+    master = prose.read(path)
+    master["cells"][1:1] = json.loads(notebook("Lee", "con", "atención."))["cells"]
+    path.write_bytes(dump(master))
+    build(course)
+    submit(course, "ana", work, TAREA)
+    office.run("grade", TAREA)
+    edit(path, "5. Uno", "5. Un producto")
+    edit(path, "La curva logística (", "Un dibujo (")
+    build(course)
+    office.run("grade", TAREA)
+    assert points(course, "ana") == [2, 3, 3, None, 1, 1]
+    assert records.load(course, "ana", TAREA).cells[4].title == "Un producto"
+
+
+@needs_isolation
+def test_a_later_function_takes_and_gives_the_objects_of_a_class(course, tmp_path):
+    course = copied(course, tmp_path)
+    solution = (
+        "def frenado(m):\n    ### BEGIN SOLUTION\n    n = Momento(0.1, 0.5)\n"
+        "    n.velocidad = m.velocidad / 2"
+    )
+    cases = "m = Momento(0.1, 0.9)\nm.paso(1, rng.integers(1, 9))\nm.velocidad\nfrenado(m)"
+    check = f'comprobar("{TAREA}", "frenado")\n### BEGIN CASES\n{cases}\n### END CASES'
+    append(
+        course.source(TAREA),
+        "### 5. Frenar (1 punto)",
+        [f"{solution}\n    return n\n    ### END SOLUTION"],
+        [check],
+    )
+    build(course)
+    right = "def frenado(m):\n    n = Momento(1, 1)\n    n.velocidad = 0.5 * m.velocidad\n    return n"
+    submit(course, "ana", solution_of(course, TAREA, frenado=right.replace("0.5", "2")), TAREA)
+    submit(
+        course, "bruno", solution_of(course, TAREA, frenado=right, Momento=CLASS["bruno"]["Momento"]), TAREA
+    )
+    Office(course, tmp_path).run("grade", TAREA)
+    assert [points(course, student) for student in CLASS] == [[2, 3, 3, None, 0], [2, 3, 0, None, 1]]
+
+
+def test_a_slip_in_an_earlier_function_costs_nothing_in_the_notebook_either(course, tmp_path):
+    course = copied(course, tmp_path)
+    solution = "def relativo(x):\n    ### BEGIN SOLUTION\n    return x / recorrido(x)\n    ### END SOLUTION"
+    check = f'comprobar("{TAREA}", "relativo")\n### BEGIN CASES\nrelativo(rng.random(3))\n### END CASES'
+    append(course.source(TAREA), "### 5. Relativo (1 punto)", [solution], [check])
+    build(course)
+    work = solution_of(course, TAREA, recorrido=CLASS["bruno"]["recorrido"])
+    done = NotebookClient(reads(json.dumps(work), 4)).execute(cwd=str(tmp_path))
+    assert "✓ relativo" in printed(done)
+
+
+@pytest.mark.parametrize("cases", ["", "\n### BEGIN CASES\nmayor([1, 2])\n### END CASES"])
+def test_a_copied_check_that_keeps_its_name_is_refused(course, cases, tmp_path):
+    course = copied(course, tmp_path)
+    solution = "def mayor(x):\n    ### BEGIN SOLUTION\n    return max(x)\n    ### END SOLUTION"
+    append(
+        course.source(TAREA),
+        "### 5. Mayor (1 punto)",
+        [solution],
+        [f'comprobar("{TAREA}", "recorrido"){cases}'],
+    )
+    with pytest.raises(CourseError, match=r"dos celdas .* «recorrido»"):
+        build(course)

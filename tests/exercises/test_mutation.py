@@ -65,7 +65,7 @@ EXERCISES = {
 def weaknesses(folder, solution, cases):
     catalogue, code = master(folder, "f", solution, cases)
     exercise = catalogue.exercise("ta", "f")
-    return mutation.weaknesses(exercise, catalogue.solution(exercise, code))
+    return mutation.weaknesses(exercise, catalogue.solution(exercise, code), "0")
 
 
 @pytest.mark.parametrize("kind", EXERCISES)
@@ -84,6 +84,22 @@ def test_sound_cases_get_no_warning(kind, tmp_path):
 def test_cases_that_never_change_can_be_copied(tmp_path):
     (warning,) = weaknesses(tmp_path, "def f(x):\n    return 3 * x", "f(2.5)\nf(-7)")
     assert "siempre los mismos" in warning
+
+
+def test_cases_with_one_result_let_a_constant_pass(tmp_path):
+    (warning,) = weaknesses(tmp_path, "def f(n):\n    return n % 2 == 0", "f(3)\nf(2 * rng.integers(99) + 1)")
+    assert "dan lo mismo" in warning
+
+
+def test_signs_that_the_solution_does_not_handle_are_not_asked_for(tmp_path):
+    assert (
+        weaknesses(
+            tmp_path,
+            "def f(x):\n    return (x > 0).sum()",
+            "f(np.array([0, 0.5, 1, rng.random()]))\nf(np.zeros(2))",
+        )
+        == []
+    )
 
 
 def test_a_solution_that_never_ends_on_other_arguments_holds_nothing_up(tmp_path):

@@ -4,10 +4,11 @@ import pytest
 
 from nnetcourse.exercises import DeclarationError, judge
 from nnetcourse.exercises.judging import trials
+from nnetcourse.exercises.keys.recording import key_cell
 from nnetcourse.exercises.written import without_cases
 from tests.declared import answer
 from tests.exercises.helpers import run
-from tests.exercises.masters import IMPORTS, written
+from tests.exercises.masters import IMPORTS, master, written
 
 DOUBLE = "def f(x):\n    return 2 * x"
 STACK = """\
@@ -110,3 +111,64 @@ def test_a_slip_of_its_author_is_named(solution, cases, cause, tmp_path):
 @pytest.mark.parametrize("begin", ["### BEGIN CASES", "# begin cases", "  ## BEGIN CASOS ##"])
 def test_students_get_the_check_alone(begin):
     assert without_cases(f"comprobar()\n{begin}\nf(1)\n### END CASES\n") == "comprobar()"
+
+
+VECTOR = """\
+class V:
+    def __init__(self, x):
+        self.x = x
+
+    def __add__(self, otro):
+        return V(self.x + otro.x)
+
+    def partes(self):
+        return [V(self.x // 2), V(self.x % 2)]
+
+    def __repr__(self):
+        return f"V({self.x})"
+"""
+
+
+@pytest.mark.parametrize("look", ["a.x", "str(a)"])
+@pytest.mark.parametrize(("step", "slip"), [("a + V(3)", "self.x + otro.x"), ("a.partes()", "self.x // 2")])
+def test_an_object_that_a_step_gives_is_looked_at_as_the_others_are(look, step, slip, tmp_path):
+    exercise = written(tmp_path, "V", VECTOR, f"a = V(rng.integers(5, 99))\n{look}\n{step}")
+    with_more = VECTOR.replace("self.x = x", "self.x, self.mio = x, 7")
+    assert [score(exercise, each) for each in (with_more, VECTOR.replace(slip, "0"))] == [1, 0]
+
+
+def test_an_object_that_nothing_looks_at_is_refused(tmp_path):
+    with pytest.raises(DeclarationError, match=r"«V\(1\) \+ V\(2\)» da un objeto"):
+        trials.probes(written(tmp_path, "V", VECTOR, "V(1) + V(2)"), 0)
+
+
+ROOT = "def f(x):\n    if x < 0:\n        raise ValueError('negativo')\n    return x**0.5"
+
+
+@pytest.mark.parametrize(
+    ("solution", "cases", "slip"),
+    [
+        (ROOT, "f(rng.random())\nf(-1)", ("raise ValueError", "return str")),
+        (ROOT, "f(4)\ntry:\n    f(-1)\nexcept ValueError:\n    pass", ("ValueError", "KeyError")),
+        ("def f(x):\n    x.sort()", "x = [3, 1, 2]\nf(x)\nx", ("x.sort()", "sorted(x)")),
+        ("def f(x, *, k=1):\n    return k * x", "f(2)\nf(3, k=4)", ("k * x", "x")),
+        ("def f(x, k=2):\n    return k * x", "f(2)\nf(3, 4)", ("k=2", "k=3")),
+    ],
+)
+def test_a_function_may_raise_work_in_place_or_take_keywords(solution, cases, slip, tmp_path):
+    exercise = written(tmp_path, "f", solution, cases)
+    assert [score(exercise, each) for each in (solution, solution.replace(*slip))] == [1, 0]
+
+
+@pytest.mark.parametrize("body", ["print(x)", "x.sort()"])
+def test_an_exercise_with_nothing_to_compare_is_refused(body, tmp_path):
+    catalogue, code = master(tmp_path, "f", f"def f(x):\n    {body}", "f([2, 1])")
+    with pytest.raises(DeclarationError, match="ningún resultado que comparar"):
+        key_cell(catalogue, code, {"f": 2})
+
+
+def test_the_order_of_the_rows_may_count_without_that_of_the_columns(tmp_path):
+    solution = "def f(t):\n    return t.sort_values('x')"
+    cases = "f(pd.DataFrame({'x': [3, 1, 2], 'y': rng.random(3)}))\nordered = 'rows'"
+    exercise = written(tmp_path, "f", solution, cases)
+    assert [score(exercise, solution + end) for end in ("[['y', 'x']]", "[::-1]")] == [1, 0]

@@ -1,9 +1,9 @@
-"""Tries an exercise's declared mistakes on the checker, as if a student had made each."""
+"""Whether a declaration can be relied on. Its mistakes are tried as if a student had made each."""
 
 import re
 from collections.abc import Iterator
 
-from nnetcourse.exercises.declaration import Exercise, Function, Mistake
+from nnetcourse.exercises.declaration import DeclarationError, Exercise, Function, Mistake
 from nnetcourse.exercises.judging import trials
 from nnetcourse.exercises.judging.conclusions import conclude
 from nnetcourse.exercises.judging.trials import Probe
@@ -19,6 +19,20 @@ def unrecognised(exercise: Exercise) -> list[str]:
         for mistake in exercise.mistakes
         if (causes := list(_causes(exercise, probes, mistake)))
     ]
+
+
+def require_results(exercise: Exercise) -> None:
+    """Refuse an exercise whose reference gives nothing to compare, since an empty answer would pass."""
+    if exercise.check or exercise.bands:
+        return
+    outcomes = (probe.reference for probe in trials.probes(exercise, "audit"))
+    results = (each for outcome in outcomes for each in outcome.steps or [outcome])
+    if all(each.value is None and not each.error for each in results):
+        raise DeclarationError(
+            f"Los casos de «{exercise.name}» no dan ningún resultado que comparar. Si cambia un argumento o "
+            "un objeto, escribe después una línea que lo muestre. Si solo imprime o dibuja, haz que devuelva "
+            "algo, o quita su «comprobar» para puntuarlo a mano."
+        )
 
 
 def _causes(exercise: Exercise, probes: list[Probe], mistake: Mistake) -> Iterator[str]:

@@ -41,7 +41,7 @@ def place(outcome: Outcome, otherwise: str = "tu función") -> str:
 def inputs(exercise: Exercise, trial: Trial) -> str:
     """The case's arguments; or its values, and its steps up to the one that fails."""
     case = trial.probe.case
-    if trial.probe.is_example:
+    if trial.probe.is_example and exercise.example_is_stated:
         heading = "Con el ejemplo del enunciado:"
     else:
         heading = f"Con este caso límite ({case.note}):" if case.note else "Con este caso:"

@@ -21,18 +21,22 @@ from nnetcourse.exercises.judging import compare, explanations, search, trials, 
 from nnetcourse.exercises.judging.code import Code
 from nnetcourse.exercises.judging.edits import kinds
 from nnetcourse.exercises.judging.edits.catalogue import ADDITIONS
+from nnetcourse.exercises.judging.edits.kinds import Kind
 from nnetcourse.exercises.judging.trials import Probe, Trial
 from nnetcourse.exercises.protocol import reply, wire
 from nnetcourse.exercises.running import student
 from nnetcourse.exercises.running.quiet import quiet
+from nnetcourse.exercises.running.rehearsal import Spent
 
 #: How many more draws are tried, how many cases are varied, and how many numbers of the code are put in them.
 _DRAWS, _VARIED, _LANDMARKS = 3, 3, 4
 _BATCH = 100
+#: The edits that may undo what the solution does about signs. Only they are tried on arguments of another.
+_OF_SIGNS = (kinds.SURPLUS, kinds.FUNCTION, kinds.LINE, kinds.SIGN)
 
 
-def weaknesses(exercise: Exercise, solution: Bundle) -> list[str]:
-    """Spanish sentences for the exercise's author."""
+def weaknesses(exercise: Exercise, solution: Bundle, seed: str) -> list[str]:
+    """Spanish sentences for the exercise's author, on the cases that are drawn from ``seed``."""
     found: list[str] = []
     if exercise.bands:
         return found
@@ -41,9 +45,14 @@ def weaknesses(exercise: Exercise, solution: Bundle) -> list[str]:
             f"Los casos de «{exercise.name}» son siempre los mismos, y los supera quien copie sus "
             "resultados. Saca algún dato de «rng»."
         )
+    if _has_one_result(exercise, seed):
+        found.append(
+            f"Todos los casos de «{exercise.name}» dan lo mismo, y los supera quien responda siempre eso."
+        )
+        return found
     # It is only advice, so a solution that cannot be run apart from its notebook gets none.
     with suppress(DeclarationError, SyntaxError, wire.Malformed), quiet(), inside(bundles.home(solution)):
-        if weakness := _Mutation(exercise, vars(bundles.run(solution))).weakness():
+        if weakness := _Mutation(exercise, vars(bundles.run(solution)), seed).weakness():
             found.append(weakness)
     return found
 
@@ -55,16 +64,24 @@ def _draws_nothing(exercise: Exercise) -> bool:
     return any(draws[0]) and all(draw == draws[0] for draw in draws)
 
 
+def _has_one_result(exercise: Exercise, seed: str) -> bool:
+    first, *rest = trials.probes(exercise, seed)
+    if exercise.check or first.scenario or not first.case.args:
+        return False
+    return all(trials.trial(exercise, probe, first.reference).passed for probe in rest)
+
+
 class _Mutation:
     """Like the search for repairs, it is bounded by a count of calls."""
 
-    def __init__(self, exercise: Exercise, solution: dict[str, Any]) -> None:
+    def __init__(self, exercise: Exercise, solution: dict[str, Any], seed: str) -> None:
         self._exercise, self._solution = exercise, solution
         known = {each.name: each for each in (*exercise.earlier, exercise)}
         self._ask = partial(student.answer, solution, known=known)
         listing = reply.read_listing(self._ask(student.request(exercise, []) | {"task": "list"}))
         self._code = Code(listing, exercise.example)
-        self._probes = sorted(trials.probes(exercise, "mutation"), key=lambda probe: probe.size)
+        self._probes = sorted(trials.probes(exercise, seed), key=lambda probe: probe.size)
+        self._seen = [probe.encoded for probe in self._probes]
         self._work = 4 * search.WORK
 
     def weakness(self) -> str:
@@ -74,17 +91,26 @@ class _Mutation:
         unreached = self._broken_lines()
         for source in self._passing(list(unreached)):
             return f"{start} no ejecutan nunca «{unreached[source]}». Añade uno que llegue a esa línea."
-        survivors = self._passing(self._edited())
-        for probe in self._other_cases() if survivors else ():
-            for source, trial in self._tried(survivors, probe):
-                if not trial.passed and trial.outcome.error != "Spent":
-                    return (
-                        f"{start} dan por buena tu solución con un cambio que la estropea:\n"
-                        f"{self._difference(source)}\n"
-                        f"Si esta entrada es válida, añade una así, que lo distingue:\n"
-                        f"{explanations.arguments(self._exercise, probe)}"
-                    )
-        return ""
+        edited = self._edited()
+        if not (survivors := self._passing(list(edited))):
+            return ""
+        suspects = [source for source in survivors if edited[source] in _OF_SIGNS]
+        found = self._failure(survivors, self._other_cases()) or self._failure(suspects, self._other_signs())
+        if not found:
+            return ""
+        source, trial = found
+        return (
+            f"{start} dan por buena tu solución con un cambio que la estropea:\n{self._difference(source)}\n"
+            "Si esta entrada es válida, añade una así, que lo distingue:\n"
+            f"{explanations.arguments(self._exercise, trial.probe, trial.step)}"
+        )
+
+    def _failure(self, sources: list[str], probes: Iterator[Probe]) -> tuple[str, Trial] | None:
+        for probe in probes if sources else ():
+            for source, trial in self._tried(sources, probe):
+                if not trial.passed and trial.outcome.error != Spent.__name__:
+                    return source, trial
+        return None
 
     def _broken_lines(self) -> dict[str, str]:
         """For each line that gives or stores a value, the solution with a failure in its place."""
@@ -100,12 +126,14 @@ class _Mutation:
         """Whether students write it: a helper may serve other exercises too."""
         return any(scope in self._code.own for scope in self._code.scopes(node))
 
-    def _edited(self) -> list[str]:
+    def _edited(self) -> dict[str, Kind]:
         """An edit that only adds something, as an ``abs`` does, is harmless on most valid arguments."""
-        edits = search.edits_of(self._code, self._probes)
-        slips = [edit for edit in edits if edit.rank < kinds.REMOTE and edit.kind not in ADDITIONS]
-        sources = (kinds.applied(self._code.text, [edit]) for edit in slips)
-        return list(dict.fromkeys(source for source in sources if source))
+        found: dict[str, Kind] = {}
+        for edit in search.edits_of(self._code, self._probes):
+            is_slip = edit.rank < kinds.REMOTE and edit.kind not in ADDITIONS
+            if is_slip and (source := kinds.applied(self._code.text, [edit])):
+                found.setdefault(source, edit.kind)
+        return found
 
     def _passing(self, sources: list[str]) -> list[str]:
         for probe in self._probes:
@@ -133,14 +161,21 @@ class _Mutation:
         """Further draws, and then variations on which the solution gives a proper result."""
         for draw in range(_DRAWS):
             yield from trials.drawn(self._exercise, f"mutation/{draw}")
-        rng, seen = np.random.default_rng(0), [probe.encoded for probe in self._probes]
+        rng = np.random.default_rng(0)
+        for probe in self._ordinary():
+            for args in variations.of(probe.case.args, self._landmarks(probe), rng):
+                yield from self._if_proper(Case(args))
+
+    def _other_signs(self) -> Iterator[Probe]:
+        for probe in self._ordinary():
+            for args in variations.with_other_signs(probe.case.args):
+                yield from self._if_proper(Case(args))
+
+    def _ordinary(self) -> list[Probe]:
+        """A few cases of middling size."""
         ordinary = [probe for probe in self._probes if probe.case.args and not probe.case.note]
         middle = max(len(ordinary) - _VARIED, 0) // 2
-        for probe in ordinary[middle : middle + _VARIED]:
-            for args in variations.of(probe.case.args, self._landmarks(probe), rng):
-                if (encoded := wire.encode(list(args))) not in seen:
-                    seen.append(encoded)
-                    yield from self._if_proper(Case(args), encoded)
+        return ordinary[middle : middle + _VARIED]
 
     def _landmarks(self, probe: Probe) -> list[float]:
         """The numbers that it compares with, and those among its arguments."""
@@ -151,8 +186,11 @@ class _Mutation:
         numbers: list[Any] = [each for each in (*written, *probe.case.args) if type(each) in (int, float)]
         return list(dict.fromkeys(numbers))[:_LANDMARKS] if compared else []
 
-    def _if_proper(self, case: Case, encoded: list[Any]) -> Iterator[Probe]:
+    def _if_proper(self, case: Case) -> Iterator[Probe]:
         """The solution runs first within a limit: on arguments that it was not made for, it may not end."""
+        if (encoded := wire.encode(list(case.args))) in self._seen:
+            return
+        self._seen.append(encoded)
         request = student.request(self._exercise, [encoded])
         request |= {"task": "rehearse", "sources": [self._code.text], "tools": [], "work": 1}
         ((outcome,),), spent = reply.read_runs(

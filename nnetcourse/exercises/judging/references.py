@@ -1,11 +1,10 @@
 """Runs a declaration's own code on a case, and refuses what could not be compared."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
-
-import numpy as np
 
 from nnetcourse.exercises.bundles import inside
 from nnetcourse.exercises.declaration import Case, DeclarationError, Exercise, Function, Scenario, scenario_in
@@ -14,6 +13,7 @@ from nnetcourse.exercises.protocol import frames, wire
 from nnetcourse.exercises.protocol.frames import Frame
 from nnetcourse.exercises.protocol.reply import Outcome
 from nnetcourse.exercises.running import changes, scenarios
+from nnetcourse.exercises.running.quiet import quiet
 
 #: Makes a new copy of a case's arguments.
 Arguments = Callable[[], list[Any]]
@@ -105,7 +105,7 @@ def _with_rules(exercise: Exercise, function: Function, arguments: Arguments, *,
 
 
 def _run(exercise: Exercise, function: Function, arguments: Arguments, *, strict: bool) -> Outcome:
-    with np.errstate(all="ignore"), inside(exercise.home):
+    with quiet(), inside(exercise.home):
         try:
             args = arguments()
             scenario = scenario_in(args)
@@ -119,7 +119,13 @@ def _run(exercise: Exercise, function: Function, arguments: Arguments, *, strict
 
 def names_for(exercise: Exercise, function: Function) -> dict[str, Function]:
     """What the names of the exercises stand for in its steps, with ``function`` as its answer."""
-    return {each.name: each.expected for each in exercise.earlier} | {exercise.name: function}
+    names = {each.name: each.expected for each in exercise.earlier}
+    # An exercise that is written in its notebook has its own copy of each earlier class that it uses.
+    own = getattr(sys.modules.get(exercise.expected.__module__), "__dict__", {})
+    for name, earlier in names.items():
+        if isinstance(earlier, type) and getattr(own.get(name), "__module__", "") == own.get("__name__"):
+            names[name] = own[name]
+    return names | {exercise.name: function}
 
 
 def _classes(exercise: Exercise, names: Mapping[str, Function]) -> wire.Classes:

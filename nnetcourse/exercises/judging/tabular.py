@@ -36,7 +36,7 @@ def conform(got: Frame, expected: Frame, *, free_rows: bool) -> Frame:
     if len(got.index.levels) != len(expected.index.levels):
         levels = counted(len(got.index.levels), "nivel", "niveles")
         raise Unlike(f"El índice de tu tabla tiene {levels}, y debe tener {len(expected.index.levels)}.")
-    got = replace(got, index=_with_levels_in_order(got.index, expected.index, expected.ordered))
+    got = replace(got, index=_with_levels_in_order(got.index, expected.index, expected.ordered is True))
     found = _partners(got.index, expected.index)
     if len(got) != len(expected) or (found < 0).any():
         raise Unlike(_wrong_labels(got, expected, found))
@@ -86,11 +86,11 @@ def _with_levels_in_order(got: Labels, expected: Labels, ordered: bool) -> Label
 
 
 def _with_expected_columns(got: Frame, expected: Frame) -> Frame:
-    got = replace(got, columns=_with_levels_in_order(got.columns, expected.columns, expected.ordered))
+    got = replace(got, columns=_with_levels_in_order(got.columns, expected.columns, expected.ordered is True))
     found = _partners(got.columns, expected.columns)
     missing, extra = _unpaired(found, len(got.data))
     if not len(missing) and not len(extra):
-        return got if expected.ordered else got.with_columns(found)
+        return got if expected.ordered is True else got.with_columns(found)
     sentences = []
     if len(missing):
         sentences.append(f"A tu tabla le {_named('falta', 'columna', expected.columns, missing)}.")
@@ -149,7 +149,7 @@ def _times(labels: Labels, position: int) -> int:
 
 
 def _misplaced_columns(got: Frame, expected: Frame) -> bool:
-    if expected.is_series:
+    if expected.is_series or expected.ordered is not True:
         return False
     return not matching.in_order(_label_fields(got.columns, expected.columns), len(got.data)).all()
 

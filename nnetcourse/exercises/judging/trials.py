@@ -17,7 +17,7 @@ from nnetcourse.exercises.declaration import (
     RecordedCase,
     scenario_in,
 )
-from nnetcourse.exercises.judging import compare, numbering, references
+from nnetcourse.exercises.judging import compare, numbering, objects, references
 from nnetcourse.exercises.protocol import frames, wire, with_pandas
 from nnetcourse.exercises.protocol.reply import Outcome
 from nnetcourse.exercises.running import stand_ins, student
@@ -32,8 +32,10 @@ class Probe:
     """A case with its expected result. The visible ones are the same in every check."""
 
     def __init__(self, exercise: Exercise, case: Case, *, visible: bool) -> None:
-        self.case, self.visible, self._exercise = case, visible, exercise
         self.is_example = case.args is exercise.example
+        if (scenario := scenario_in(case.args)) and not isinstance(case, RecordedCase):
+            case = replace(case, args=(objects.looked_at(exercise, scenario),))
+        self.case, self.visible, self._exercise = case, visible, exercise
         self.scenario = scenario_in(case.args)
         self.encoded = references.encoded(exercise, case)
         self._results: dict[Function, Outcome] = dict(case.results) if isinstance(case, RecordedCase) else {}

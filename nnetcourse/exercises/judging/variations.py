@@ -11,24 +11,13 @@ import numpy as np
 from nnetcourse.exercises.declaration import MAX_STEPS, Scenario
 from nnetcourse.exercises.protocol import with_pandas
 
+Arguments = tuple[Any, ...]
 #: From a flat array to another of its length and type.
 Change = Callable[[np.ndarray], np.ndarray]
 
 
-def of(
-    args: tuple[Any, ...], landmarks: Sequence[float], rng: np.random.Generator
-) -> Iterator[tuple[Any, ...]]:
+def of(args: Arguments, landmarks: Sequence[float], rng: np.random.Generator) -> Iterator[Arguments]:
     """The likeliest to be valid come first. ``landmarks`` are numbers at which the code may do otherwise."""
-    if isinstance(args[0], Scenario):
-        yield (_longer(args[0]),)
-    for change in _changes(landmarks, rng):
-        for position, value in enumerate(args):
-            yield (*args[:position], _changed(value, change), *args[position + 1 :])
-
-
-def _changes(landmarks: Sequence[float], rng: np.random.Generator) -> Iterator[Change]:
-    def reordered(values: np.ndarray) -> np.ndarray:
-        return rng.permutation(values)
 
     def with_ties(values: np.ndarray) -> np.ndarray:
         return rng.choice(values, len(values))
@@ -38,15 +27,25 @@ def _changes(landmarks: Sequence[float], rng: np.random.Generator) -> Iterator[C
             return values + rng.integers(1, 4, len(values))
         return np.round(values * rng.uniform(0.5, 0.95, len(values)), 3)
 
-    def with_other_signs(values: np.ndarray) -> np.ndarray:
-        return values * np.resize([-1, 1], len(values))
-
     def starting_with(number: float) -> Change:
         return lambda values: np.array([number, *values[1:]]).astype(values.dtype)
 
-    yield from (reordered, np.flip, with_ties)
-    for change in (moved, *map(starting_with, landmarks), with_other_signs):
-        yield _of_quantities(change)
+    if isinstance(args[0], Scenario):
+        yield (_longer(args[0]),)
+    changes: list[Change] = [rng.permutation, np.flip, with_ties, _of_quantities(moved)]
+    changes += [_of_quantities(starting_with(number)) for number in landmarks]
+    for change in changes:
+        yield from _one_by_one(args, change)
+
+
+def with_other_signs(args: Arguments) -> Iterator[Arguments]:
+    """These are often not valid."""
+    return _one_by_one(args, _of_quantities(lambda values: values * np.resize([-1, 1], len(values))))
+
+
+def _one_by_one(args: Arguments, change: Change) -> Iterator[Arguments]:
+    for position, value in enumerate(args):
+        yield (*args[:position], _changed(value, change), *args[position + 1 :])
 
 
 def _of_quantities(change: Change) -> Change:

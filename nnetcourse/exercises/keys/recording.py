@@ -21,7 +21,7 @@ from nnetcourse.exercises.declaration import (
     Scenario,
     scenario_in,
 )
-from nnetcourse.exercises.judging import compare, diagnosis, references, trials
+from nnetcourse.exercises.judging import audit, compare, diagnosis, references, trials
 from nnetcourse.exercises.judging.trials import Probe
 from nnetcourse.exercises.keys import key, shipping, thinning, variants
 from nnetcourse.exercises.keys.shipping import CannotTravel
@@ -85,6 +85,8 @@ def record(
     with generators_kept(), quiet():
         random.seed(0)
         np.random.seed(0)  # noqa: NPY002
+        for each in private:
+            audit.require_results(each)
         draws = {each: _example(each) if exam else _draws(each, pool) for each in private}
         if not exam:
             draws = thinning.fitted(draws, _FOR_CASES * MAX_KEY)
@@ -183,7 +185,7 @@ class _Session:
                 fields["bands"] = Tape()
         return {
             "parameters": exercise.parameters,
-            "plain": plain | {"hints": list(exercise.hints)},
+            "plain": plain | {"hints": list(exercise.hints), "example_is_stated": exercise.example_is_stated},
             "code": {name: self._packed(function) for name, function in fields.items() if function},
             "mistakes": [
                 {name: getattr(mistake, name) for name in ("name", "explanation", "raises", "hangs_on")}
@@ -247,8 +249,9 @@ class _Session:
             for module in filter(sys.modules.__contains__, self._modules):
                 scope = vars(sys.modules[module])
                 taped = {name: value for name, value in scope.items() if id(value) in by_name}
-                undo.callback(scope.update, taped)
-                scope.update({name: recorders[id(value)] for name, value in taped.items()})
+                copies = _copies_in(scope, [each.expected for each in draws if id(each.expected) in by_name])
+                undo.callback(scope.update, {name: scope[name] for name in (*taped, *copies)})
+                scope.update({name: recorders[id(value)] for name, value in (taped | copies).items()})
             for exercise, own in draws.items():
                 for probes in own.values():
                     with inside(exercise.home):
@@ -256,6 +259,21 @@ class _Session:
                             rehearse(exercise, probe.args())
                         for function, *args in () if exam else _judgements(exercise, probes):
                             attempt(function, *args)
+
+
+def _copies_in(scope: dict[str, Any], functions: list[Function]) -> dict[str, Function]:
+    """Those of which it has a copy, as an exercise written in its notebook has of the earlier ones."""
+    found: dict[str, Function] = {}
+    for function in functions:
+        copy = scope.get(function.__name__)
+        are_functions = isinstance(copy, FunctionType) and isinstance(function, FunctionType)
+        if are_functions and _bytecode(copy) == _bytecode(function):
+            found[function.__name__] = function
+    return found
+
+
+def _bytecode(function: Any) -> bytes:
+    return function.__code__.co_code
 
 
 def _of_a_class(exercise: Exercise) -> dict[str, Any]:

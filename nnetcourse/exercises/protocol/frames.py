@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -87,7 +87,7 @@ class Frame:
     is_series: bool
     #: How to compare another with it: whether its rows' labels only number them, and whether order counts.
     numbered: bool = False
-    ordered: bool = False
+    ordered: bool | Literal["rows"] = False
 
     def __len__(self) -> int:
         return len(self.index)

@@ -294,7 +294,16 @@ class _Reader:
                 return frozenset(self._each(items, depth))
             case {"scalar": [str(kind), str(text), list(recipe)]} if kind in scalars.KINDS:
                 return self._made(Scalar(kind, _printable(text), tuple(self._each(recipe, depth))))
-            case {"table": [index, columns, list(body), bool(series), bool(numbered), bool(ordered)]}:
+            case {
+                "table": [
+                    index,
+                    columns,
+                    list(body),
+                    bool(series),
+                    bool(numbered),
+                    (bool() | "rows") as ordered,
+                ]
+            }:
                 return self._made(Frame(*self._table(index, columns, body, series, depth), numbered, ordered))
             case {"instance": str(name)}:
                 return Instance(_printable(name))

@@ -172,7 +172,10 @@ class NotebookRun:
                 before.append(placed)
                 continue
             if slot.role in ("exercise", "test"):
-                results.append(self._checks_and_asserts(placed, slot, answer))
+                result = self._checks_and_asserts(placed, slot, answer)
+                if result.kind == "test":
+                    result = replace(result, title=written.title(placed) or result.title)
+                results.append(result)
             else:
                 results.append(written.result(placed, slot, before))
             before = []

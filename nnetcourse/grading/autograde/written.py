@@ -42,11 +42,11 @@ class WrittenParts:
             return replace(waiting, exhibits=self._exhibits(experiments, self._work(ungraded)))
         own = self._work([*ungraded, answer])
         if slot.cell.kind == "code":
-            waiting = replace(waiting, title=self._title(answer) or title)
+            waiting = replace(waiting, title=self.title(answer) or title)
             return self._in_code(waiting, answer, experiments, own)
         return self._in_prose(replace(waiting, exhibits=self._exhibits(experiments, own)), answer)
 
-    def _title(self, answer: Placed) -> str:
+    def title(self, answer: Placed) -> str:
         """The words of the heading that gives it its points, if it shares that heading with no other part."""
         for placed in reversed(self._notebook[: self._notebook.index(answer)]):
             if placed.role in GRADED:

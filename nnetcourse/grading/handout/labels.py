@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Collection, Sequence
 from itertools import count
 
 from nnetcourse.errors import CourseError
@@ -11,7 +12,7 @@ from nnetcourse.grading.handout import prose, sections
 from nnetcourse.grading.handout.prose import flags
 from nnetcourse.grading.handout.sections import ScoredSection
 from nnetcourse.notebook import calls
-from nnetcourse.notebook.cells import Json
+from nnetcourse.notebook.cells import Cell, Json
 from nnetcourse.spanish import slug
 
 MODEL_ANSWER = re.compile(r"\s*\*\*Respuesta modelo", re.IGNORECASE)
@@ -20,23 +21,25 @@ _ASSERT = re.compile(rf"^\s*(?:assert\b|[\w.]*assert\w+\()|{_HIDDEN}", re.MULTIL
 _NO_FLAGS = {"grade": False, "locked": False, "schema_version": 3, "solution": False, "task": False}
 
 
-def labelled(master: Json) -> Json:
+def labelled(master: Json, released: Sequence[Cell] = ()) -> Json:
     """A copy in which each cell with no labels, or with those of a cell that it was copied from, has its own.
 
     A check's cases are taken out, and a rubric in a cell of its own joins the answer that it is for. In a
-    master with no labels at all, every cell that students are not to edit is locked.
+    master with no labels at all, every cell that students are not to edit is locked. A name that would come
+    from a cell's place or heading stays as it was ``released``, so that text can be edited.
     """
     notebook = copy.deepcopy(master)
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             cell["source"] = without_cases(cell["source"])
-    _Labeller(notebook).run()
+    _Labeller(notebook, released).run()
     return notebook
 
 
 class _Labeller:
-    def __init__(self, notebook: Json) -> None:
+    def __init__(self, notebook: Json, released: Sequence[Cell]) -> None:
         self._notebook, self._cells = notebook, notebook["cells"]
+        self._released = {cell.id: cell for cell in released if cell.id and cell.grade_id}
         self._position = {id(cell): number for number, cell in enumerate(self._cells, 1)}
         self._has_checks = any(calls.named(source, "comprobar") for source in prose.code(notebook))
         self._taken: set[str] = set()
@@ -89,7 +92,8 @@ class _Labeller:
         kind, position = self._earner(cell), self._position[id(cell)]
         if not kind:
             if _SOLUTION in cell["source"]:
-                self._label(cell, _last_defined(cell) or f"respuesta-{position}", solution=True)
+                name = _last_defined(cell) or self._lasting(cell, f"respuesta-{position}", is_graded=False)
+                self._label(cell, name, solution=True)
             return
         if not section or section.earned:
             if kind == "check" and not self._is_plain and id(cell) not in self._copies:
@@ -119,16 +123,26 @@ class _Labeller:
         tests = [cell for cell in self._unlabelled(after) if _ASSERT.search(cell["source"])]
         rubrics = list(filter(sections.is_rubric, self._unlabelled(section.cells)))
         if tests:
-            name, share = _name(section, solutions[-1]), section.stated / len(tests)
+            defined, share = _last_defined(solutions[-1]), section.stated / len(tests)
             for cell in tests:
-                self._label(cell, f"{name}-test", grade=True, locked=True, points=share)
+                name = f"{defined}-test" if defined else self._lasting(cell, f"{_words(section)}-test")
+                self._label(cell, name, grade=True, locked=True, points=share)
         elif solutions:
             answer = solutions[-1]
             self._taken.remove(flags(answer)["grade_id"])
-            self._label(answer, _name(section, answer), grade=True, solution=True, points=section.stated)
+            name = _last_defined(answer) or self._lasting(answer, _words(section))
+            self._label(answer, name, grade=True, solution=True, points=section.stated)
         elif rubrics:
             self._label_answer(rubrics[0], section)
         return bool(section.earned)
+
+    def _lasting(self, cell: Json, wanted: str, *, is_graded: bool = True) -> str:
+        """The name that it was released with, in this role; or else one that no cell that remains had."""
+        before = self._released.get(cell.get("id", ""))
+        if before and (bool(before.points) == is_graded) and (is_graded or before.flags.get("solution")):
+            return before.grade_id
+        remaining = (self._released.get(each.get("id", "")) for each in self._cells)
+        return _free(wanted, {each.grade_id for each in remaining if each})
 
     def _keep_back(self, rubric: Json, section: ScoredSection | None) -> None:
         """Move it into the part of its section's answer that students do not get, if there is one."""
@@ -153,17 +167,20 @@ class _Labeller:
 
     def _label(self, cell: Json, wanted: str, **labels: object) -> None:
         wanted = wanted if wanted.isascii() else "_".join(map(slug, wanted.split("_")))
-        stem = re.sub(r"-\d+$", "", wanted)
-        names = (wanted if number == 1 else f"{stem}-{number}" for number in count(1))
-        name = next(name for name in names if name not in self._taken)
+        name = _free(wanted, self._taken)
         self._taken.add(name)
         cell["metadata"]["nbgrader"] = _NO_FLAGS | labels | {"grade_id": name}
 
 
-def _name(section: ScoredSection, solution: Json) -> str:
-    """What the solution defines; or else its heading's words."""
-    words = re.sub(r"^\d+\. |[(\[][^()]*$|[(\[][^(\[]*[)\]]$", "", section.title)
-    return _last_defined(solution) or slug(words)
+def _free(wanted: str, taken: Collection[str]) -> str:
+    stem = re.sub(r"-\d+$", "", wanted)
+    names = (wanted if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def _words(section: ScoredSection) -> str:
+    """Those of its heading, without its number and its points."""
+    return slug(re.sub(r"^\d+\. |[(\[][^()]*$|[(\[][^(\[]*[)\]]$", "", section.title))
 
 
 def _last_defined(cell: Json) -> str:

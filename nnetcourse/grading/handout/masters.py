@@ -16,14 +16,21 @@ from nnetcourse.grading.handout import labels, prose, statements
 from nnetcourse.grading.handout.prose import flags
 from nnetcourse.grading.handout.sections import worth
 from nnetcourse.notebook import calls, cells
-from nnetcourse.notebook.cells import Json
+from nnetcourse.notebook.cells import Cell, Json
 from nnetcourse.spanish import joined
 
 _STUB = re.compile(r"BEGIN SOLUTION\s+(#.*\s+)*raise NotImplementedError")
 
 
 def read(path: Path) -> Json:
-    return labels.labelled(prose.headless(prose.read(path)))
+    return labels.labelled(prose.headless(prose.read(path)), as_released(path))
+
+
+def as_released(path: Path) -> list[Cell]:
+    """The cells of a master's last release, if it has one."""
+    with suppress(OSError, cells.Unreadable):
+        return cells.read(Course(path.parent.parent.parent).release(path.parent.name).with_name(path.name))
+    return []
 
 
 def paths(course: Course, assignment: str, rules: Policy) -> list[Path]:
@@ -104,6 +111,7 @@ def update_text(notebook: Json, course: Course, assignment: str) -> list[str]:
 def finish(notebook: Json, course: Course, assignment: str) -> None:
     """Bring a labelled notebook's text up to date, and head it with the course's name and its key."""
     _refuse_repeated_calculations(notebook)
+    _refuse_repeated_checks(notebook)
     update_text(notebook, course, assignment)
     rules, graded = outline.read(course).rules, graded_checks(notebook)
     points = {name: worth(cell) / sum(cell is other for *_, other in graded) for _, name, cell in graded}
@@ -123,6 +131,15 @@ def _refuse_repeated_calculations(notebook: Json) -> None:
     if repeated := next((name for name in asked if asked.count(name) > 1), None):
         raise CourseError(
             f"el cálculo «{repeated}» está dos veces. Cambia uno por otra pregunta de «nnetcourse quiz»."
+        )
+
+
+def _refuse_repeated_checks(notebook: Json) -> None:
+    """A copied check whose name was not changed gives one answer the points of another."""
+    alone = [name for _, name, cell in graded_checks(notebook) if len(cells.statements(cell["source"])) == 1]
+    if repeated := next((name for name in alone if alone.count(name) > 1), None):
+        raise CourseError(
+            f"dos celdas dan puntos por «{repeated}». Si has copiado una, cambia el nombre en su «comprobar»."
         )
 
 

@@ -89,9 +89,16 @@ def _faults(plan: blueprint.Blueprint, *, try_blank: bool = True) -> Iterator[_F
         if cell.kind != "written" and cell.verdict != "right" and not (unsolved and cell.source in given)
     ]
     yield from failures
+    if failures and any(_is_unseeded(prose.code(notebook)) for notebook in blank.values()):
+        yield _Fault("El cuaderno sortea datos sin semilla. Si tu solución los usa, cambian cada vez.")
     for error, text in _errors(solved):
         if error in MISSING or not (failures or unsolved):
             yield _Fault(text)
+
+
+def _is_unseeded(code: list[str]) -> bool:
+    text = "\n".join(code)
+    return "default_rng()" in text or ("random." in text and not re.search(r"seed|default_rng|semilla", text))
 
 
 def _solved(blank: Json, master: Json, catalogue: exercises.Catalogue) -> Json:
