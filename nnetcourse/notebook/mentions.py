@@ -14,6 +14,15 @@ _IMPORT = re.compile(
 #: Without one, a file's name is just a word, which a text may have by chance.
 _EXTENSION = re.compile(r"[^/]\.[^\W\d_]\w*$")
 
+_PATH = r"""r?["'](?P<path>[^"'\n]+)["']"""
+_WRITING = (
+    re.compile(rf"\b(?:to_\w+|save\w*|tofile|imsave|imwrite)\(\s*(?:\w+ *= *)?{_PATH}"),
+    re.compile(rf"""\bopen\(\s*{_PATH},\s*(?:mode *= *)?["'][wx]"""),
+    re.compile(rf"{_PATH}\)\.write_(?:text|bytes)\("),
+    re.compile(rf"\bdump\(\w+, *{_PATH}"),
+    re.compile(r"^%%writefile +(?P<path>\S+)", re.MULTILINE),
+)
+
 
 def named(text: str, files: Iterable[str]) -> list[str]:
     """Those whose whole path is in the text, and not as a piece of a longer one. It may start with ``./``."""
@@ -29,6 +38,11 @@ def named(text: str, files: Iterable[str]) -> list[str]:
 def _stands_alone(name: str, text: str) -> bool:
     whole = rf"(?<![\w./\\~}}-])(?:\./)?{re.escape(name)}(?![\w/~-]|\.\w)"
     return name in text and bool(re.search(whole, text))
+
+
+def written(code: str) -> list[str]:
+    """The paths that it plainly saves something to. The code need not compile."""
+    return [match["path"].removeprefix("./") for pattern in _WRITING for match in pattern.finditer(code)]
 
 
 def modules(code: str) -> list[str]:

@@ -66,7 +66,7 @@ def test_a_faulty_course_is_refused_and_nothing_changes(course, file, old, new, 
 
 def test_a_copy_of_the_master_under_another_name_is_a_leak(course):
     (course.root / "source" / OWN / "copia.bak").write_bytes((course.root / MASTER).read_bytes())
-    rule(course, "tareas", OWN, archivos=["*.bak"])
+    rule(course, "tareas", OWN, archivos=["copia.bak"])
     with pytest.raises(CourseError, match=r"copia\.bak contiene"):
         build(course)
 
@@ -134,7 +134,7 @@ def test_nothing_is_handed_out_before_its_date_or_after_it_is_dropped(course):
     names = zipfile.ZipFile(course.root / "reparto.zip").namelist()
     everything = " ".join([*names, *map(str, contents(course.root / "reparto"))])
     assert not [word for word in (OWN, "04_regresion", "secreto") if word in everything]
-    assert f"| 4. Regresión (desde el {later.day}/{later.month}) |" in text(
+    assert f"| 4. Regresión (desde el {later.day}/{later.month}/{later.year}) |" in text(
         course.root / "reparto/lecciones/00_guia.ipynb"
     )
     assert mine.exists()

@@ -6,7 +6,7 @@ import pytest
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.course import rubric
-from nnetcourse.grading.handout import doubts, labels, prose
+from nnetcourse.grading.handout import doubts, labels, leaks, prose
 from nnetcourse.notebook import cells
 from tests.grading.helpers import contents, nbgrader
 from tests.handout.helpers import OWN, all_given, append, notebook
@@ -23,6 +23,12 @@ HEADS = [
     "Una posible respuesta:",
     "**Resolución**",
     "<!-- Respuesta correcta:",
+    "<details><summary>Solución</summary>",
+    '<div class="alert alert-success"><b>Solución:</b>',
+    "1. Solución:",
+    "a) Respuesta:",
+    "Model answer:",
+    "**Nota para el profesor:**",
 ]
 
 
@@ -102,3 +108,44 @@ SOLVED = "def {}():\n    ### BEGIN SOLUTION\n    return 1\n    ### END SOLUTION"
 def test_a_headings_points_go_to_no_answer_under_another(following, points):
     master = loaded(notebook("### 1. Uno (2 puntos)", [SOLVED.format("f")], *following))
     assert {cell.grade_id: cell.points for cell in cells.of(labels.labelled(master)) if cell.points} == points
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "| Rúbrica | Puntos |\n|---|---|\n| La causa | 2 |",
+        ['"""Solución: la mediana."""'],
+        ["x = 9  # SOLUTION"],
+        ["# Pruebas ocultas\nassert x == 9"],
+        ["### BEGIN SOLUTION\nx = 9\n### END SOLUTION\n# - [2] Da nueve."],
+    ],
+)
+def test_other_ways_of_writing_what_is_private_are_doubted(source):
+    assert len(found("# Tarea", source)) == 1
+
+
+@pytest.mark.parametrize("tag", ["solution", "solucion", "remove-cell"])
+def test_another_tools_tag_hides_nothing_so_it_is_doubted(tag):
+    master = loaded(notebook(["x = 9"]))
+    master["cells"][0]["metadata"]["tags"] = [tag]
+    assert len(doubts.found_in(master)) == 1
+
+
+@pytest.mark.parametrize(
+    ("comment", "is_marker"),
+    [
+        ("### BEGIN HIDEN TESTS", True),
+        ("### END HIDDEN_TESTS", True),
+        ("### INICIO PRUEBAS OCULTAS", True),
+        ("  ### BEGIN_SOLUTION", True),
+        ("# begin soluton", True),
+        ("# INICIO DE LA SOLUCIÓN", True),
+        ("# SOLUTION BEGIN", True),
+        ("### BEGIN ANSWER", True),
+        ("# Al final, prueba tu solución", False),
+        ("# start es el primer caso", False),
+        ("# FIN", False),
+    ],
+)
+def test_a_marker_that_is_left_is_found_however_it_is_spelt(comment, is_marker):
+    assert bool(leaks.found_in(loaded(notebook([f"x = 1\n{comment}\ny = 2"])), [])) == is_marker

@@ -13,6 +13,7 @@ from nnetcourse import workspace
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.init import init
+from nnetcourse.grading.course import material
 from tests.grading.helpers import needs_isolation, submit
 from tests.handout.helpers import OWN, all_given, append, edit, given, notebook, rule, solution_of, text
 from tests.office.helpers import XOR, written
@@ -162,6 +163,7 @@ def test_files_dropped_anywhere_reach_nobody_and_declared_ones_arrive(course, tm
 
 def test_a_file_that_only_the_solution_names_stays_and_the_proof_says_so(course):
     stray(course, f"source/{OWN}/resultados.txt")
+    stray(course, f"source/{OWN}/soluciones.txt")
     edit(course.source(OWN), "    return np.mean", "    open('resultados.txt').close()\n    return np.mean")
     with pytest.raises(CourseError, match=rf'\[tareas.{OWN}\], archivos = \["resultados.txt"\]'):
         build(course)
@@ -174,6 +176,52 @@ def test_a_hidden_tests_file_reaches_the_grader_alone(course):
     append(course.source(OWN), [f"assert uno == 1\n{hidden}"])
     assert build(course).proved == [OWN]
     assert MARK not in all_given(course)
+
+
+@needs_isolation
+def test_a_file_that_has_gone_missing_costs_students_nothing(course, tmp_path):
+    hidden, public = (written(course.source(OWN).with_name(name), "1") for name in ("oculto.txt", "dato.txt"))
+    test = "assert uno == 1\n### BEGIN HIDDEN TESTS\nassert open('oculto.txt').read()\n### END HIDDEN TESTS"
+    answer = "texto = open('dato.txt').read()\n### BEGIN SOLUTION\nuno = int(texto)\n### END SOLUTION"
+    append(course.source(OWN), "### 2. Uno (10 puntos)", [answer], [test])
+    build(course)
+    submit(course, "ana", solution_of(course, OWN, **{"pregunta-1": ""}), OWN)
+    public.unlink()
+    (office := Office(course, tmp_path)).run("grade", OWN)
+    hidden.unlink()
+    assert "oculto.txt" in office.run("grade", OWN, status=1)
+    assert office.grades(OWN) == {"ana": 9}
+
+
+def test_the_instructors_own_result_and_what_only_a_hidden_comment_names_stay(course):
+    names = [f"source/{OWN}/resultados.txt", f"source/{OWN}/examen.txt"]
+    for name in names:
+        stray(course, name)
+    statement = "### 2. Guardar (1 punto)\n\nGuárdalo en `resultados.txt`. <!-- como en examen.txt -->"
+    append(
+        course.source(OWN),
+        statement,
+        ["### BEGIN SOLUTION\nnp.savetxt('resultados.txt', [1])\n### END SOLUTION"],
+    )
+    assert set(names) <= set(build(course).kept)
+    assert MARK not in all_given(course)
+
+
+def test_a_listed_folder_brings_only_data(tmp_path):
+    for name in (
+        "a.csv",
+        "b/c.png",
+        "SOL.PY",
+        "sol.R",
+        "sol.py.txt",
+        "a.csv~",
+        "a.csv.bak",
+        "#a.csv#",
+        "~$a.xlsx",
+    ):
+        written(tmp_path / "ta/series" / name, "1")
+    (tmp_path / "ta/series/enlace.csv").symlink_to(written(tmp_path / "notas.csv", "1"))
+    assert list(material.asked_for(tmp_path / "ta", [], ["series"])) == ["series/a.csv", "series/b/c.png"]
 
 
 def test_a_lesson_that_needs_a_file_which_it_does_not_name_is_refused(course):

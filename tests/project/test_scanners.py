@@ -66,3 +66,17 @@ def test_a_file_is_named_only_in_full(text, named):
 def test_a_module_is_asked_for_by_an_import_alone():
     assert mentions.imported("import os, util as u\nfrom paquete import algo", FILES) == FILES[-2:]
     assert mentions.imported("# import util\npaquete = util", FILES) == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "t.to_csv('r.csv', index=False)",
+        'plt.savefig(fname="./r.csv")',
+        "with open('r.csv', 'wb') as f:",
+        'Path("r.csv").write_text(x)',
+        "joblib.dump(modelo, 'r.csv')",
+    ],
+)
+def test_what_is_written_is_told_from_what_is_read(code):
+    assert mentions.written(f"open('a.csv'); open('b.csv', 'r'); np.load('c.csv')\n{code}") == ["r.csv"]

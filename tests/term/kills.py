@@ -1,4 +1,4 @@
-"""Killing a command before each kind of thing that it does to the disk."""
+"""Killing a command before each thing that it does to the disk."""
 
 import os
 import shutil
@@ -15,13 +15,15 @@ from nnetcourse.grading.course.directory import Course
 from tests.term.helpers import Office
 
 _KILLED = 9
-#: A loop that writes dozens of files is killed in its first turns, and then in one of so many.
-_ALIKE, _THEN_EVERY = 4, 20
+_FIRST_TURNS = 2
 _CHANGES = ("os.rename", "os.remove", "os.rmdir", "os.truncate", "shutil.copyfile")
 
 
-def killed_at_every_step(office, *words, least=5):
-    """Copies of the course: one for each point at which the command can die, and one where it ends."""
+def killed_at_every_step(office, *words, least=5, every=1):
+    """Copies of the course: one for each point at which the command can die, and one where it ends.
+
+    A loop that writes many files is killed in its first turns, and then in one of ``every`` so many.
+    """
     if not hasattr(os, "fork"):
         pytest.skip("needs fork")
 
@@ -32,18 +34,18 @@ def killed_at_every_step(office, *words, least=5):
     copy().run(*words)  # so that no child has to import anything
     for step in count():
         victim = copy()
-        was_killed = killed_at(step, victim.course.root, partial(victim.run, *words))
+        was_killed = killed_at(step, victim.course.root, partial(victim.run, *words), every)
         yield victim
         if not was_killed:
             assert step > least
             return
 
 
-def killed_at(step, root, action):
+def killed_at(step, root, action, every=1):
     """Whether it died, in another process, before that change to the folder ``root``; or else it ended."""
     if not (child := os.fork()):
         try:
-            _die_at(step, str(root))
+            _die_at(step, str(root), every)
             action()
             os._exit(0)
         finally:
@@ -53,7 +55,7 @@ def killed_at(step, root, action):
     return status == _KILLED
 
 
-def _die_at(step, root):
+def _die_at(step, root, every):
     steps, connect, repeats = count(), sqlite3.connect, Counter()
 
     def tick():
@@ -65,7 +67,7 @@ def _die_at(step, root):
         if (writes or event in _CHANGES) and root in str(arguments):
             place = tuple((frame.f_code, line) for frame, line in traceback.walk_stack(sys._getframe(1)))
             repeats[place] += 1
-            if repeats[place] <= _ALIKE or repeats[place] % _THEN_EVERY == 0:
+            if repeats[place] <= _FIRST_TURNS or repeats[place] % every == 0:
                 tick()
 
     def watched(*arguments, **options):

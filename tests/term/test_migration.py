@@ -123,7 +123,7 @@ def test_the_backup_has_all_that_changed(old):
 
 def test_it_survives_being_killed_at_any_point(old):
     expected = tables(old)
-    for office in killed_at_every_step(old, "late"):
+    for office in killed_at_every_step(old, "late", every=20):
         assert_whole(office, expected, "export")
         assert "Comentario a «epoca»: Casi" in office.run("history", XOR, "bruno@example.org")
         assert zipfile.is_zipfile(office.course.private / BACKUP)

@@ -99,7 +99,7 @@ def load(course: Course, released: Released) -> Blueprint:
     files, limits = _files(course, released.name, notebooks), Limits(**policy.caps(course))
     ingredients = [
         [registry.package_hash(), declarations, rules],
-        hash_files(catalogue.folder, files.values()),
+        hash_files(course.root, files.values()),
         course.seed(released.name),
         repr(limits),
         [(slot.key, slot.role, slot.code, slot.points) for notebook in notebooks for slot in notebook.slots],
@@ -119,15 +119,9 @@ def load(course: Course, released: Released) -> Blueprint:
 
 
 def _files(course: Course, assignment: str, notebooks: tuple[ReleasedNotebook, ...]) -> dict[Path, Path]:
-    """Those that students have been given, and those that the tests ask for."""
-    folder, given = course.source(assignment).parent, material.given(course, assignment)
     slots = (slot for notebook in notebooks for slot in notebook.slots)
-    for_tests = material.asked_for(folder, (Cell("code", slot.code) for slot in slots if slot.role == "test"))
-    return {
-        Path(name): path
-        for name, path in material.possible(folder).items()
-        if name in given or name in for_tests
-    }
+    tests = [Cell("code", slot.code) for slot in slots if slot.role == "test"]
+    return {Path(name): path for name, path in material.for_grading(course, assignment, tests).items()}
 
 
 def _code(notebooks: tuple[ReleasedNotebook, ...]) -> list[str]:

@@ -187,7 +187,8 @@ class _Build:
 
         if faults := proof.faults(self.draft, name):
             sent = material.present(self.draft.release(name).parent)
-            faults += inventory.tried_without(self.course.source(name).parent, name, sent)
+            home, former = self.course.source(name).parent, material.given(self.course, name)
+            faults += inventory.tried_without(home, name, sent, "\n".join(faults), former)
         self.problems += [f"{name}: {fault}" for fault in faults]
 
     def _make_lessons(self, made_in: Course) -> dict[str, Json]:

@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -11,15 +12,25 @@ from nnetcourse.errors import CourseError
 from nnetcourse.exercises import registry
 from nnetcourse.files import files_in
 from nnetcourse.grading.course import policy, stored
-from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.notebook import mentions
 from nnetcourse.notebook.cells import Cell, is_notebook
 from nnetcourse.notebook.editions import NEW_FOLDER
+from nnetcourse.spanish import joined
+
+_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+#: Code in any of its suffixes, and editors' backups and locks.
+_NOT_DATA = re.compile(
+    r"\.(?:py[cwx]?|r|rmd|qmd|m|jl|c|cpp|java|js|sh|bak|old|orig|swp|tmp)(?:\.[^/]*)?$|[~#]$|(?:^|/)~\$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class _Given(stored.Versioned):
     files: tuple[str, ...] = ()
+    #: Those that its tests asked for when it was last generated.
+    for_tests: tuple[str, ...] = ()
 
 
 def named_masters(course: Course, assignment: str, rules: policy.Policy) -> list[Path]:
@@ -56,11 +67,21 @@ def possible(folder: Path) -> dict[str, Path]:
     }
 
 
-def asked_for(folder: Path, cells: Iterable[Cell], listed: Sequence[str] = ()) -> dict[str, Path]:
-    """The files that these cells name in full or import, those ``listed``, and what all those import."""
+def asked_for(
+    folder: Path, cells: Iterable[Cell], listed: Sequence[str] = (), solved: Iterable[Cell] = ()
+) -> dict[str, Path]:
+    """The files that these cells name in full or import, those ``listed``, and what all those import.
+
+    A file that they write, or that the ``solved`` cells do, is a result: the instructor's is the answer.
+    """
     files, cells = possible(folder), list(cells)
+    results = {
+        name for cell in (*cells, *solved) if cell.kind == "code" for name in mentions.written(cell.source)
+    }
     pending = [name for entry in listed for name in _listed(entry, folder, files)]
-    pending += mentions.named("\n".join(cell.source for cell in cells), files)
+    pending += mentions.named(
+        "\n".join(map(_visible, cells)), [name for name in files if name not in results]
+    )
     pending += mentions.imported("\n".join(cell.source for cell in cells if cell.kind == "code"), files)
     found: set[str] = set()
     while pending:
@@ -72,16 +93,22 @@ def asked_for(folder: Path, cells: Iterable[Cell], listed: Sequence[str] = ()) -
     return {name: files[name] for name in sorted(found)}
 
 
+def _visible(cell: Cell) -> str:
+    return cell.source if cell.kind == "code" else _HTML_COMMENT.sub("", cell.source)
+
+
 def _listed(entry: str, folder: Path, files: dict[str, Path]) -> list[str]:
-    """An entry of ``archivos`` is a file, a folder or a pattern. Only the first can bring code."""
+    """An entry of ``archivos`` is a file, a folder or a pattern. Only the first can bring more than data."""
     if entry in files:
         return [entry]
     if entry.endswith(".ipynb") and "/" not in entry and folder.name != registry.LESSONS:
         return []  # it is one of the assignment's own
-    found = [name for name in files if fnmatchcase(name, entry) or name.startswith(f"{entry}/")]
-    if found := [name for name in found if not name.endswith(".py")]:
+    matching = [name for name in files if fnmatchcase(name, entry) or name.startswith(f"{entry}/")]
+    if found := [name for name in matching if not _NOT_DATA.search(name) and not files[name].is_symlink()]:
         return found
     cause = f"no está en «{folder}»"
+    if matching:
+        cause = "solo tiene código, copias de seguridad o enlaces, que hay que nombrar uno a uno"
     if entry in present(folder):
         cause = "es un cuaderno o una declaración privada, y no se reparte como un archivo"
     raise CourseError(f"En curso.toml, «archivos» nombra «{entry}», que {cause}.")
@@ -100,10 +127,30 @@ def given(course: Course, assignment: str) -> set[str]:
     return {*earlier.files, *present(course.release(assignment).parent)}
 
 
-def remember(course: Course, assignment: str) -> None:
-    """Call it before replacing the assignment's ``release/``."""
-    if files := sorted(name for name in given(course, assignment) if not name.endswith(".ipynb")):
-        stored.save(_record(course, assignment), _Given(tuple(files)))
+def for_grading(course: Course, assignment: str, tests: Iterable[Cell]) -> dict[str, Path]:
+    """Those that students have been given, and those that the ``tests`` ask for. None is private.
+
+    Raises ``CourseError`` if the tests have lost one, since every answer would then fail.
+    """
+    folder = course.source(assignment).parent
+    there = possible(course.release(assignment).parent) | possible(folder)
+    record = stored.cached(_Given, _record(course, assignment)) or _Given()
+    lost = [name for name in record.for_tests if name not in there]
+    if lost and not isinstance(course, DraftCourse):
+        raise CourseError(
+            f"Las pruebas de «{assignment}» usan {joined(lost)}, que ya no está en «{folder}». Devuélvelo "
+            "allí; o, si has cambiado las pruebas, ejecuta «nnetcourse build»."
+        )
+    wanted = {*given(course, assignment), *asked_for(folder, tests)}
+    return {name: path for name, path in there.items() if name in wanted}
+
+
+def remember(course: Course, assignment: str, tests: Iterable[Cell]) -> None:
+    """Call it before replacing the assignment's ``release/`` with one that has these ``tests``."""
+    files = sorted(name for name in given(course, assignment) if not name.endswith(".ipynb"))
+    record = _Given(tuple(files), tuple(asked_for(course.source(assignment).parent, tests)))
+    if record != (stored.cached(_Given, _record(course, assignment)) or _Given()):
+        stored.save(_record(course, assignment), record)
 
 
 def _record(course: Course, assignment: str) -> Path:

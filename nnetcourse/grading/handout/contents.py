@@ -30,7 +30,8 @@ class Contents:
         self.beside: dict[str, list[str]] = {}
         for name, notebook in lessons.items():
             listed = outline.rules.of_lesson(name).files
-            own = material.asked_for(course.lessons_folder, cells.of(notebook), listed)
+            solved = cells.read(course.lessons_folder / f"{name}.ipynb")
+            own = material.asked_for(course.lessons_folder, cells.of(notebook), listed, solved)
             self._add("lecciones", f"{name}.ipynb", notebook, own)
         for name in outline.assignments:
             there = material.present(course.release(name).parent)

@@ -12,18 +12,26 @@ from nnetcourse.notebook.cells import Cell, Json
 
 _NOUN = (
     r"(?:Soluci[oó]n(?:es)?|Resoluci[oó]n|Respuestas?|R[uú]brica|Baremo|Correcci[oó]n|Sol|Resp|Answer|Solution"
+    r"|Model answer|Pruebas ocultas|Hidden tests|Notas? para el profesor(?:ado)?"
     r"|Criterios de (?:correcci[oó]n|evaluaci[oó]n|calificaci[oó]n))"
 )
 _KIND = r"(?: (?:modelo|tipo|correcta|esperada|propuesta|posible|oficial|orientativa|sugerida))"
 _WHOSE = r"(?: (?:\d+|(?:del?|al?) [^\n.:*]{1,30}))"
 #: At the start of a line, whatever its markup; or in bold, anywhere. In lower case it must say its kind.
 _LABEL = re.compile(
-    rf"(?:^(?:<\w+>|[^\w\n]|_)*+|\*\*|<!-- *)"
+    rf"(?:^(?:[^\w\n]|_|\w{{1,2}}[.)] )*|\*\*|<!-- *)"
     rf"(?P<label>(?:(?i:(?:una )?(?:posible )?{_NOUN}{_KIND}|(?:una )?posible {_NOUN})|(?=[A-Z])(?i:{_NOUN}))"
-    rf"{_WHOSE}?)(?: *[.:(—=]| +-|(?:[*_]+|</\w+>)(?:[.:]| *$)| *$)",
+    rf"{_WHOSE}?)(?: *[.:(—=]| +-|[*_]+(?:[.:]| *$)| *$)",
     re.MULTILINE,
 )
 _BOLD_START = re.compile(rf"^ *\*\*(?P<label>{_NOUN}{_KIND}?)\*\*", re.MULTILINE)
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_COMMENT = re.compile(r"""^[ \t]*(?:#|"{3}|'{3}).*|# *SOLU[CT]I[OÓ]N\b.*""", re.MULTILINE)
+_RUBRIC_TABLE = re.compile(r"^\| *(?:R[uú]brica|Baremo) *\|", re.MULTILINE | re.IGNORECASE)
+#: What other tools take to mean that students do not get a cell.
+_PRIVATE_TAG = re.compile(
+    r"solu[ct]i[oó]n|respuesta|answer|remove[-_]cell|hidden|ocult|privad|profesor", re.IGNORECASE
+)
 _ADVICE = (
     "Una respuesta empieza por «**Respuesta modelo.**» y va entera en una celda; si es código, va entre "
     "«### BEGIN SOLUTION» y «### END SOLUTION». Si el alumnado debe leer esa celda, ponle la etiqueta "
@@ -52,16 +60,22 @@ def _cells(notebook: Json) -> Iterator[tuple[Json, str]]:
     content = [cell for cell in notebook["cells"] if cell["source"].strip()]
     for before, cell, after in zip([None, *content], content, [*content[1:], None], strict=False):
         is_code, text = cell["cell_type"] == "code", _public_text(cell)
-        if PUBLIC_TAG in prose.tags(cell) or (is_code and flags(cell).get("solution")):
+        if PUBLIC_TAG in prose.tags(cell):
             continue
-        if label := _label_in(
-            _comments(text) if is_code else text, has_more=is_code or not _is_answer(after)
+        tags = [] if flags(cell).get("solution") else list(filter(_PRIVATE_TAG.match, prose.tags(cell)))
+        if tags:
+            yield cell, f"lleva la etiqueta «{tags[0]}», que aquí no la oculta"
+        elif is_code and flags(cell).get("solution"):  # its other comments are instructions
+            if rubric.ITEM.search(_comments(text)):
+                yield cell, "tiene una rúbrica fuera de su solución"
+        elif label := _label_in(
+            _comments(text) if is_code else _TAG.sub("\n", text), has_more=is_code or not _is_answer(after)
         ):
             yield cell, f"dice «{label}», y puede ser una respuesta"
         elif is_code:
             if defined := sorted(asked & Cell.parse(cell).functions):
                 yield cell, f"define «{defined[0]}», que es lo que se pide"
-        elif id(cell) in scored and rubric.ITEM.search(text):
+        elif _RUBRIC_TABLE.search(text) or (id(cell) in scored and rubric.ITEM.search(text)):
             yield cell, "parece parte de una rúbrica"
         elif before and _goes_on(before, cell):
             yield cell, "sigue sin un título a una respuesta modelo, y puede ser parte de ella"
@@ -75,7 +89,8 @@ def _public_text(cell: Json) -> str:
 
 
 def _comments(code: str) -> str:
-    return "\n".join(line for line in code.split("\n") if line.lstrip().startswith("#"))
+    """Whole lines of comment, the first lines of docstrings, and a ``# SOLUTION`` after some code."""
+    return "\n".join(match[0] for match in _COMMENT.finditer(code))
 
 
 def _label_in(text: str, *, has_more: bool) -> str:

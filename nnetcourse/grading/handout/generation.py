@@ -21,7 +21,7 @@ from nnetcourse.grading.course.config import CODE_STUB, MASTER_EXPORTER, TEXT_ST
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.handout import doubts, leaks, masters, prose
 from nnetcourse.notebook import cells
-from nnetcourse.notebook.cells import Json
+from nnetcourse.notebook.cells import Cell, Json
 
 
 class Generate(GenerateAssignment):
@@ -65,12 +65,15 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
             _refuse([problem for path in paths for problem in doubts.found_in(prose.read(path))])
             _convert(course, paths, draft, config, database)
             notebooks = {path.name: prose.read(draft / path.name) for path in paths}
-            files = _files(paths[0].parent, notebooks, rules.of(assignment).files, config)
+            originals = [cell for path in paths for cell in cells.of(masters.read(path))]
+            files = _files(paths[0].parent, notebooks, originals, rules.of(assignment).files, config)
             _refuse(leaks.report(notebooks | files, leaks.secrets(course, assignment, paths)))
         except CourseError as error:
             raise CourseError(f"No se pudo generar «{assignment}»: {error}") from error
         write_together({draft / name: content for name, content in files.items()})
-        material.remember(course, assignment)
+        if not isinstance(course, DraftCourse):
+            tests = [cell for cell in originals if cell.points and not cell.flags.get("solution")]
+            material.remember(course, assignment, tests)
         target.parent.mkdir(exist_ok=True)
         if target.exists():
             target.rename(Path(scratch, ".old"))
@@ -118,14 +121,14 @@ def _convert(course: Course, paths: list[Path], draft: Path, config: Config, dat
 
 
 def _files(
-    folder: Path, notebooks: Mapping[str, Json], listed: list[str], config: Config
+    folder: Path, notebooks: Mapping[str, Json], originals: list[Cell], listed: list[str], config: Config
 ) -> dict[str, bytes]:
     """Less any that nbgrader has been told to ignore."""
     ignored = config.CourseDirectory.ignore if isinstance(config.CourseDirectory.ignore, list) else []
     content = [cell for notebook in notebooks.values() for cell in cells.of(notebook)]
     return {
         name: path.read_bytes()
-        for name, path in material.asked_for(folder, content, listed).items()
+        for name, path in material.asked_for(folder, content, listed, originals).items()
         if not any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignored)
     }
 

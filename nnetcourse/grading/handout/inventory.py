@@ -1,6 +1,7 @@
 """What ``build`` says of a course's files: those that go out for the first time, and those that stay."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -35,18 +36,30 @@ def kept(course: Course, outline: Outline, sent: Collection[str]) -> list[str]:
     return found
 
 
-def tried_without(folder: Path, owner: str, sent: Collection[str]) -> list[str]:
-    """A sentence on the files that a failed trial of a lesson or an assignment lacked, if there are any."""
+def tried_without(
+    folder: Path, owner: str, sent: Collection[str], failure: str, former: Collection[str] = ()
+) -> list[str]:
+    """A sentence on the files that a failed trial lacked.
+
+    It offers to send only those that the ``failure`` names, and the ``former`` ones, which students have had.
+    """
     possible = material.possible(folder)
     if not (kept := [name for name in kept_in(folder, sent) if name in possible]):
         return []
-    line = material.line_for(
-        "lecciones" if folder.name == registry.LESSONS else "tareas", owner, kept[:_MOST]
-    )
+    start = "Se ha probado como la tendrá el alumnado: sin"
+    missed = [name for name in kept if name in former or _is_missed(name, failure)]
+    if not missed:
+        return [f"{start} {listed(kept, _MOST)}. Si necesita alguno, ponlo en «archivos», en curso.toml."]
+    line = material.line_for("lecciones" if folder.name == registry.LESSONS else "tareas", owner, missed)
     return [
-        f"Se ha probado como la tendrá el alumnado: sin {listed(kept, _MOST)}, porque no nombra esos "
-        f"archivos enteros. Pon en curso.toml solo los que necesite: {line}"
+        f"{start} {listed(missed, _MOST)}, porque el cuaderno no nombra esos archivos enteros, o los "
+        f"escribe él mismo. Pon en curso.toml solo los que el alumnado deba tener: {line}"
     ]
+
+
+def _is_missed(name: str, failure: str) -> bool:
+    module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    return bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?!\w)", failure)) or f"named '{module}'" in failure
 
 
 def by_folder(heading: str, paths: Iterable[str]) -> list[str]:

@@ -24,6 +24,13 @@ _MARKER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 
+#: A short comment with a word of each kind is a marker, however it is spelt.
+_EDGE = re.compile(r"\b(?:(?i:begin|end|start)|INICIO|COMIENZO|EMPIEZA|FIN|FINAL|TERMINA)\b")
+_HELD = re.compile(
+    r"\b(?:sol|sol[uú]\w*|answers?|respuestas?|hid\w*|ocult\w*|tests?|pruebas?|cas[eo]s?)\b", re.IGNORECASE
+)
+_MAX_WORDS = 4
+
 
 class Secret(NamedTuple):
     what: str
@@ -78,10 +85,40 @@ def report(contents: Mapping[str, Json | bytes], private: list[Secret]) -> list[
 def found_in(content: Json | bytes, private: list[Secret]) -> list[str]:
     """What of it is in a notebook, or in any other file."""
     if isinstance(content, bytes):
-        texts, found = [content.decode(errors="ignore").replace("\\n", "\n")], []
-    else:
-        texts = [c["source"] for c in content["cells"] if PUBLIC_TAG not in prose.tags(c)]
-        found = ["una respuesta modelo o una rúbrica" for text in texts if _MODEL_ANSWER.match(text)]
-    found += [f"la marca «{match[0].strip()}»" for text in texts if (match := _MARKER.search(text))]
-    whole = _squeezed("\n".join(texts))
-    return list(dict.fromkeys([*found, *(secret.what for secret in private if secret.text in whole)]))
+        whole = content.decode(errors="ignore").replace("\\n", "\n")
+        return _secrets_in(whole, private) + _markers_in(whole, is_code=False)
+    shown = [cell for cell in content["cells"] if PUBLIC_TAG not in prose.tags(cell)]
+    everything = _secrets_in("\n".join(cell["source"] for cell in shown), private)
+    suspects = [secret for secret in private if secret.what in everything]
+    found = {what: what for what in everything}
+    for cell in shown:
+        text = cell["source"]
+        own = _secrets_in(text, suspects) + _markers_in(text, is_code=cell["cell_type"] == "code")
+        if _MODEL_ANSWER.match(text):
+            own.append("una respuesta modelo o una rúbrica")
+        start = text.strip().split("\n")[0][:60]
+        for what in own:
+            found[what] = (
+                f"{what}, en la celda que empieza por «{start}». Corrígela o quítala; o, si el alumnado debe "
+                f"leerla, ponle la etiqueta «{PUBLIC_TAG}»"
+            )
+    return list(found.values())
+
+
+def _secrets_in(text: str, private: list[Secret]) -> list[str]:
+    whole = _squeezed(text) if private else ""
+    return list(dict.fromkeys(secret.what for secret in private if secret.text in whole))
+
+
+def _markers_in(text: str, *, is_code: bool) -> list[str]:
+    """The first that is left, which nbgrader has therefore not understood."""
+    found = [match[0] for match in _MARKER.finditer(text)]
+    if is_code:
+        found += filter(_is_marker, re.findall(r"(?m)^[ \t]*#.{0,80}$", text))
+    return [f"la marca «{marker.strip()}»" for marker in found[:1]]
+
+
+def _is_marker(comment: str) -> bool:
+    words = re.findall(r"[^\W_]+", comment)
+    plain = " ".join(words)
+    return len(words) <= _MAX_WORDS and bool(_EDGE.search(plain) and _HELD.search(plain))

@@ -96,7 +96,7 @@ class _Syllabus:
 
     def _when(self, name: str) -> str:
         date = self._outline.later.get(name)
-        return f" (desde el {date.day}/{date.month})" if date else ""
+        return f" (desde el {date.day}/{date.month}/{date.year})" if date else ""
 
     def _lesson(self, name: str) -> str:
         return f"[{self._titles[name]}]({quote(name)}.ipynb){self._when(name)}"

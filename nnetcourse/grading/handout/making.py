@@ -73,9 +73,9 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
                 "Le faltan soluciones, que no se han podido probar: mira «nnetcourse init --solutions»."
             )
         for cell in cells.of(notebook):
-            if cell.kind == "code" and cell.flags.get("solution") and cell.points:
+            if cell.flags.get("solution") and cell.points and cell.functions:
                 warnings.append(f"«{cell.grade_id}» no tiene prueba, y se puntúa a mano.")
-        warnings += _weaknesses(course.catalogue(name), prose.code(notebook))
+        warnings += _weaknesses(course.catalogue(name), prose.code(notebook), course.seed(name))
         warnings += masters.update_text(notebook, course, name)
     if others := masters.others_with_points(course, name, plan.rules):
         line = material.line_for("tareas", name, others)
@@ -90,7 +90,7 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
     )
 
 
-def _weaknesses(catalogue: Catalogue, code: list[str]) -> list[str]:
+def _weaknesses(catalogue: Catalogue, code: list[str], seed: str) -> list[str]:
     """Of the private exercises that these cells solve and check."""
     found = []
     for assignment in recording.assignments_in(code):
@@ -98,7 +98,7 @@ def _weaknesses(catalogue: Catalogue, code: list[str]) -> list[str]:
         names = [name for task, name in checks if task == assignment]
         for exercise in registry.among(catalogue.exercises(assignment), names).values():
             if exercise.private:
-                found += mutation.weaknesses(exercise, catalogue.solution(exercise, code))
+                found += mutation.weaknesses(exercise, catalogue.solution(exercise, code), seed)
     return found
 
 
@@ -114,17 +114,21 @@ def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Mad
     if (current := _hashed(_declared(catalogue, code), list(filter(calls.find, code)))) != before.generated:
         masters.declarations(notebook, catalogue)
         key = recording.key_cell(catalogue, code, {name: 0 for _, name, _ in masters.checks(notebook)})
-        warnings = tuple(f"{name}: {text}" for text in _weaknesses(catalogue, prose.code(solved)))
+        warnings = tuple(f"{name}: {text}" for text in _weaknesses(catalogue, prose.code(solved), name))
         made = replace(
             before, generated=current, warnings=warnings, carried=_carried(catalogue, code), key=key
         )
-    files = material.asked_for(catalogue.folder, cells.of(notebook), plan.rules.of_lesson(name).files)
+    files = material.asked_for(
+        catalogue.folder, cells.of(notebook), plan.rules.of_lesson(name).files, cells.of(solved)
+    )
     tags = [prose.tags(cell) for cell in solved["cells"] if cell["cell_type"] == "code"]
     proved = _hashed(prose.code(solved), tags, made.key, hash_files(catalogue.folder, files.values()))
     if proved != before.proved and not _is_as_shipped(name, solved):
         say(f"Probando {name}…")
         if failure := lesson_code.failure(solved, made.key, files):
-            raise CourseError("\n".join([failure, *inventory.tried_without(catalogue.folder, name, files)]))
+            raise CourseError(
+                "\n".join([failure, *inventory.tried_without(catalogue.folder, name, files, failure)])
+            )
     return replace(made, proved=proved)
 
 

@@ -65,7 +65,9 @@ class Release(ExchangeReleaseAssignment):
         there = material.present(Path(src))
         write_together({Path(dest, name): there[name].read_bytes() for name in self._declared})
         if kept := [name for name in there if name not in self._declared]:
-            self.log.warning("No se publica, porque la tarea no lo nombra: %s.", ", ".join(kept))
+            self.log.warning(
+                "No se publica, porque la tarea no lo nombra o ya no está en source/: %s.", ", ".join(kept)
+            )
 
 
 def _declared(course: Course, assignment: str, rules: policy.Policy) -> list[str]:

@@ -1,6 +1,7 @@
 """A question's texts as HTML that needs no network and no script."""
 
 from base64 import b64encode
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -9,6 +10,7 @@ from nnetcourse.questions import Variant
 from nnetcourse.questions.showing import WIDTH, picture
 
 
+@lru_cache(maxsize=4096)
 def block(text: str) -> Markup:
     """The HTML of a question's Markdown. No line starts with the comma that follows a formula."""
     return Markup(to_html(text, keep_punctuation=True))
