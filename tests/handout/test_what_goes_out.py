@@ -207,6 +207,12 @@ def test_the_instructors_own_result_and_what_only_a_hidden_comment_names_stay(co
     assert MARK not in all_given(course)
 
 
+def test_an_emptied_policy_hands_nothing_out(course):
+    (course.root / "curso.toml").write_text("\n")
+    with pytest.raises(CourseError, match="vacío"):
+        build(course)
+
+
 def test_a_listed_folder_brings_only_data(tmp_path):
     for name in (
         "a.csv",

@@ -292,7 +292,14 @@ def path(course: Course) -> Path:
 
 def written(course: Course) -> str:
     """The file's text. Without it, the rules are those that the course started with."""
-    return _text(path(course)) or _text(course.root / subject.FIRST_POLICY)
+    if not path(course).exists():
+        return _text(course.root / subject.FIRST_POLICY)
+    if not (text := _text(path(course))).strip():
+        raise CourseError(
+            "curso.toml está vacío, y sin sus listas y fechas se repartiría todo. Recupéralo de una copia; "
+            "o bórralo, para volver a las normas del principio."
+        )
+    return text
 
 
 def load(course: Course, text: str | None = None, *, adding: str = "") -> Policy:
