@@ -170,7 +170,8 @@ class Exercise:
     #: those or of modules. The most specific entry decides.
     forbidden: Sequence[str | Function] = ()
     allowed: Sequence[str | Function] = ()
-    #: Whether the order of a table's rows and columns counts; or ``"rows"``, for theirs alone.
+    #: Whether the order of a table's rows and columns counts; or ``"rows"``, for theirs alone. With either,
+    #: that of a dict's keys counts too.
     ordered: bool | Literal["rows"] = False
     rtol: float = 1e-6
     atol: float = 1e-9

@@ -72,7 +72,7 @@ def _cases(
 
 
 class _NeedsSteps(BaseException):
-    """A call raises on purpose, changes its arguments, has objects of the notebook's, or needs keywords."""
+    """A call raises on purpose, changes its arguments, needs keywords, or has more than data in or out."""
 
 
 @contextmanager
@@ -107,7 +107,8 @@ def _calls(name: str, scope: Scope, region: str) -> list[tuple[Any, ...]]:
             if _is_deliberate(error, scope):
                 raise _NeedsSteps from error
             raise
-        if _has_objects(result, scope) or (result is None and list(changes.positions(given, before))):
+        is_alive = callable(result) or isinstance(result, Iterator) or _has_objects(result, scope)
+        if is_alive or (result is None and list(changes.positions(given, before))):
             raise _NeedsSteps
         return result
 
@@ -122,8 +123,10 @@ def _calls(name: str, scope: Scope, region: str) -> list[tuple[Any, ...]]:
         except DeclarationError:
             raise
         except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
-            raise DeclarationError(f"Los casos de «{name}» fallan en «{line}» ({cause}).") from error
+            text = f"Los casos de «{name}» fallan en «{line}» ({type(error).__name__}: {error})."
+            if isinstance(error, NameError):
+                text += " Conocen las celdas anteriores, pero no lo que definen otros casos."
+            raise DeclarationError(text) from error
     return found
 
 

@@ -165,7 +165,8 @@ class Catalogue:
 
 HOW_TO_DECLARE = (
     "Para declararlo, escribe bajo su «comprobar» unas llamadas de ejemplo, entre «### BEGIN CASES» y "
-    f"«### END CASES», y guarda el cuaderno; o ponlo en la lista EXERCISES de {OWN_FILE}, junto a él."
+    f"«### END CASES», y guarda el cuaderno; o ponlo en la lista EXERCISES de {OWN_FILE}, junto a él. "
+    "Si lo has copiado de otra carpeta, copia también su declaración."
 )
 
 

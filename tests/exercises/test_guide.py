@@ -195,3 +195,33 @@ def test_a_copied_check_that_keeps_its_name_is_refused(course, cases, tmp_path):
     )
     with pytest.raises(CourseError, match=r"dos celdas .* «recorrido»"):
         build(course)
+
+
+def checked(name, cases):
+    return f'comprobar("{TAREA}", "{name}")\n### BEGIN CASES\n{cases}\n### END CASES'
+
+
+@needs_isolation
+def test_a_property_reaches_the_reference_of_its_base_and_two_checks_share_their_points(course, tmp_path):
+    course = copied(course, tmp_path)
+    base = "class A:\n    def __init__(self, x):\n        self.x = x\n\n"
+    base += "    @property\n    def v(self):\n        return 2 * self.x"
+    heir = "class B(A):\n    @property\n    def v(self):\n        return super().v + 1"
+    append(
+        course.source(TAREA),
+        "### 5. Base (1 punto)",
+        solved(base),
+        [checked("A", "A(rng.integers(3, 99)).v")],
+        "### 6. Heredera (1 punto)",
+        solved(heir),
+        [checked("B", "B(rng.integers(3, 99)).v")],
+        "### 7. Dos (3 puntos)",
+        solved("def f(x):\n    return 5 * x"),
+        solved("def g(x):\n    return 7 * x"),
+        [checked("f", "f(rng.random())") + "\n" + checked("g", "g(rng.random())")],
+    )
+    build(course)
+    work = solution_of(course, TAREA, A=base.replace("2 *", "3 *"), g="def g(x):\n    return x")
+    submit(course, "ana", work, TAREA)
+    Office(course, tmp_path).run("grade", TAREA)
+    assert points(course, "ana")[-3:] == [0, 1, 1.5]

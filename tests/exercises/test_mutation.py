@@ -91,6 +91,11 @@ def test_cases_with_one_result_let_a_constant_pass(tmp_path):
     assert "dan lo mismo" in warning
 
 
+def test_an_order_that_does_not_count_lets_the_argument_pass(tmp_path):
+    (warning,) = weaknesses(tmp_path, "def f(s):\n    return s.sort_values()", "f(pd.Series(rng.random(5)))")
+    assert "ordered" in warning
+
+
 def test_signs_that_the_solution_does_not_handle_are_not_asked_for(tmp_path):
     assert (
         weaknesses(

@@ -152,10 +152,18 @@ ROOT = "def f(x):\n    if x < 0:\n        raise ValueError('negativo')\n    retu
         (ROOT, "f(4)\ntry:\n    f(-1)\nexcept ValueError:\n    pass", ("ValueError", "KeyError")),
         ("def f(x):\n    x.sort()", "x = [3, 1, 2]\nf(x)\nx", ("x.sort()", "sorted(x)")),
         ("def f(x, *, k=1):\n    return k * x", "f(2)\nf(3, k=4)", ("k * x", "x")),
+        ("def f(n):\n    yield from range(n)", "list(f(3))\ng = f(2)\nnext(g)", ("range(n)", "range(1, n)")),
+        ("def f(k):\n    return lambda x: k * x", "f(3)(rng.integers(1, 9))", ("k * x", "k + x")),
+        ("def f(d):\n    return {k: v for k, v in d.items() if v}", "f({'a': 1, 'b': 0})", (" if v}", "}")),
+        (
+            "def f(d):\n    return dict(sorted(d.items()))",
+            "f({'b': 1, 'a': 2})\nordered = True",
+            ("sorted", "list"),
+        ),
         ("def f(x, k=2):\n    return k * x", "f(2)\nf(3, 4)", ("k=2", "k=3")),
     ],
 )
-def test_a_function_may_raise_work_in_place_or_take_keywords(solution, cases, slip, tmp_path):
+def test_a_function_of_any_sort_passes_and_its_slip_does_not(solution, cases, slip, tmp_path):
     exercise = written(tmp_path, "f", solution, cases)
     assert [score(exercise, each) for each in (solution, solution.replace(*slip))] == [1, 0]
 
@@ -172,3 +180,13 @@ def test_the_order_of_the_rows_may_count_without_that_of_the_columns(tmp_path):
     cases = "f(pd.DataFrame({'x': [3, 1, 2], 'y': rng.random(3)}))\nordered = 'rows'"
     exercise = written(tmp_path, "f", solution, cases)
     assert [score(exercise, solution + end) for end in ("[['y', 'x']]", "[::-1]")] == [1, 0]
+
+
+@pytest.mark.parametrize("block", ["if len(p) == 0:", "while len(p) < 2:", "with nullcontext():"])
+def test_the_lines_of_a_block_are_compared_too(block, tmp_path):
+    cases = f"p = Pila()\n{block}\n    p.meter(3)\n    p.datos"
+    exercise = written(tmp_path, "Pila", STACK, cases, "from contextlib import nullcontext")
+    assert [score(exercise, STACK.replace("append(x)", each)) for each in ("append(x)", "append(0)")] == [
+        1,
+        0,
+    ]

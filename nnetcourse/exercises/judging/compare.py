@@ -74,7 +74,7 @@ def conform(
         if array is not None and (array.shape == shape or (free_lengths and array.ndim == len(shape))):
             return array
     elif isinstance(expected, dict):
-        if isinstance(got, dict) and expected.keys() <= got.keys():
+        if isinstance(got, dict) and expected.keys() == got.keys():
             return {key: inner(got[key], wanted, repr(key)) for key, wanted in expected.items()}
     elif isinstance(expected, list | tuple):
         if isinstance(got, list | tuple) or (isinstance(got, np.ndarray) and got.ndim):
@@ -111,6 +111,13 @@ def same(got: Any, expected: Any, rtol: float, atol: float, *, any_infinity: boo
         pairs = zip(got, expected, strict=True)
         return all(same(a, b, rtol, atol, any_infinity=any_infinity) for a, b in pairs)
     return bool(got == expected)
+
+
+def has_keys_in_order(got: Any, expected: Any) -> bool:
+    """Of a raw result that conforms."""
+    if isinstance(expected, dict):
+        return list(got) == list(expected) and all(map(has_keys_in_order, got.values(), expected.values()))
+    return not isinstance(expected, list | tuple) or all(map(has_keys_in_order, got, expected))
 
 
 def agrees(got: Any, other: Any, rtol: float, atol: float) -> bool:
@@ -158,6 +165,8 @@ def describe(value: Any) -> str:
             return scalars.KINDS[value.kind]
         case Instance():
             return f"un objeto de la clase `{value.name}`"
+        case dict() if not value:
+            return "un diccionario vacío"
         case dict():
             return f"un diccionario con las claves {list(value)!r:.200}"
         case Other():

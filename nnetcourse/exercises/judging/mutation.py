@@ -47,7 +47,14 @@ def weaknesses(exercise: Exercise, solution: Bundle, seed: str) -> list[str]:
         )
     if _has_one_result(exercise, seed):
         found.append(
-            f"Todos los casos de «{exercise.name}» dan lo mismo, y los supera quien responda siempre eso."
+            f"Todos los casos de «{exercise.name}» dan lo mismo, salvo la tolerancia («atol»), y los supera "
+            "quien responda siempre eso."
+        )
+        return found
+    if _gives_its_argument(exercise, seed):
+        found.append(
+            f"Los casos de «{exercise.name}» los supera quien devuelva su argumento tal cual. Si lo que "
+            'pides es un orden, añade ordered = "rows".'
         )
         return found
     # It is only advice, so a solution that cannot be run apart from its notebook gets none.
@@ -69,6 +76,17 @@ def _has_one_result(exercise: Exercise, seed: str) -> bool:
     if exercise.check or first.scenario or not first.case.args:
         return False
     return all(trials.trial(exercise, probe, first.reference).passed for probe in rest)
+
+
+def _gives_its_argument(exercise: Exercise, seed: str) -> bool:
+    probes = trials.probes(exercise, seed)
+    if any(probe.scenario or not probe.case.args for probe in probes):
+        return False
+    return all(trials.trial(exercise, probe, probe.run(_first)).passed for probe in probes)
+
+
+def _first(*args: Any) -> Any:
+    return args[0]
 
 
 class _Mutation:
@@ -211,4 +229,4 @@ class _Mutation:
     def _difference(self, source: str) -> str:
         ours, theirs = (ast.unparse(ast.parse(text)).split("\n") for text in (self._code.text, source))
         lines = list(difflib.unified_diff(ours, theirs, n=0))[2:]
-        return "\n".join(f"    {line[0]} {line[1:].strip()}" for line in lines if line[0] in "+-")
+        return "\n".join(f"    {line[0]} {line[5:]}" for line in lines if line[0] in "+-")

@@ -37,7 +37,11 @@ def looked_at(exercise: Exercise, scenario: Scenario) -> Scenario:
         scope = scenarios.scope_for(copy, names)
         for line, value in zip(scenario.lines, scenarios.play(copy, scope, lambda value: value), strict=True):
             is_kept = any(value is each for each in scope.values())  # other steps can look at it
-            paths = [] if is_kept else list(_objects_in(value, classes, variable))
+            paths = (
+                []
+                if is_kept or not scenarios.is_expression(line)
+                else list(_objects_in(value, classes, variable))
+            )
             looks = [look for path, found in paths for look in _looks(found, path, scenario)]
             if paths and not looks and not _only_builds(line, names):
                 raise DeclarationError(

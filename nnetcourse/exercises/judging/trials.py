@@ -26,6 +26,7 @@ from nnetcourse.exercises.running.tape import Withheld
 #: How the names of a key's draws begin, for a check to choose among.
 POOL = "fresh/pool/"
 _ODD = "El resultado no tiene la forma que pide el enunciado."
+_KEYS_OUT_OF_ORDER = "Aquí cuenta el orden de las claves del diccionario, y el tuyo las tiene en otro."
 
 
 class Probe:
@@ -144,6 +145,8 @@ def trial(exercise: Exercise, probe: Probe, outcome: Outcome) -> Trial:
         return _to_be_scored(probe, outcome, result)
     if exercise.check:
         return _checked(exercise, exercise.check, probe, outcome, result)
+    if exercise.ordered and not compare.has_keys_in_order(outcome.value, probe.expected):
+        return Trial(probe, outcome, wrong_shape=_KEYS_OUT_OF_ORDER)
     return Trial(probe, outcome, compare.same(result, probe.expected, exercise.rtol, exercise.atol), result)
 
 
@@ -182,6 +185,8 @@ def _played(exercise: Exercise, probe: Probe, whole: Outcome) -> Trial:
             result = compare.conform(got.value, wanted.value, giver=f"El paso {step + 1} da")
         except compare.Misshapen as error:
             return Trial(probe, got, wrong_shape=str(error), whole=whole, step=step)
+        if exercise.ordered and not compare.has_keys_in_order(got.value, wanted.value):
+            return Trial(probe, got, wrong_shape=_KEYS_OUT_OF_ORDER, whole=whole, step=step)
         if not compare.same(result, wanted.value, exercise.rtol, exercise.atol):
             return Trial(probe, got, whole=whole, step=step)
     # The steps themselves may change a value, and so may the reference.

@@ -4,7 +4,7 @@ import base64
 import inspect
 import json
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -23,6 +23,7 @@ from nnetcourse.exercises.declaration import (
 from nnetcourse.exercises.keys import shipping
 from nnetcourse.exercises.keys.variants import RecordedQuestion
 from nnetcourse.exercises.protocol import reply, wire
+from nnetcourse.exercises.running.classes import Members
 from nnetcourse.exercises.running.tape import Tape, withheld_class
 from nnetcourse.notebook import calls
 from nnetcourse.notebook.cells import Cell
@@ -32,7 +33,7 @@ from nnetcourse.questions import Question
 HEADING = "# La clave de la autocomprobación. Ejecuta esta celda, y no la cambies."
 _FORMAT = 1
 #: Gives a reference that runs elsewhere, by its name and, if it is a class, its methods.
-Borrow = Callable[[str, Sequence[str] | None], Function]
+Borrow = Callable[[str, Members | None], Function]
 
 
 def cell_source(text: str) -> str:
@@ -139,15 +140,15 @@ class Key:
         setattr(module, factory.__name__, factory)
         return factory
 
-    def _reference(self, name: str, shipped: Function, methods: Sequence[str] | None) -> Function:
-        """Only a class has ``methods``."""
-        if methods is None:
+    def _reference(self, name: str, shipped: Function, members: Members | None) -> Function:
+        """Only a class has ``members``."""
+        if members is None:
             return _named(self._borrow(name, None) if self._borrow else shipped, name)
-        return self._borrow(name, methods) if self._borrow else withheld_class(name)
+        return self._borrow(name, members) if self._borrow else withheld_class(name)
 
     def _exercise(self, name: str, stored: dict[str, Any], factories: dict[str, Function]) -> Exercise:
         code = {field: self._code(packed) for field, packed in stored["code"].items()}
-        code["expected"] = expected = self._reference(name, code["expected"], stored.get("methods"))
+        code["expected"] = expected = self._reference(name, code["expected"], stored.get("members"))
         expected.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
             [
                 inspect.Parameter(each, inspect.Parameter.POSITIONAL_OR_KEYWORD)

@@ -157,7 +157,7 @@ class _Session:
         blank = shipping.pack(Tape(), self.secrets)
         return {
             "parameters": exercise.parameters,
-            "plain": {name: getattr(exercise, name) for name in ("rtol", "atol", "seconds")},
+            "plain": {name: getattr(exercise, name) for name in ("rtol", "atol", "seconds", "ordered")},
             "code": {name: blank for name in ("expected", "check", "bands") if getattr(exercise, name)},
             "mistakes": [],
             "draws": {"visible": [self._case(probe, [exercise.expected]) for probe in draws["visible"]]},
@@ -166,7 +166,8 @@ class _Session:
 
     def whole(self, exercise: Exercise, draws: Draws) -> dict[str, Any]:
         functions = [exercise.expected, *(each for mistake in exercise.mistakes for each in mistake.variants)]
-        plain = {name: getattr(exercise, name) for name in ("title", "lesson", "rtol", "atol", "seconds")}
+        settings = ("title", "lesson", "rtol", "atol", "seconds", "ordered", "example_is_stated")
+        plain = {name: getattr(exercise, name) for name in settings}
         for name in ("forbidden", "allowed"):
             plain[name] = [shipping.renamed(delegation.dotted(each)) for each in getattr(exercise, name)]
         fields = {name: getattr(exercise, name) for name in ("expected", "check", "bands")}
@@ -185,7 +186,7 @@ class _Session:
                 fields["bands"] = Tape()
         return {
             "parameters": exercise.parameters,
-            "plain": plain | {"hints": list(exercise.hints), "example_is_stated": exercise.example_is_stated},
+            "plain": plain | {"hints": list(exercise.hints)},
             "code": {name: self._packed(function) for name, function in fields.items() if function},
             "mistakes": [
                 {name: getattr(mistake, name) for name in ("name", "explanation", "raises", "hangs_on")}
@@ -278,7 +279,9 @@ def _bytecode(function: Any) -> bytes:
 
 def _of_a_class(exercise: Exercise) -> dict[str, Any]:
     """What a worker needs to know of a class that it borrows."""
-    return {"methods": classes.methods(exercise.expected)} if isinstance(exercise.expected, type) else {}
+    if not isinstance(kind := exercise.expected, type):
+        return {}
+    return {"members": {"methods": classes.methods(kind), "properties": classes.properties(kind)}}
 
 
 def _judgements(exercise: Exercise, probes: list[Probe]) -> Iterator[tuple[Any, ...]]:

@@ -19,6 +19,8 @@ OPERATORS = frozenset(
     [f"__{side}{name}__" for name in _ARITHMETIC.split() for side in ("", "r", "i")]
     + [f"__{name}__" for name in _OTHERS.split()]
 )
+#: The names of a class's ``"methods"``, and of its ``"properties"``.
+Members = dict[str, list[str]]
 
 
 def is_own(value: Any, namespace: dict[str, Any]) -> TypeGuard[type]:
@@ -58,6 +60,12 @@ def methods(kind: type) -> list[str]:
         and callable(member)
         and not isinstance(member, staticmethod | type)
     ]
+
+
+def properties(kind: type) -> list[str]:
+    """The names of the public ones."""
+    members = inspect.getmembers(kind, lambda member: isinstance(member, property | cached_property))
+    return [name for name, _ in members if not name.startswith("_")]
 
 
 def source(kind: type) -> str:

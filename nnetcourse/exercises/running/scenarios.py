@@ -1,6 +1,7 @@
 """Plays a scenario's steps: on the student's code, on the reference and on a variant alike."""
 
 import ast
+import copy
 import importlib
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
@@ -12,12 +13,30 @@ import numpy as np
 from nnetcourse.exercises.declaration import Scenario
 from nnetcourse.exercises.running import barrier
 
+#: The name by which a block hands over the values of its expressions.
+_KEEP = "<keep>"
+
+
+def is_expression(line: str) -> bool:
+    return isinstance(ast.parse(line).body[0], ast.Expr)
+
 
 @lru_cache(maxsize=4096)
 def _compiled(line: str) -> CodeType:
     """Code that ``eval`` runs. A statement that is not an expression gives None."""
-    is_expression = isinstance(ast.parse(line).body[0], ast.Expr)
-    return compile(line, "<paso>", "eval" if is_expression else "exec", dont_inherit=True)
+    if is_expression(line):
+        return compile(line, "<paso>", "eval", dont_inherit=True)
+    _Keeping().visit(tree := ast.parse(line))
+    return compile(ast.fix_missing_locations(tree), "<paso>", "exec", dont_inherit=True)
+
+
+class _Keeping(ast.NodeTransformer):
+    """Hands over the value of each line of a block, such as a ``with``, that is only an expression."""
+
+    def visit(self, node: ast.AST) -> ast.AST:
+        if isinstance(node, ast.Expr):
+            return ast.Expr(ast.Call(ast.Name(_KEEP, ast.Load()), [node.value], []))
+        return node if isinstance(node, ast.FunctionDef | ast.ClassDef) else self.generic_visit(node)
 
 
 @lru_cache(maxsize=4096)
@@ -37,8 +56,17 @@ def play(scenario: Scenario, scope: dict[str, Any], kept: Callable[[Any], Any]) 
     """For each step, the exception that it raises, or what is ``kept`` of its value.
 
     That is taken at once, since the next step may change the value. The steps go on after an exception.
+    The value of a block is the list of those of its expressions, leaving out None.
     """
+    inner: list[Any] = []
+
+    def keep(value: Any) -> None:
+        if value is not None:
+            inner.append(copy.deepcopy(value) if isinstance(value, list | dict | set | np.ndarray) else value)
+
+    scope[_KEEP] = keep
     for line in scenario.lines:
+        inner.clear()
         try:
             value = eval(_compiled(line), scope)
         except Exception as error:
@@ -46,7 +74,7 @@ def play(scenario: Scenario, scope: dict[str, Any], kept: Callable[[Any], Any]) 
                 raise
             yield error
         else:
-            yield kept(value)
+            yield kept(list(inner) if inner else value)
 
 
 def _is_refusal(error: Exception) -> bool:

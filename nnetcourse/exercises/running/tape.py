@@ -13,7 +13,7 @@ from nnetcourse.exercises.protocol import scalars, with_pandas
 from nnetcourse.exercises.protocol.frames import Frame
 
 #: The numbers that a tape keeps of the calls that the checker makes, and of those that other tapes make.
-_ROOM = 200_000, 20_000
+_ROOM = 200_000, 60_000
 #: What a call takes besides its numbers.
 _OVERHEAD = 10
 #: A result's tables are kept if they have no more cells than this, and each cell counts as so many numbers.

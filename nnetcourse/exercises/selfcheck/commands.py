@@ -98,6 +98,8 @@ def resumen(tarea: str) -> None:
         return
     with _explained():
         known = memory.exercises(tarea)
+        for other in memory.key.assignments if memory.key else ():  # an exercise may come from another
+            known = memory.exercises(other) | known
     if not known and not memory.key:
         others = ", ".join(registry.Catalogue.of(Path.cwd()).assignments())
         raise NoSuperado(wrapped(f"«{tarea}» no tiene ejercicios. Los tienen: {others}. {_advice(memory)}"))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from statistics import mean
 from typing import Any
 
 from nnetcourse.exercises import Verdict
@@ -123,14 +124,17 @@ def of_test(slot: ReleasedCell, source: str, ran: Ran) -> CellResult:
 
 
 def together(parts: list[CellResult]) -> CellResult:
-    """The checks of one cell, and then its asserts. It earns the least of them."""
+    """The checks of one cell, and then its asserts. The checks share its points, and the asserts cap them."""
+    checks = [part.points or 0 for part in parts if part.kind == "exercise"]
+    caps = [part.points or 0 for part in parts if part.kind != "exercise"]
+    points = min([mean(checks), *caps] if checks else caps)
     worst = min(parts, key=lambda part: (part.points, part.verdict == "right"))
     # Asserts that fail with the check have nothing to add if there is no answer yet.
     said = [part.explanation for part in parts if part is worst or part.verdict != "not_attempted"]
     return replace(
         worst if worst.kind == "exercise" else parts[0],
-        points=worst.points,
-        verdict=worst.verdict,
+        points=points,
+        verdict=worst.verdict if points == worst.points else "partial",
         explanation="\n\n".join(filter(None, said)),
         doubt=next((part.doubt for part in parts if part.doubt), ""),
     )

@@ -1,9 +1,10 @@
 """The worker's side of lending: the instructor's functions, which run in another process."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import IO, Any
 
+from nnetcourse.exercises.running.classes import Members
 from nnetcourse.grading.sandbox.mirrors import mirror
 from nnetcourse.grading.sandbox.peer import MARK, Peer, RemoteFunction
 
@@ -27,9 +28,9 @@ def _exchange(message: str) -> bytes:
 _peer = Peer(_exchange, lambda value: True)
 
 
-def reference(name: str, methods: Sequence[str] | None = None) -> Callable[..., Any]:
-    """A function; or, given its ``methods``, a class."""
-    return RemoteFunction(_peer, name) if methods is None else mirror(_peer, name, methods)
+def reference(name: str, members: Members | None = None) -> Callable[..., Any]:
+    """A function; or, given its ``members``, a class."""
+    return RemoteFunction(_peer, name) if members is None else mirror(_peer, name, members)
 
 
 def given(token: str) -> Any:

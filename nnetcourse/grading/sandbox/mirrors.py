@@ -1,9 +1,10 @@
 """The class that stands in a worker for one of the lender's, whose objects stay there."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from nnetcourse.exercises.running.classes import Members
 from nnetcourse.grading.sandbox.peer import Peer, Remote
 
 
@@ -40,11 +41,16 @@ class _Mirror(Remote, metaclass=_MirrorType):
         super().__setattr__(name, value)
 
 
-def mirror(peer: Peer, name: str, methods: Sequence[str]) -> type:
-    """For the class that the lender offers under this ``name``."""
-    members: dict[str, Any] = {method: _forwarder(method) for method in methods}
-    peer.mirrors[name] = kind = type(name, (_Mirror,), members | {"_original": Remote(peer, name)})
+def mirror(peer: Peer, name: str, members: Members) -> type:
+    """For the class that the lender offers under this ``name``. ``super()`` finds only these ``members``."""
+    body: dict[str, Any] = {method: _forwarder(method) for method in members["methods"]}
+    body |= {each: _reader(each) for each in members["properties"]}
+    peer.mirrors[name] = kind = type(name, (_Mirror,), body | {"_original": Remote(peer, name)})
     return kind
+
+
+def _reader(name: str) -> property:
+    return property(lambda self: Remote.__getattr__(self, name))
 
 
 def _forwarder(method: str) -> Callable[..., Any]:
