@@ -16,10 +16,11 @@ from traitlets import Bool
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import remove_folder
-from nnetcourse.grading.course import material
+from nnetcourse.grading.course import gradebook, material
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.term import Term, bring_up_to_date
 from nnetcourse.grading.handout import generation, inventory, labels, masters, prose
+from nnetcourse.notebook import cells
 
 Resources = dict[str, Any]
 
@@ -72,6 +73,11 @@ class ClearLeftovers(NbGraderPreprocessor):
         if not isinstance(converter, generation.Generate):
             raise CourseError("A la configuración de nbgrader le falta algo: ejecuta «nnetcourse init .».")
         masters.finish(nb, converter.course, resources["nbgrader"]["assignment"])
+        if not converter.no_database:
+            which, roles = resources["nbgrader"], ("grade", "solution", "task")
+            locked = [c for c in cells.of(nb) if c.flags.get("locked") and not any(map(c.flags.get, roles))]
+            names = [cell.grade_id for cell in locked]
+            gradebook.set_locked(converter.course, which["assignment"], which["notebook"], names)
         nb = nbformat.from_dict(nb)
         nb.metadata.pop("widgets", None)
         nb.metadata.get("language_info", {}).pop("version", None)

@@ -56,6 +56,7 @@ def test_an_answer_under_another_head_is_doubted_with_points_or_without(head):
         ["# Tarea (2 puntos)", QUESTION, MODEL, "## Antes de entregar"],
         ["## Parte A (2 puntos)", QUESTION, MODEL],
         ["### 1. Extra (0 puntos)"],
+        ["**Respuesta:** _(escribe aquí)_"],
     ],
 )
 def test_ordinary_statements_raise_no_doubt(sources):
@@ -116,6 +117,10 @@ def test_a_headings_points_go_to_no_answer_under_another(following, points):
         "| Rúbrica | Puntos |\n|---|---|\n| La causa | 2 |",
         ['"""Solución: la mediana."""'],
         ["x = 9  # SOLUTION"],
+        ["# Solución alternativa\nx = 3 * 3"],
+        "Nota para el corrector: da 42.",
+        "La respuesta correcta es 42.",
+        "| Pregunta | Solución |\n|---|---|\n| 1 | 42 |",
         ["# Pruebas ocultas\nassert x == 9"],
         ["### BEGIN SOLUTION\nx = 9\n### END SOLUTION\n# - [2] Da nueve."],
     ],
@@ -125,10 +130,16 @@ def test_other_ways_of_writing_what_is_private_are_doubted(source):
 
 
 @pytest.mark.parametrize("tag", ["solution", "solucion", "remove-cell"])
-def test_another_tools_tag_hides_nothing_so_it_is_doubted(tag):
+def test_another_tools_tag_hides_nothing_so_it_is_refused(tag):
     master = loaded(notebook(["x = 9"]))
     master["cells"][0]["metadata"]["tags"] = [tag]
-    assert len(doubts.found_in(master)) == 1
+    assert len(leaks.found_in(master, [])) == 1
+
+
+def test_a_solution_that_is_commented_out_is_still_one():
+    secret = leaks.Secret("la solución", "mayor=np.max(x)returnmayor-np.min(x)")
+    copy = "# def f(x):\n#     mayor = np.max(x)  # el mayor\n#     return mayor - np.min(x)"
+    assert len(leaks.found_in(loaded(notebook([copy])), [secret])) == 1
 
 
 @pytest.mark.parametrize(

@@ -174,7 +174,10 @@ def test_a_hidden_tests_file_reaches_the_grader_alone(course):
     hidden = "### BEGIN HIDDEN TESTS\nassert open('esperado.txt').read()\n### END HIDDEN TESTS"
     append(course.source(OWN), "### 2. Uno (1 punto)", ["### BEGIN SOLUTION\nuno = 1\n### END SOLUTION"])
     append(course.source(OWN), [f"assert uno == 1\n{hidden}"])
+    written(course.source(OWN).with_name("datos.txt"), "1")
+    rule(course, "tareas", OWN, archivos=["*.txt"])
     assert build(course).proved == [OWN]
+    assert course.release(OWN).with_name("datos.txt").exists()
     assert MARK not in all_given(course)
 
 

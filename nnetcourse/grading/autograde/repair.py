@@ -89,7 +89,10 @@ class _Repair:
                 by_outline[slot.cell.outline].append(index)
         copies, loose = defaultdict(list), []
         for placed in self.notebook:
-            if placed.cell.grade_id in by_grade_id:
+            same = by_id.get(placed.cell.id)
+            if placed.cell.is_numbered and same is not None and self.slots[same].cell.is_numbered:
+                copies[same].append(placed)  # it may have been renumbered since it was handed out
+            elif placed.cell.grade_id in by_grade_id:
                 copies[by_grade_id[placed.cell.grade_id]].append(placed)
             else:
                 loose.append(placed)

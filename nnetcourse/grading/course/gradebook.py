@@ -6,8 +6,8 @@ time and the points it was out of. ``nnetcourse_shown`` says which answer each r
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -286,6 +286,21 @@ def stock(course: Course) -> Any:
     from nbgrader import api
 
     return api.Gradebook(f"sqlite:///{course.gradebook_file}", course.identity.course_id)
+
+
+def set_locked(course: Course, assignment: str, notebook: str, names: Collection[str]) -> None:
+    """Make these the notebook's merely locked cells, which nbgrader would not change after hand-ins."""
+    from nbgrader.api import MissingEntry
+
+    with stock(course) as book, suppress(MissingEntry):
+        stored = book.find_notebook(notebook, assignment)
+        scored = {cell.name for cell in (*stored.grade_cells, *stored.solution_cells, *stored.task_cells)}
+        for cell in stored.source_cells:
+            if cell.name not in scored and cell.name not in names:
+                book.db.delete(cell)
+        book.db.commit()
+        for name in set(names) - {cell.name for cell in stored.source_cells}:
+            book.add_source_cell(name, notebook, assignment, cell_type="markdown")
 
 
 def create(course: Course) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import registry
-from nnetcourse.files import files_in
+from nnetcourse.files import files_in, write_together
 from nnetcourse.grading.course import policy, stored
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.notebook import mentions
@@ -73,12 +73,20 @@ def asked_for(
     """The files that these cells name in full or import, those ``listed``, and what all those import.
 
     A file that they write, or that the ``solved`` cells do, is a result: the instructor's is the answer.
+    A listed folder or pattern brings neither that nor what only their hidden tests name.
     """
-    files, cells = possible(folder), list(cells)
+    files, cells, solved = possible(folder), list(cells), list(solved)
     results = {
         name for cell in (*cells, *solved) if cell.kind == "code" for name in mentions.written(cell.source)
     }
-    pending = [name for entry in listed for name in _listed(entry, folder, files)]
+    tests = "\n".join(cell.source for cell in solved if cell.points and not cell.flags.get("solution"))
+    private = {*results, *mentions.named(tests, files)}
+    pending = [
+        name
+        for entry in listed
+        for name in _listed(entry, folder, files)
+        if name in listed or name not in private
+    ]
     pending += mentions.named(
         "\n".join(map(_visible, cells)), [name for name in files if name not in results]
     )
@@ -133,7 +141,9 @@ def for_grading(course: Course, assignment: str, tests: Iterable[Cell]) -> dict[
     Raises ``CourseError`` if the tests have lost one, since every answer would then fail.
     """
     folder = course.source(assignment).parent
-    there = possible(course.release(assignment).parent) | possible(folder)
+    there = (
+        present(_kept(course, assignment)) | possible(course.release(assignment).parent) | possible(folder)
+    )
     record = stored.cached(_Given, _record(course, assignment)) or _Given()
     lost = [name for name in record.for_tests if name not in there]
     if lost and not isinstance(course, DraftCourse):
@@ -146,7 +156,15 @@ def for_grading(course: Course, assignment: str, tests: Iterable[Cell]) -> dict[
 
 
 def remember(course: Course, assignment: str, tests: Iterable[Cell]) -> None:
-    """Call it before replacing the assignment's ``release/`` with one that has these ``tests``."""
+    """Call it before replacing the assignment's ``release/`` with one that has these ``tests``.
+
+    A file that students have, and the assignment no longer does, is kept for grading their work.
+    """
+    still = present(course.source(assignment).parent)
+    gone = {
+        name: path for name, path in possible(course.release(assignment).parent).items() if name not in still
+    }
+    write_together({_kept(course, assignment) / name: path.read_bytes() for name, path in gone.items()})
     files = sorted(name for name in given(course, assignment) if not name.endswith(".ipynb"))
     record = _Given(tuple(files), tuple(asked_for(course.source(assignment).parent, tests)))
     if record != (stored.cached(_Given, _record(course, assignment)) or _Given()):
@@ -155,3 +173,7 @@ def remember(course: Course, assignment: str, tests: Iterable[Cell]) -> None:
 
 def _record(course: Course, assignment: str) -> Path:
     return course.private / "given" / f"{assignment}.json"
+
+
+def _kept(course: Course, assignment: str) -> Path:
+    return course.private / "given" / assignment

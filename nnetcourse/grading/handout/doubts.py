@@ -12,10 +12,10 @@ from nnetcourse.notebook.cells import Cell, Json
 
 _NOUN = (
     r"(?:Soluci[oó]n(?:es)?|Resoluci[oó]n|Respuestas?|R[uú]brica|Baremo|Correcci[oó]n|Sol|Resp|Answer|Solution"
-    r"|Model answer|Pruebas ocultas|Hidden tests|Notas? para el profesor(?:ado)?"
+    r"|Model answer|Pruebas ocultas|Hidden tests|Solucionario|Notas? para el (?:profesor(?:ado)?|corrector)"
     r"|Criterios de (?:correcci[oó]n|evaluaci[oó]n|calificaci[oó]n))"
 )
-_KIND = r"(?: (?:modelo|tipo|correcta|esperada|propuesta|posible|oficial|orientativa|sugerida))"
+_KIND = r"(?: (?:modelo|tipo|correcta|esperada|propuesta|posible|oficial|orientativa|sugerida|alternativa))"
 _WHOSE = r"(?: (?:\d+|(?:del?|al?) [^\n.:*]{1,30}))"
 #: At the start of a line, whatever its markup; or in bold, anywhere. In lower case it must say its kind.
 _LABEL = re.compile(
@@ -25,12 +25,12 @@ _LABEL = re.compile(
     re.MULTILINE,
 )
 _BOLD_START = re.compile(rf"^ *\*\*(?P<label>{_NOUN}{_KIND}?)\*\*", re.MULTILINE)
+_SENTENCE = re.compile(r"^(?P<label>La (?:respuesta|solución) correcta es)\b", re.MULTILINE)
+_PROMPT = re.compile(r"\W*_?\W*(?:escribe|escríbela|pon|tu respuesta)\b", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _COMMENT = re.compile(r"""^[ \t]*(?:#|"{3}|'{3}).*|# *SOLU[CT]I[OÓ]N\b.*""", re.MULTILINE)
-_RUBRIC_TABLE = re.compile(r"^\| *(?:R[uú]brica|Baremo) *\|", re.MULTILINE | re.IGNORECASE)
-#: What other tools take to mean that students do not get a cell.
-_PRIVATE_TAG = re.compile(
-    r"solu[ct]i[oó]n|respuesta|answer|remove[-_]cell|hidden|ocult|privad|profesor", re.IGNORECASE
+_RUBRIC_TABLE = re.compile(
+    r"^(?:\|[^|\n]*)*?\| *(?:R[uú]brica|Baremo|Soluci[oó]n) *\|", re.MULTILINE | re.IGNORECASE
 )
 _ADVICE = (
     "Una respuesta empieza por «**Respuesta modelo.**» y va entera en una celda; si es código, va entre "
@@ -62,10 +62,7 @@ def _cells(notebook: Json) -> Iterator[tuple[Json, str]]:
         is_code, text = cell["cell_type"] == "code", _public_text(cell)
         if PUBLIC_TAG in prose.tags(cell):
             continue
-        tags = [] if flags(cell).get("solution") else list(filter(_PRIVATE_TAG.match, prose.tags(cell)))
-        if tags:
-            yield cell, f"lleva la etiqueta «{tags[0]}», que aquí no la oculta"
-        elif is_code and flags(cell).get("solution"):  # its other comments are instructions
+        if is_code and flags(cell).get("solution"):  # its other comments are instructions
             if rubric.ITEM.search(_comments(text)):
                 yield cell, "tiene una rúbrica fuera de su solución"
         elif label := _label_in(
@@ -76,7 +73,7 @@ def _cells(notebook: Json) -> Iterator[tuple[Json, str]]:
             if defined := sorted(asked & Cell.parse(cell).functions):
                 yield cell, f"define «{defined[0]}», que es lo que se pide"
         elif _RUBRIC_TABLE.search(text) or (id(cell) in scored and rubric.ITEM.search(text)):
-            yield cell, "parece parte de una rúbrica"
+            yield cell, "parece parte de una rúbrica o de un solucionario"
         elif before and _goes_on(before, cell):
             yield cell, "sigue sin un título a una respuesta modelo, y puede ser parte de ella"
 
@@ -95,8 +92,10 @@ def _comments(code: str) -> str:
 
 def _label_in(text: str, *, has_more: bool) -> str:
     """One that heads nothing, or only the student's own cell, is a prompt."""
-    for found in (*_BOLD_START.finditer(text), *_LABEL.finditer(text)):
+    for found in (*_BOLD_START.finditer(text), *_SENTENCE.finditer(text), *_LABEL.finditer(text)):
         rest = text[found.end() :]
+        if _PROMPT.match(rest):
+            continue
         is_blank_to_fill = "___" in rest or "…" in rest
         if re.search(r"[^\W_]", rest) or (has_more and not is_blank_to_fill):
             return found["label"]

@@ -63,6 +63,8 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
         try:
             paths = masters.paths(course, assignment, rules)
             _refuse([problem for path in paths for problem in doubts.found_in(prose.read(path))])
+            if course.students(assignment):
+                _refuse([problem for path in paths for problem in masters.renumbered(path)])
             _convert(course, paths, draft, config, database)
             notebooks = {path.name: prose.read(draft / path.name) for path in paths}
             originals = [cell for path in paths for cell in cells.of(masters.read(path))]

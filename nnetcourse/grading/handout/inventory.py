@@ -10,6 +10,7 @@ from nnetcourse.exercises import registry
 from nnetcourse.grading.course import material
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.outline import Outline
+from nnetcourse.grading.handout.lesson_code import MISSING
 from nnetcourse.spanish import listed
 
 #: Names in one line. A folder of pictures may have thousands.
@@ -48,6 +49,8 @@ def tried_without(
         return []
     start = "Se ha probado como la tendrá el alumnado: sin"
     missed = [name for name in kept if name in former or _is_missed(name, failure)]
+    if not missed and not any(error in failure for error in MISSING):
+        return []
     if not missed:
         return [f"{start} {listed(kept, _MOST)}. Si necesita alguno, ponlo en «archivos», en curso.toml."]
     line = material.line_for("lecciones" if folder.name == registry.LESSONS else "tareas", owner, missed)

@@ -43,9 +43,10 @@ class _Labeller:
         self._position = {id(cell): number for number, cell in enumerate(self._cells, 1)}
         self._has_checks = any(calls.named(source, "comprobar") for source in prose.code(notebook))
         self._taken: set[str] = set()
-        #: The cells that were copied from others. In a notebook with no check, nbgrader names them.
+        #: The cells that were copied from others: not the released one, nor else the first.
+        #: In a notebook with no check, nbgrader names them.
         self._copies: set[int] = set()
-        for cell in self._cells:
+        for cell in sorted(self._cells, key=lambda cell: cell.get("id") not in self._released):
             if (name := flags(cell).get("grade_id")) in self._taken and self._has_checks:
                 self._copies.add(id(cell))
                 cell["metadata"]["nbgrader"] = {"solution": flags(cell).get("solution")}

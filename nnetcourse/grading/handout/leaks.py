@@ -30,6 +30,11 @@ _HELD = re.compile(
     r"\b(?:sol|sol[uú]\w*|answers?|respuestas?|hid\w*|ocult\w*|tests?|pruebas?|cas[eo]s?)\b", re.IGNORECASE
 )
 _MAX_WORDS = 4
+_COMMENT_SIGN = re.compile(r"^[ \t]*#+", re.MULTILINE)
+#: What other tools take to mean that students do not get a cell.
+_PRIVATE_TAG = re.compile(
+    r"solu[ct]i[oó]n|respuesta|answer|remove[-_]cell|hidden|ocult|privad|profesor", re.IGNORECASE
+)
 
 
 class Secret(NamedTuple):
@@ -96,6 +101,7 @@ def found_in(content: Json | bytes, private: list[Secret]) -> list[str]:
         own = _secrets_in(text, suspects) + _markers_in(text, is_code=cell["cell_type"] == "code")
         if _MODEL_ANSWER.match(text):
             own.append("una respuesta modelo o una rúbrica")
+        own += [f"la etiqueta «{tag}», que aquí no oculta nada" for tag in _private_tags(cell)]
         start = text.strip().split("\n")[0][:60]
         for what in own:
             found[what] = (
@@ -105,8 +111,17 @@ def found_in(content: Json | bytes, private: list[Secret]) -> list[str]:
     return list(found.values())
 
 
+def _private_tags(cell: Json) -> list[str]:
+    """An answer or a test has already lost what was private."""
+    has_stub = any(stub.split("\n")[0] in cell["source"] for stub in (CODE_STUB, TEXT_STUB))
+    if has_stub or Cell.parse(cell).points:
+        return []
+    return list(filter(_PRIVATE_TAG.match, prose.tags(cell)))
+
+
 def _secrets_in(text: str, private: list[Secret]) -> list[str]:
-    whole = _squeezed(text) if private else ""
+    """Also those that have been commented out."""
+    whole = _squeezed(text) + " " + _squeezed(_COMMENT_SIGN.sub("", text)) if private else ""
     return list(dict.fromkeys(secret.what for secret in private if secret.text in whole))
 
 

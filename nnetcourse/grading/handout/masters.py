@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from nnetcourse.errors import CourseError
-from nnetcourse.exercises import Catalogue, DeclarationError, Exercise, replies
+from nnetcourse.exercises import Catalogue, DeclarationError, Exercise, registry, replies
 from nnetcourse.exercises.keys.recording import key_cell
 from nnetcourse.grading.course import material, outline
 from nnetcourse.grading.course.directory import Course
@@ -31,6 +31,17 @@ def as_released(path: Path) -> list[Cell]:
     with suppress(OSError, cells.Unreadable):
         return cells.read(Course(path.parent.parent.parent).release(path.parent.name).with_name(path.name))
     return []
+
+
+def renumbered(path: Path) -> list[str]:
+    """A sentence for each question that has another number than in its release. Marks go by that number."""
+    before = {cell.id: cell.grade_id for cell in as_released(path) if cell.is_numbered}
+    return [
+        f"Ya tiene entregas, y «{before[cell.id]}» pasaría a ser «{cell.grade_id}», con la nota de otra. "
+        "Puedes moverla, pero déjale su número."
+        for cell in cells.of(read(path))
+        if cell.is_numbered and before.get(cell.id, cell.grade_id) != cell.grade_id
+    ]
 
 
 def paths(course: Course, assignment: str, rules: Policy) -> list[Path]:
@@ -114,6 +125,8 @@ def finish(notebook: Json, course: Course, assignment: str) -> None:
     _refuse_repeated_checks(notebook)
     update_text(notebook, course, assignment)
     rules, graded = outline.read(course).rules, graded_checks(notebook)
+    if rules.of(assignment).exam:
+        _refuse_own_public_declarations(notebook, course.catalogue(assignment))
     points = {name: worth(cell) / sum(cell is other for *_, other in graded) for _, name, cell in graded}
     rest = sum(map(worth, notebook["cells"])) - sum(points.values())
     try:
@@ -123,6 +136,17 @@ def finish(notebook: Json, course: Course, assignment: str) -> None:
     except DeclarationError as error:
         raise CourseError(str(error)) from error
     prose.head(notebook, prose.banner(course.root, rules.subject), key)
+
+
+def _refuse_own_public_declarations(notebook: Json, catalogue: Catalogue) -> None:
+    """An exam that began as a copy of one of the package's assignments would carry its new references."""
+    for task in dict.fromkeys(task for task, _, _ in graded_checks(notebook)):
+        for bundle in catalogue.bundles(task):
+            if bundle.is_public and bundle not in registry.packaged().bundles(task):
+                raise CourseError(
+                    f"es un examen, y {bundle.entry} dice PUBLIC = True: el alumnado recibiría tus "
+                    "referencias y tus pistas. Quita esa línea."
+                )
 
 
 def _refuse_repeated_calculations(notebook: Json) -> None:
