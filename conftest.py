@@ -1,9 +1,20 @@
+import gc
+import os
+
 from hypothesis import settings
 from xdist.scheduler import LoadFileScheduling
 
 # The same few examples on every run and machine, however busy it is.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=20, database=None)
 settings.load_profile("seeded")
+# Each core has a worker already, and BLAS's idle threads spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    """No collection of garbage need go through the thousands of tests, and all that they import."""
+    gc.collect()
+    gc.freeze()
 
 
 def pytest_xdist_make_scheduler(config, log):

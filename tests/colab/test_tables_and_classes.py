@@ -28,4 +28,4 @@ def test_the_same_answers_pass_and_fail(tmp_path):
         assert passed.count(f"✓ {name}: correcto.") == (2 if name in ("medias", "Dual", "pendiente") else 3)
     assert "? pendiente: no se puede comprobar aquí." in passed
     assert failed.count("Cambiando solo lo señalado") == 2
-    assert "2   Gijón     3.0         4" in failed and "(a * b).derivada    # ← paso 5" in failed
+    assert "2   Gijón     3.0         4" in failed and "(a * b).derivada    # ← paso 8" in failed

@@ -71,6 +71,7 @@ def test_grades_are_identical_also_after_upgrading_and_grading_again(name, grade
 
 def test_a_file_that_is_no_longer_handed_out_is_named_and_a_student_keeps_her_work(tmp_path):
     office = unpacked("format2", tmp_path)
+    rule(office.course, "curso", tareas=[XOR, OWN])
     assert f'bajo [tareas.{OWN}], archivos = ["apuntes.pdf", "esperado.txt", "serie_1.csv"]' in office.run(
         "build", status=1
     )
