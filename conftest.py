@@ -1,4 +1,3 @@
-import gc
 import os
 
 from hypothesis import settings
@@ -9,12 +8,6 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 # Each core has a worker already, and BLAS's idle threads spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def pytest_collection_finish():
-    """No collection of garbage need go through the thousands of tests, and all that they import."""
-    gc.collect()
-    gc.freeze()
 
 
 def pytest_xdist_make_scheduler(config, log):
