@@ -6,8 +6,13 @@ from xdist.scheduler import LoadFileScheduling
 # The same few examples on every run and machine, however busy it is.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=20, database=None)
 settings.load_profile("seeded")
-# Each core has a worker already, and BLAS's idle threads spin.
+# Every core has a worker already, and BLAS's idle threads spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_xdist_auto_num_workers(config):
+    """One more than the cores, since many tests wait for a server or a browser."""
+    return (os.cpu_count() or 1) + 1
 
 
 def pytest_xdist_make_scheduler(config, log):

@@ -14,6 +14,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import material
+from nnetcourse.grading.handout import proof
 from tests.grading.helpers import needs_isolation, submit
 from tests.handout.helpers import OWN, all_given, append, edit, given, notebook, rule, solution_of, text
 from tests.office.helpers import XOR, written
@@ -253,7 +254,10 @@ def test_on_a_hub_the_advice_is_to_release(course, monkeypatch):
     assert "Release en Formgrader" in str(build(course)).splitlines()[-1]
 
 
-def test_a_renamed_course_without_the_comparisons_names_neither_the_old_one_nor_its_slides(tmp_path):
+def test_a_renamed_course_without_the_comparisons_names_neither_the_old_one_nor_its_slides(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(proof, "faults", lambda *_: [])  # only the text is in question, and proving is slow
     course = init(tmp_path / "curso").course
     rule(course, "curso", nombre="Aprendizaje profundo", comparaciones=False)
     folder = build(course).folder
