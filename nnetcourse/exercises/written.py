@@ -115,7 +115,9 @@ def _module(above: Sequence[str], name: str, regions: list[str], title: str, ear
     wanted = {name}.union(*(_names(statement)[1] for body in bodies for statement in body)) - {"rng"}
     needed = needed_for(wanted, above)
     if not any(name in _names(statement)[0] for statement in needed):
-        raise DeclarationError(f"Ninguna celda anterior a sus casos define «{name}».")
+        raise DeclarationError(
+            f"Ninguna celda anterior a sus casos define «{name}». La solución y los casos van en dos celdas."
+        )
     helpers = _needed(
         [each for body in cases for each in body], set().union(*(_names(o)[1] for o in options))
     )

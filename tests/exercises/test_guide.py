@@ -7,6 +7,7 @@ import pytest
 from nbclient import NotebookClient
 from nbformat import reads
 
+from nnetcourse.demo.sample_class import answered
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.init import init
@@ -225,3 +226,13 @@ def test_a_property_reaches_the_reference_of_its_base_and_two_checks_share_their
     submit(course, "ana", work, TAREA)
     Office(course, tmp_path).run("grade", TAREA)
     assert points(course, "ana")[-3:] == [0, 1, 1.5]
+
+
+@needs_isolation
+def test_a_figure_in_another_answers_cell_waits_for_a_person(course, tmp_path):
+    course = copied(course, tmp_path)
+    for student, more in {"ana": "\nplt.plot([1, 2])", "bruno": ""}.items():
+        blank = json.loads(course.release(TAREA).read_bytes())
+        submit(course, student, answered(blank, {"recorrido": CLASS["ana"]["recorrido"] + more}), TAREA)
+    Office(course, tmp_path).run("grade", TAREA)
+    assert [points(course, student) for student in CLASS] == [[2, 0, 0, None], [2, 0, 0, 0]]

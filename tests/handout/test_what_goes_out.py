@@ -207,8 +207,23 @@ def test_the_instructors_own_result_and_what_only_a_hidden_comment_names_stay(co
         statement,
         ["### BEGIN SOLUTION\nnp.savetxt('resultados.txt', [1])\n### END SOLUTION"],
     )
+    append(course.source(OWN), ["# open('examen.txt')"], f"## Fin <!-- {MARK.decode()} -->")
     assert set(names) <= set(build(course).kept)
     assert MARK not in all_given(course)
+
+
+def test_a_module_that_answers_an_exercise_does_not_go_for_being_named(course):
+    written(course.source(OWN).with_name("mia.py"), "def error_absoluto(t, y):\n    return abs(t - y).mean()")
+    append(course.source(OWN), "## Fin\n\nComo en mia.py.")
+    with pytest.raises(CourseError, match="py define «error_absoluto»"):
+        build(course)
+
+
+def test_data_that_reaches_students_inside_the_cases_is_named(course):
+    written(course.source(OWN).with_name("notas.txt"), "1 2 3")
+    cases = "\n### BEGIN CASES\nerror_absoluto(np.loadtxt('notas.txt'), 4 * rng.random(3))\n### END CASES"
+    edit(course.source(OWN), '"error_absoluto")', f'"error_absoluto"){cases}')
+    assert len([text for text in build(course).warnings if "notas.txt" in text]) == 1
 
 
 def test_an_emptied_policy_hands_nothing_out(course):

@@ -98,13 +98,17 @@ class WrittenParts:
         return not placed.slot or cell.gist != placed.slot.cell.gist
 
     def _stray_figures(self) -> list[Placed]:
-        """The added cells that draw, and are next to no answer."""
-        answers = [placed for placed in self._notebook if placed.role in ("solution", "written")]
-        taken = self._work(answers)
+        """The student's cells that draw, but for those of another answer in code that a person marks."""
+        marked = [
+            placed for placed in self._notebook if placed.role == "written" and placed.cell.kind == "code"
+        ]
+        taken = self._work(marked)
         return [
             placed
             for placed in self._notebook
-            if _is_added(placed) and self._has_own_code(placed) and placed not in taken
+            if (_is_added(placed) or placed.role == "solution")
+            and self._has_own_code(placed)
+            and placed not in taken
             if any(exhibit.picture for exhibit in self._outputs(placed))
         ]
 

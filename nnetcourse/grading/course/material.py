@@ -18,7 +18,7 @@ from nnetcourse.notebook.cells import Cell, is_notebook
 from nnetcourse.notebook.editions import NEW_FOLDER
 from nnetcourse.spanish import joined
 
-_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 #: Code in any of its suffixes, and editors' backups and locks.
 _NOT_DATA = re.compile(
     r"\.(?:py[cwx]?|r|rmd|qmd|m|jl|c|cpp|java|js|sh|bak|old|orig|swp|tmp)(?:\.[^/]*)?$|[~#]$|(?:^|/)~\$",
@@ -102,7 +102,8 @@ def asked_for(
 
 
 def _visible(cell: Cell) -> str:
-    return cell.source if cell.kind == "code" else _HTML_COMMENT.sub("", cell.source)
+    """Code that is commented out asks for nothing."""
+    return _COMMENT.sub("", cell.source) if cell.kind == "code" else cell.source
 
 
 def _listed(entry: str, folder: Path, files: dict[str, Path]) -> list[str]:

@@ -20,7 +20,7 @@ from nnetcourse.grading.course import gradebook, material, policy
 from nnetcourse.grading.course.config import CODE_STUB, MASTER_EXPORTER, TEXT_STUB
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.handout import doubts, leaks, masters, prose
-from nnetcourse.notebook import cells
+from nnetcourse.notebook import calls, cells
 from nnetcourse.notebook.cells import Cell, Json
 
 
@@ -69,6 +69,7 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
             notebooks = {path.name: prose.read(draft / path.name) for path in paths}
             originals = [cell for path in paths for cell in cells.of(masters.read(path))]
             files = _files(paths[0].parent, notebooks, originals, rules.of(assignment).files, config)
+            _refuse(_answering_modules(files, rules.of(assignment).files, originals))
             _refuse(leaks.report(notebooks | files, leaks.secrets(course, assignment, paths)))
         except CourseError as error:
             raise CourseError(f"No se pudo generar «{assignment}»: {error}") from error
@@ -133,6 +134,19 @@ def _files(
         for name, path in material.asked_for(folder, content, listed, originals).items()
         if not any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignored)
     }
+
+
+def _answering_modules(files: Mapping[str, bytes], listed: list[str], originals: list[Cell]) -> list[str]:
+    """A sentence for each module that would go out unlisted, and defines what a check asks for."""
+    asked = {name for cell in originals if cell.points for _, name in calls.named(cell.source, "comprobar")}
+    problems = []
+    for name in (name for name in files if name.endswith(".py") and name not in listed):
+        if defined := sorted(asked & Cell("code", files[name].decode(errors="replace")).functions):
+            problems.append(
+                f"{name} define «{defined[0]}», que es lo que se pide, y el cuaderno lo nombra o lo importa. "
+                "Si el alumnado debe tenerlo, ponlo en «archivos», en curso.toml."
+            )
+    return problems
 
 
 def with_markers(notebook: Json) -> bytes:

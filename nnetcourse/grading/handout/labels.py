@@ -32,6 +32,8 @@ def labelled(master: Json, released: Sequence[Cell] = ()) -> Json:
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             cell["source"] = without_cases(cell["source"])
+        elif "BEGIN " not in cell["source"]:  # a marker may be in a comment
+            cell["source"] = prose.uncommented(cell["source"])
     _Labeller(notebook, released).run()
     return notebook
 

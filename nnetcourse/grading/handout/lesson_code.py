@@ -30,6 +30,8 @@ def clear(notebook: Json) -> None:
         is_code, before = cell["cell_type"] == "code", cell["source"]
         stub = "\n".join(rf"\1{line}" for line in (CODE_STUB if is_code else TEXT_STUB).split("\n"))
         cell["source"] = _SOLUTION.sub(stub, without_cases(before) if is_code else before)
+        if not is_code:
+            cell["source"] = prose.uncommented(cell["source"])
         may_show_one = calls.find(before, "comprobar") or "??" in before or "getsource" in before
         if is_code and (cell["source"] != before or (has_solutions and may_show_one)):
             cell |= {"outputs": [], "execution_count": None}

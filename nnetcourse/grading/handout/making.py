@@ -77,6 +77,11 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
                 warnings.append(f"«{cell.grade_id}» no tiene prueba, y se puntúa a mano.")
         warnings += _weaknesses(course.catalogue(name), prose.code(notebook), course.seed(name))
         warnings += masters.update_text(notebook, course, name)
+    if data := _private_data(course, name, code):
+        warnings.append(
+            f"{', '.join(data)} no se reparte, pero los datos que saques de ahí para los casos van en la "
+            "clave, que se puede descodificar."
+        )
     if others := masters.others_with_points(course, name, plan.rules):
         line = material.line_for("tareas", name, others)
         warnings.append(
@@ -88,6 +93,15 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
         warnings=tuple(f"{name}: {warning}" for warning in warnings),
         carried=_carried(course.catalogue(name), code),
     )
+
+
+def _private_data(course: Course, name: str, code: list[str]) -> list[str]:
+    """The files that its private declarations read, and that students do not get."""
+    read = {
+        file for bundle in recording.private_bundles(course.catalogue(name), code) for file in bundle.files
+    }
+    given = material.present(course.release(name).parent)
+    return sorted(file for file in read if not file.endswith(".py") and file not in given)
 
 
 def _weaknesses(catalogue: Catalogue, code: list[str], seed: str) -> list[str]:

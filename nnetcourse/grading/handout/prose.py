@@ -139,3 +139,8 @@ def head(notebook: Json, banner: str, key: str) -> None:
 
 def headless(notebook: Json) -> Json:
     return notebook | {"cells": [cell for cell in notebook["cells"] if Cell.parse(cell).id not in HEAD]}
+
+
+def uncommented(markdown: str) -> str:
+    """Without its HTML comments, which their author takes to be private. Those inside code stay."""
+    return re.sub(r"(?s)(```.*?```|`[^`\n]*`)|<!--(?:(?!<!--).)*?-->", lambda found: found[1] or "", markdown)
