@@ -1,3 +1,4 @@
+import gc
 import os
 
 from hypothesis import settings
@@ -8,11 +9,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 # Every core has a worker already, and BLAS's idle threads spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def pytest_xdist_auto_num_workers(config):
-    """One more than the cores, since many tests wait for a server or a browser."""
-    return (os.cpu_count() or 1) + 1
+# A worker holds thousands of tests and all that they import, which each full collection goes through.
+gc.set_threshold(50_000, 20, 20)
 
 
 def pytest_xdist_make_scheduler(config, log):

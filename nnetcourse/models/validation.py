@@ -5,13 +5,15 @@ import math
 import numbers
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from nnetcourse.arrays import Floats
+
+if TYPE_CHECKING:  # a notebook that has only arrays need not wait for pandas
+    import pandas as pd
 
 
 def whole(name: str, value: object, minimum: int = 0, maximum: float = math.inf) -> int:
@@ -71,8 +73,10 @@ def vector(name: str, values: ArrayLike, length: int, of: str) -> Floats:
     return array
 
 
-def frame(data: object) -> pd.DataFrame:
+def frame(data: object) -> "pd.DataFrame":
     """``data`` as a frame that has rows, and distinct text as column names. A dict of columns will do."""
+    import pandas as pd
+
     if isinstance(data, Mapping):
         columns = {
             name: np.atleast_1d(column) if np.ndim(column) == 0 else column for name, column in data.items()
@@ -92,6 +96,8 @@ def frame(data: object) -> pd.DataFrame:
 
 def holds_numbers(column: "pd.Series[Any]") -> bool:
     """Whether a column is real numbers, be they objects such as ``Decimal``. Truth values are not."""
+    import pandas as pd
+
     if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
         return column.dtype.kind in "iuf"
     known = column.dropna()

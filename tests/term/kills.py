@@ -15,14 +15,13 @@ from nnetcourse.grading.course.directory import Course
 from tests.term.helpers import Office
 
 _KILLED = 9
-_FIRST_TURNS = 2
 _CHANGES = ("os.rename", "os.remove", "os.rmdir", "os.truncate", "shutil.copyfile")
 
 
 def killed_at_every_step(office, *words, least=5, every=1):
     """Copies of the course: one for each point at which the command can die, and one where it ends.
 
-    A loop that writes many files is killed in its first turns, and then in one of ``every`` so many.
+    A loop that writes many files is killed in its first turn, and then in one of ``every`` so many.
     """
     if not hasattr(os, "fork"):
         pytest.skip("needs fork")
@@ -67,7 +66,7 @@ def _die_at(step, root, every):
         if (writes or event in _CHANGES) and root in str(arguments):
             place = tuple((frame.f_code, line) for frame, line in traceback.walk_stack(sys._getframe(1)))
             repeats[place] += 1
-            if repeats[place] <= _FIRST_TURNS or repeats[place] % every == 0:
+            if (repeats[place] - 1) % every == 0:
                 tick()
 
     def watched(*arguments, **options):

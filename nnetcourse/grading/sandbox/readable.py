@@ -29,9 +29,10 @@ def readable_paths(hidden: Iterable[Path]) -> list[Path]:
     wanted += [Path(entry) for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
     wanted += [file.parent for file in packages()]
     roots = {path.resolve() for path in wanted if _exists(path)}
-    secret = [path.resolve() for path in hidden]
+    secret = {path.resolve() for path in hidden}
+    holding = secret | {folder for path in secret for folder in path.parents}
     # A root inside a hidden folder stays: a virtual environment may be kept in the course directory.
-    carved = {path for root in roots for path in _without(root, secret)}
+    carved = {path for root in roots for path in _without(root, secret, holding)}
     return sorted(path for path in carved if carved.isdisjoint(path.parents))
 
 
@@ -48,11 +49,11 @@ def _exists(path: Path) -> bool:
         return False
 
 
-def _without(path: Path, hidden: list[Path]) -> Iterator[Path]:
-    """Landlock can only grant, so a folder with something to hide is granted entry by entry."""
-    if not any(secret.is_relative_to(path) for secret in hidden):
+def _without(path: Path, hidden: set[Path], holding: set[Path]) -> Iterator[Path]:
+    """Landlock can only grant, so a folder ``holding`` something to hide is granted entry by entry."""
+    if path not in holding:
         yield path
     elif path not in hidden and path.is_dir():
         for entry in path.iterdir():
             if not entry.is_symlink():
-                yield from _without(entry, hidden)
+                yield from _without(entry, hidden, holding)
