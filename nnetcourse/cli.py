@@ -134,6 +134,13 @@ def _parser() -> _Parser:
         "metavar": "EJERCICIO",
         "help": "su nombre en el informe: el de la función, pregunta-1, calculo-1",
     }
+    column = {
+        "dest": "columns",
+        "metavar": "QUÉ=TÍTULO",
+        "action": "append",
+        "default": [],
+        "help": 'qué es una columna de la tabla, como en correo="E-mail UV"; puede repetirse',
+    }
     trial = {"action": "store_true", "help": "muestra qué notas cambiarían, sin cambiarlas"}
 
     add = command("lab", _lab, "copia lecciones y tareas a tu carpeta, y abre JupyterLab", course=False)
@@ -174,6 +181,13 @@ def _parser() -> _Parser:
     text = "un CSV o un .xlsx, de Moodle o de tu universidad, con una columna «correo» o «usuario»"
     add("source", metavar="ARCHIVO", nargs="?", type=_path, help=text)
     add("--add", dest="partial", action="store_true", help="no da de baja a quienes faltan en el archivo")
+    add("--column", **column)
+    add("--moodle", action="store_true", help="la trae de Moodle, con sus roles y grupos, sin archivos")
+    text = "es del profesorado, y no va al acta; puede repetirse, o ser «nadie»"
+    add("--staff", metavar="PERSONA", action="append", default=[], help=text)
+    text = "son una sola persona, que se llama como la segunda: sus correos o sus usuarios"
+    add("--join", metavar=("ANTES", "AHORA"), nargs=2, help=text)
+    add("--part", metavar=("UNA", "OTRA"), nargs=2, help="son dos personas distintas")
 
     text = "guarda tu token de Moodle, y enlaza cada tarea con la suya"
     add = command("moodle", _calls("moodle"), text, task=False)
@@ -251,6 +265,7 @@ def _parser() -> _Parser:
     add("student", metavar="ESTUDIANTE", nargs="?", help="su correo o su usuario; si se omite, la página")
     text = "importa la hoja de --to, o un CSV o .xlsx con «correo», «usuario» o «DNI», y «nota» o «puntos»"
     add("--from", dest="source", metavar="ARCHIVO", type=_path, help=text)
+    add("--column", **column)
     text = "escribe las respuestas en un .xlsx, para puntuarlas fuera y traerlas con --from"
     add("--to", dest="target", metavar="ARCHIVO", type=_path, help=text)
     add("value", metavar="NOTA", nargs="?", type=_number, help="de 0 a 10; con --exercise, sus puntos")

@@ -1,5 +1,6 @@
 """``nnetcourse mark``."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from nnetcourse.errors import CourseError
@@ -23,15 +24,18 @@ def mark(
     clear: bool = False,
     source: Path | None = None,
     target: Path | None = None,
+    columns: Sequence[str] = (),
 ) -> Settled[str] | str:
     """Give one answer its points, as Formgrader does; or, with no ``exercise``, the hand-in its grade.
 
     Such a grade is final: no late penalty applies. Without a new ``comment``, the last one stays.
     """
+    if columns and not source:
+        raise CourseError("--column nombra una columna del archivo de --from, que falta.")
     if student is None:
         if exercise or comment is not None or clear:
             raise CourseError("Falta el estudiante: su correo o su usuario.")
-        return _everyone(course, assignment, source, target)
+        return _everyone(course, assignment, source, target, columns)
     if source or target:
         raise CourseError("Un archivo lleva a toda la clase: quita el estudiante.")
     if (value is None) != clear:
@@ -58,23 +62,25 @@ def mark(
 
 
 def _everyone(
-    course: Course, assignment: str, source: Path | None, target: Path | None
+    course: Course, assignment: str, source: Path | None, target: Path | None, columns: Sequence[str]
 ) -> Settled[str] | str:
     """The marking page, or a spreadsheet on its way out or in."""
     from nnetcourse.grading.web import launch, sheet
 
     if source and target:
         raise CourseError("Usa --from o --to, pero no los dos.")
+    if source and sheet.is_ours(source):
+        return sheet.take_back(course, assignment, source)
     if source:
-        return (sheet.take_back if sheet.is_ours(source) else _imported)(course, assignment, source)
+        return _imported(course, assignment, source, columns)
     return sheet.write(course, assignment, target) if target else launch.open_page(course, assignment)
 
 
-def _imported(course: Course, assignment: str, source: Path) -> Settled[str]:
+def _imported(course: Course, assignment: str, source: Path, columns: Sequence[str]) -> Settled[str]:
     """Whole grades from a table, all or none."""
     if assignment in policy.load(course).outside:
         with opened(course, "mark") as term:
-            table = mark_sheets.read(source, term.roster, term.policy.of(assignment).out_of)
+            table = mark_sheets.read(source, term.roster, term.policy.of(assignment).out_of, columns)
             grades = [
                 WholeGrade(assignment=assignment, student=id, grade=grade, comment=comment or "")
                 for id, (grade, comment) in table.marks.items()
@@ -89,7 +95,7 @@ def _imported(course: Course, assignment: str, source: Path) -> Settled[str]:
             return outside.decide(term, grades, f"{table}{warning}")
     with opened(course, "mark", assignment) as term:
         standings = Standings(term, assignment)
-        table, events = mark_sheets.read(source, term.roster, standings.maximum), []
+        table, events = mark_sheets.read(source, term.roster, standings.maximum, columns), []
         for named, (grade, comment) in table.marks.items():
             id = standings.id_of(named)
             if grade is None and id in standings.submitters:

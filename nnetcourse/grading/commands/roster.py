@@ -1,5 +1,6 @@
 """``nnetcourse roster``."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from nnetcourse.grading.course.directory import Course
@@ -11,7 +12,17 @@ from nnetcourse.grading.results.members import Classmate, members
 from nnetcourse.spanish import counted, listed
 
 
-def roster(course: Course, source: Path | None = None, partial: bool = False) -> Settled[str]:
+def roster(
+    course: Course,
+    source: Path | None = None,
+    partial: bool = False,
+    *,
+    columns: Sequence[str] = (),
+    moodle: bool = False,
+    staff: Sequence[str] = (),
+    join: Sequence[str] | None = None,
+    part: Sequence[str] | None = None,
+) -> Settled[str]:
     """Import the class list, all or nothing; or show it."""
     if not source:
         with opened(course, "roster") as term:

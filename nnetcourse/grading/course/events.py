@@ -45,6 +45,30 @@ class Registration(Event):
     document: str = ""
     group: str = ""
     withdrawn: bool = False
+    #: Withdrawn only because a list lacked them, so that a list that has them brings them back.
+    missing: bool = False
+    #: It is ``unknown`` after a list that has the staff too, and does not say who they are.
+    role: Literal["student", "staff", "unknown"] = "student"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sameness(Event):
+    """Whether this student and the ``other`` are one person, who is then known as the ``other``."""
+
+    kind: Literal["sameness"] = "sameness"
+    other: str
+    same: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Renaming(Event):
+    """From here on, all earlier events read as if they had always had the new names."""
+
+    kind: Literal["renaming"] = "renaming"
+    #: Parts are those of its assignment.
+    what: Literal["assignment", "part", "group"]
+    #: By old name. They all change at once, so two may swap.
+    names: dict[str, str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -256,7 +280,7 @@ class Announced(Event):
 Decision = (
     Enrolment | Deadline | Delay | Worth | Acceptance | Mark | Bonus | Remark | WholeGrade | Flag | Rules
 )
-OfClass = Registration | GroupDeadline
+OfClass = Registration | GroupDeadline | Sameness | Renaming
 OfMoodle = MoodleDeadline | MoodleLink | Sent
 AnyEvent = Annotated[
     Decision | RubricItem | OfClass | OfMoodle | HandIn | Withdrawal | Filed | Announced,

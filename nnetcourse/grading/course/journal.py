@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import stored
-from nnetcourse.grading.course.events import Announced, AnyEvent, Event
+from nnetcourse.grading.course import renaming, stored
+from nnetcourse.grading.course.events import Announced, AnyEvent, Event, Renaming
 
 E = TypeVar("E", bound=Event)
 _LINE = list[AnyEvent]
@@ -33,6 +33,8 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.events: list[Event] = []
+        #: It grows whenever events that had been read change. Whoever follows them must then start again.
+        self.revision = 0
         #: By assignment and student, the positions of their events.
         self._places: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         #: The bytes and lines read so far, and whether an editor has dropped the last line's end.
@@ -70,11 +72,23 @@ class Journal:
 
     def _take(self, events: list[Event], line: bytes) -> None:
         for event in events:
-            for student in ("", *event.grades) if isinstance(event, Announced) else (event.student,):
-                self._places[event.assignment][student].append(len(self.events))
-            self.events.append(event)
+            if isinstance(event, Renaming):
+                self._restart([renaming.applied(event, earlier) for earlier in self.events])
+            self._append(event)
         self._size, self._lines = self._size + len(line), self._lines + 1
         self._unended = not line.endswith(b"\n")
+
+    def _restart(self, events: list[Event]) -> None:
+        self.revision += 1
+        self.events = []
+        self._places.clear()
+        for event in events:
+            self._append(event)
+
+    def _append(self, event: Event) -> None:
+        for student in ("", *event.grades) if isinstance(event, Announced) else (event.student,):
+            self._places[event.assignment][student].append(len(self.events))
+        self.events.append(event)
 
     def assignments(self) -> list[str]:
         return [name for name, students in self._places.items() if name and students]

@@ -48,7 +48,7 @@ class Term:
         self.course, self.command, self.policy = course, command, policy.load(course)
         self.journal = Journal(course.journal_file)
         self.released = cache(lambda assignment: released.read(course, self.gradebook, assignment))
-        self._roster = Roster()
+        self._roster, self._revision = Roster(), 0
         #: The events that this command has stored.
         self.added: list[Event] = []
 
@@ -71,6 +71,8 @@ class Term:
 
     @property
     def roster(self) -> Roster:
+        if self._revision != self.journal.revision:
+            self._roster, self._revision = Roster(), self.journal.revision
         return self._roster.follow(self.journal)
 
     def add(self, events: Iterable[Event], via: str = "") -> None:

@@ -1,6 +1,7 @@
 """A table of marks given elsewhere."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -36,7 +37,7 @@ class MarkSheet:
         return "\n".join([summary, *(f"Aviso: {warning}" for warning in self.warnings)])
 
 
-def read(path: Path, roster: Roster, out_of: float | None) -> MarkSheet:
+def read(path: Path, roster: Roster, out_of: float | None, columns: Sequence[str] = ()) -> MarkSheet:
     """``nota`` is out of 10, and ``puntos`` of ``out_of``. An empty cell says nothing."""
     rows = tables.records(path, _TITLES, {"email", "login", "dni", "document"}, {"grade", "points"})
     if not rows:
