@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from nnetcourse import __version__
-from nnetcourse.console import say
+from nnetcourse.console import assuming_yes, say
 from nnetcourse.errors import CourseError
 
 Arguments = argparse.Namespace
@@ -101,7 +101,11 @@ def _calls(name: str, module: str = "") -> Callable[[Arguments], object]:
     def run(args: Arguments) -> object:
         function = getattr(import_module(module or f"nnetcourse.grading.commands.{name}"), name)
         return function(
-            **{key: value for key, value in vars(args).items() if key not in ("run", "parser", "extra")}
+            **{
+                key: value
+                for key, value in vars(args).items()
+                if key not in ("run", "parser", "extra", "yes")
+            }
         )
 
     return run
@@ -124,6 +128,7 @@ def _parser() -> _Parser:
         sub.set_defaults(run=run, parser=sub)
         if course:
             sub.add_argument("--course", metavar="DIR", default=".", help="el curso (por omisión, aquí)")
+            sub.add_argument("--yes", action="store_true", help="no pide confirmación")
         if course and task:
             sub.add_argument("assignment", metavar="TAREA", help="por ejemplo, tarea1_perceptron")
         return sub.add_argument
@@ -173,6 +178,11 @@ def _parser() -> _Parser:
 
     add = command("new", _calls("new"), "crea una tarea tuya que ya funciona, para que la edites", task=False)
     add("assignment", metavar="TAREA", help="un nombre que el curso no tenga, como tarea5_relu")
+
+    add = command("rename", _calls("rename"), "cambia el nombre de una tarea, con sus entregas y sus notas")
+    add("name", metavar="NOMBRE", help="el nuevo; o el que ya le has dado, si sus notas no la han seguido")
+    command("drop", _calls("drop"), "confirma que has quitado una tarea, y que sus notas no deben contar")
+
     text = "comprueba el curso, y escribe en reparto/ lo que recibe el alumnado"
     command("build", _calls("build"), text, task=False)
 
@@ -219,7 +229,6 @@ def _parser() -> _Parser:
     add("assignment", metavar="TAREA", nargs="?", help="si se omite, la hoja con todas, y el acta")
     add("--worksheet", **sheet)
     add("--moodle", action="store_true", help="envía a Moodle las notas y los comentarios, sin archivos")
-    add("--yes", action="store_true", help="con --moodle, no pide confirmación")
     add("--overwrite", action="store_true", help="sustituye también las notas cambiadas en Moodle")
 
     add = command("due", _calls("due"), "muestra o fija el plazo de una tarea, o da una prórroga")
@@ -259,7 +268,6 @@ def _parser() -> _Parser:
     add("--all", dest="everyone", action="store_true", help="da sus puntos a todos los que han entregado")
     add("--undo", action="store_true", help="deshace cualquiera de las dos")
     add("--dry-run", **trial)
-    add("--yes", action="store_true", help="no pide confirmación")
 
     add = command("mark", _calls("mark"), "abre la página de puntuar; o pone una nota, o las importa")
     add("student", metavar="ESTUDIANTE", nargs="?", help="su correo o su usuario; si se omite, la página")
@@ -330,6 +338,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if args.run is not _lab:
         # jsonschema, which nbgrader loads, would spend over a second on this optional grammar of IRIs.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    assuming_yes.set(getattr(args, "yes", False))
     try:
         if args.run not in (_lab, _slides) and not find_spec("nnetcourse.grading"):
             raise CourseError(
@@ -356,6 +365,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         say("Interrumpido. Repite la orden para continuar.", sys.stderr)
         return 130
+    finally:
+        assuming_yes.set(False)
     return result if isinstance(result, int) else 0
 
 

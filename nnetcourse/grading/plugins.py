@@ -37,8 +37,7 @@ class MasterExporter(NotebookExporter):
             converter.convert_notebooks = partial(_generate, converter)
 
     def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
-        path = Path(resources["metadata"]["path"], f"{resources['metadata']['name']}.ipynb")
-        labelled = labels.labelled(prose.headless(nb), masters.as_released(path))
+        labelled = labels.labelled(prose.headless(nb))
         return super().from_notebook_node(nbformat.from_dict(labelled), resources, **options)
 
 
@@ -54,8 +53,10 @@ def _generate(converter: Any) -> None:
             with TemporaryDirectory(dir=course.private) as scratch:
                 draft = DraftCourse(course.root, Path(scratch))
                 generation.generate(draft, name, database=False, given=converter.config)
-            with Term(course, "nbgrader generate_assignment").locked():
-                generation.generate(course, name, database=not converter.no_database, given=converter.config)
+            with Term(course, "nbgrader generate_assignment").locked() as term:
+                options = {"database": not converter.no_database, "given": converter.config}
+                for sentence in generation.regenerate(term, name, **options):
+                    converter.log.warning("%s", sentence)
             sent = material.present(course.release(name).parent)
             converter.log.info("Se reparte de «%s»: %s.", name, ", ".join(sent))
             if kept := inventory.kept_in(course.source(name).parent, sent):

@@ -29,7 +29,6 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)?( punto)?(?(1)s?)")
 _DEFINITION = re.compile(
     r"^(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=(?!=)|^from \S+ import (?:\w+ as )?(\w+)", re.MULTILINE
 )
-_NUMBERED = re.compile(r"(?:pregunta|calculo)-\d+")
 _FUNCTION = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 
 
@@ -66,11 +65,6 @@ class Cell:
         points = self.flags.get("points")
         is_graded = self.flags.get("grade") or self.flags.get("task")
         return float(points) if is_graded and isinstance(points, int | float) else 0
-
-    @property
-    def is_numbered(self) -> bool:
-        """Whether its name is only its number among the questions, so that its id says better which it is."""
-        return bool(_NUMBERED.fullmatch(self.grade_id) and self.id and not self.id.startswith("celda-"))
 
     @property
     def is_intact_prose(self) -> bool:

@@ -13,7 +13,7 @@ from pathlib import Path
 from nbformat import v4
 
 from nnetcourse.demo.sample_class import answered
-from nnetcourse.grading.course import policy
+from nnetcourse.grading.course import policy_edits
 from nnetcourse.grading.handout import masters, prose
 from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import dump
@@ -75,7 +75,7 @@ def headings(path):
 
 
 def rule(course, *keys, **values):
-    policy.edit(course, {(*keys, key): value for key, value in values.items()})
+    policy_edits.edit(course, {(*keys, key): value for key, value in values.items()})
 
 
 def notebook(*sources):

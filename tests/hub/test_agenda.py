@@ -18,7 +18,7 @@ from nnetcourse import workspace
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.due import due
 from nnetcourse.grading.commands.roster import roster
-from nnetcourse.grading.course import policy
+from nnetcourse.grading.course import policy_edits
 from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.handout import kit
@@ -127,7 +127,7 @@ def test_the_time_shown_is_the_time_graded(hub, versions):
 
 
 def test_lateness_is_told_with_its_cost_unless_that_work_came_in_time(hub):
-    policy.edit(hub.course, {("retraso", "por_dia"): 15, ("retraso", "max_dias"): 3})
+    policy_edits.edit(hub.course, {("retraso", "por_dia"): 15, ("retraso", "max_dias"): 3})
     hub.write()
     receipt = hub.mailbox.send(XOR)
     (receipt.folder / ".llegada.txt").write_text(ago(days=9))
@@ -144,7 +144,7 @@ def test_lateness_is_told_with_its_cost_unless_that_work_came_in_time(hub):
 
 def test_an_extension_in_the_policy_file_reaches_only_its_student_and_decides_nothing(hub):
     due(hub.course, XOR, "2099-01-10")
-    policy.edit(hub.course, {("tareas", XOR, "prorrogas", "luis"): datetime(2099, 2, 3, 4, 5)})
+    policy_edits.edit(hub.course, {("tareas", XOR, "prorrogas", "luis"): datetime(2099, 2, 3, 4, 5)})
     journal = hub.course.journal_file.read_bytes()
     dues = [hub.task(login).due.isoformat() for login in ("ana", "luis")]
     assert dues == ["2099-01-10T23:59:00+01:00", "2099-02-03T04:05:00+01:00"]
@@ -158,7 +158,7 @@ def test_a_groups_deadline_and_the_assignments_own_rule_are_shown(hub):
     roster(hub.course, people)
     due(hub.course, XOR, "2099-01-10")
     due(hub.course, XOR, "2099-01-12", groups=["B"])
-    policy.edit(hub.course, {("tareas", XOR, "retraso", "por_dia"): 25})
+    policy_edits.edit(hub.course, {("tareas", XOR, "retraso", "por_dia"): 25})
     assert [hub.task(login).due.day for login in ("ana", "luis")] == [10, 12]
     assert "25 % por día" in str(hub.task().terms.late)
 
@@ -186,11 +186,11 @@ def test_without_a_notice_no_deadline_is_made_up_and_handing_in_works(hub):
 
 
 def test_an_assignment_is_not_released_before_its_date(hub):
-    policy.edit(hub.course, {("tareas", PLAIN, "desde"): datetime(2099, 3, 2, 9)})
+    policy_edits.edit(hub.course, {("tareas", PLAIN, "desde"): datetime(2099, 3, 2, 9)})
     with pytest.raises(ExchangeError, match="hasta el lunes, 2 de marzo de 2099, 09:00"):
         hub.press(Release, PLAIN)
     assert hub.places.released() == [XOR]
-    policy.edit(hub.course, {("tareas", PLAIN, "desde"): datetime(2020, 3, 2, 9)})
+    policy_edits.edit(hub.course, {("tareas", PLAIN, "desde"): datetime(2020, 3, 2, 9)})
     hub.press(Release, PLAIN)
     assert hub.places.released() == [PLAIN, XOR]
 

@@ -11,7 +11,7 @@ from nnetcourse.grading.commands.collect import collect
 from nnetcourse.grading.commands.due import due
 from nnetcourse.grading.commands.export import export
 from nnetcourse.grading.commands.late import late
-from nnetcourse.grading.course import policy
+from nnetcourse.grading.course import policy_edits
 from nnetcourse.grading.course.gradebook import stock
 from tests.office.helpers import (
     ANA,
@@ -76,7 +76,7 @@ def test_a_mark_entered_in_formgrader_reaches_every_output(course, tmp_path):
 
 
 def test_two_assignments_and_two_namesakes_end_in_one_right_row_each(course, tmp_path):
-    policy.edit(course, {("tareas", XOR, "peso"): 1, ("tareas", PERCEPTRON, "peso"): 3})
+    policy_edits.edit(course, {("tareas", XOR, "peso"): 1, ("tareas", PERCEPTRON, "peso"): 3})
     name = "María García Ejemplo"
     first = [(101, name, ANA), (102, name, EVA), (103, "Luis Ejemplo", LUIS)]
     second = [(101, "Luis Ejemplo", LUIS, "-"), (102, name, ANA.upper()), (207, name, EVA)]
@@ -120,7 +120,7 @@ def test_an_unidentified_submission_gives_no_one_a_zero(course, tmp_path):
 
 
 def test_a_login_and_an_address_give_no_zero_until_they_are_known_to_be_one_person(course, tmp_path):
-    policy.edit(course, {("tareas", XOR, "peso"): 1})
+    policy_edits.edit(course, {("tareas", XOR, "peso"): 1})
     collect(course, XOR, written(tmp_path / "clase" / "amunoz" / "t.ipynb", "").parents[1])
     pretend_graded(course, XOR, {"amunoz": 1})
     graded_class(course, tmp_path, {ANA: 0.5}, CLASS[:1], PERCEPTRON)

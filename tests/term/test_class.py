@@ -2,7 +2,7 @@
 
 import pytest
 
-from nnetcourse.grading.course import policy
+from nnetcourse.grading.course import policy_edits
 from nnetcourse.grading.results.changes import opened
 from nnetcourse.grading.results.members import members
 from tests.office.helpers import ANA, CLASS, EVA, LUIS, XOR, graded_class, marks_of, written
@@ -105,7 +105,9 @@ def test_a_list_joins_a_login_to_its_address(office):
 @pytest.fixture
 def exam(office):
     roster(office)
-    policy.edit(office.course, {("tareas", "examen", "externa"): True, ("tareas", "examen", "maximo"): 40})
+    policy_edits.edit(
+        office.course, {("tareas", "examen", "externa"): True, ("tareas", "examen", "maximo"): 40}
+    )
 
     def load(content, status=0):
         said = office.run(

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnetcourse.grading.commands.init import init
-from nnetcourse.grading.course import outline, policy
+from nnetcourse.grading.course import outline, policy, policy_edits
 from nnetcourse.grading.course.roster import Student
 from nnetcourse.grading.results.final_grade import Component, Scheme
 from nnetcourse.grading.results.standings import Standing
@@ -87,7 +87,7 @@ def test_a_term_with_an_exam_a_resit_a_withdrawal_and_a_missed_minimum(office):
     assert header[2:5] == ("examen", XOR, "examen_julio")
     assert {row[1]: row[5] for row in rows} == {ANA: 9, LUIS: 4.9, EVA: 4.95, ZOE: None, NOA: "No presentado"}
 
-    policy.edit(office.course, {("acta", "tope"): 4, ("acta", "presentado"): ["examen"]})
+    policy_edits.edit(office.course, {("acta", "tope"): 4, ("acta", "presentado"): ["examen"]})
     office.run("mark", "examen", ANA, "--clear")
     office.run("mark", "examen_julio", EVA, "--clear")
     office.run("mark", "examen", EVA, "--clear")

@@ -12,6 +12,7 @@ from nnetcourse.grading.autograde import corrections, outcomes, submission
 from nnetcourse.grading.autograde.blueprint import Blueprint
 from nnetcourse.grading.autograde.calculations import Authors
 from nnetcourse.grading.autograde.corrections import Correction
+from nnetcourse.grading.autograde.earlier import Origin
 from nnetcourse.grading.autograde.repair import repair
 from nnetcourse.grading.autograde.run import NotebookRun
 from nnetcourse.grading.course import works
@@ -74,6 +75,7 @@ class Autograder:
             hand_in.files,
             hand_in.work,
             self.blueprint.version_for(hand_in.student),
+            layout=self.blueprint.layouts[-1].digest,
         )
         try:
             graded = self._grade(works.kept(self.blueprint.course, hand_in.files), record)
@@ -124,11 +126,18 @@ class Autograder:
         blueprint, results, notebooks, pictures = self.blueprint, [], {}, []
         found, repairs = submission.read(folder, blueprint)
         authors = Authors(blueprint.names.get(record.student, ()), blueprint.names)
+        origin = Origin(blueprint.layouts, (own.cells for own in found.values()))
         for released in blueprint.notebooks:
             if not (own := found.get(released.name)):
+                if any(
+                    slot.role in GRADED and slot.key not in origin.new(released) for slot in released.slots
+                ):
+                    repairs.append(f"Falta «{released.name}.ipynb», que puntúa 0.")
                 results += [outcomes.of_missing(slot) for slot in released.slots if slot.role in GRADED]
                 continue
-            notebook, mended = repair(own.cells, released.slots, released.part_names)
+            notebook, mended = repair(
+                origin.cells(own.cells, released), released.slots, released.part_names, origin.new(released)
+            )
             with closing(
                 Session(self.launcher, own.files | blueprint.files, blueprint.cell_seconds)
             ) as session:
@@ -142,9 +151,18 @@ class Autograder:
                 for name, path in own.files.items()
                 if name.suffix.lower() in (".png", ".jpg", ".jpeg") and len(name.parts) == 1
             ]
-        return Autograded(
-            replace(record, repairs=tuple(repairs), cells=tuple(results)), notebooks, tuple(pictures)
-        )
+        never_given = {key for released in blueprint.notebooks for key in origin.never_given(released)}
+        cells = tuple(_unasked(result) if result.cell in never_given else result for result in results)
+        return Autograded(replace(record, repairs=tuple(repairs), cells=cells), notebooks, tuple(pictures))
+
+
+def _unasked(result: CellResult) -> CellResult:
+    """That of a part that the student's notebook did not have. It counts only if they have done it anyway."""
+    if result.points or (result.source.strip() and result.kind == "written" and result.verdict == "answered"):
+        return result
+    return CellResult(
+        result.cell, result.kind, result.title, 0, result.maximum, "not_attempted", was_given=False
+    )
 
 
 def _best(result: CellResult) -> float:

@@ -14,8 +14,9 @@ from nnetcourse.exercises.keys import recording
 from nnetcourse.files import hash_files
 from nnetcourse.grading.autograde import editions
 from nnetcourse.grading.autograde.editions import Edition
-from nnetcourse.grading.course import material, policy
+from nnetcourse.grading.course import layouts, material, policy
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.events import Layout
 from nnetcourse.grading.course.released import Released, ReleasedNotebook
 from nnetcourse.grading.sandbox.limits import Limits
 from nnetcourse.notebook import calls
@@ -39,6 +40,8 @@ class Blueprint:
     cell_seconds: float
     #: Changes whenever the same hand-in might earn another mark.
     version: str
+    #: Every release that students may have, ending with this one.
+    layouts: tuple[Layout, ...]
     #: If it has questions on each student's numbers: by student, their name or those of their team.
     names: dict[str, tuple[str, ...]] = field(default_factory=dict)
     #: The assignment's other editions, which an answer that fails is tried with too.
@@ -114,6 +117,7 @@ def load(course: Course, released: Released) -> Blueprint:
         limits=limits,
         cell_seconds=limits.cell_seconds or max([_CELL_SECONDS, *(_CELL_FACTOR * s for s in seconds)]),
         version=hashlib.sha256(json.dumps(ingredients).encode()).hexdigest(),
+        layouts=released.layouts or (layouts.of(released),),
         earlier=earlier,
     )
 

@@ -4,7 +4,7 @@ No code of the student's is dropped or reordered. Each of nbgrader's cells comes
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from nnetcourse.grading.course.released import ReleasedCell
@@ -40,18 +40,28 @@ def _adds_nothing(answer: Cell, stub: Cell) -> bool:
 
 
 def repair(
-    cells: list[Cell], slots: tuple[ReleasedCell, ...], names: Mapping[str, str] | None = None
+    cells: list[Cell],
+    slots: tuple[ReleasedCell, ...],
+    names: Mapping[str, str] | None = None,
+    new: Collection[str] = (),
 ) -> tuple[list[Placed], list[str]]:
     """The notebook to run, and a Spanish sentence for each kind of repair that it needed.
 
-    Those sentences call a cell by its key, unless ``names`` has the name of its part.
+    Those sentences call a cell by its key, unless ``names`` has the name of its part. They do not
+    name the cells that are ``new``, which the student never had.
     """
-    return _Repair(cells, slots, names or {}).run()
+    return _Repair(cells, slots, names or {}, new).run()
 
 
 class _Repair:
-    def __init__(self, cells: list[Cell], slots: tuple[ReleasedCell, ...], names: Mapping[str, str]) -> None:
-        self.slots, self.names = slots, names
+    def __init__(
+        self,
+        cells: list[Cell],
+        slots: tuple[ReleasedCell, ...],
+        names: Mapping[str, str],
+        new: Collection[str],
+    ) -> None:
+        self.slots, self.names, self.new = slots, names, new
         self.notebook = [Placed(cell) for cell in cells]
         #: By a slot's index, the cell that stands for it.
         self.chosen: dict[int, Placed] = {}
@@ -68,11 +78,11 @@ class _Repair:
                 self._insert(index)
         self._delay_tests()
         self._doubt_blank_answers()
-        return self.notebook, [f"{what}: {listed(names, 6)}." for what, names in self.notes.items()]
+        return self.notebook, [f"{what}: {listed(names, 6)}." for what, names in self.notes.items() if names]
 
     def _note(self, what: str, slot: ReleasedCell) -> None:
         name = self.names.get(slot.key, slot.key)
-        if slot.role != "free" and name not in self.notes[what]:
+        if slot.role != "free" and slot.key not in self.new and name not in self.notes[what]:
             self.notes[what].append(name)
 
     def _match(self) -> dict[int, list[Placed]]:
@@ -89,10 +99,7 @@ class _Repair:
                 by_outline[slot.cell.outline].append(index)
         copies, loose = defaultdict(list), []
         for placed in self.notebook:
-            same = by_id.get(placed.cell.id)
-            if placed.cell.is_numbered and same is not None and self.slots[same].cell.is_numbered:
-                copies[same].append(placed)  # it may have been renumbered since it was handed out
-            elif placed.cell.grade_id in by_grade_id:
+            if placed.cell.grade_id in by_grade_id:
                 copies[by_grade_id[placed.cell.grade_id]].append(placed)
             else:
                 loose.append(placed)

@@ -64,7 +64,6 @@ def read(folder: Path, blueprint: Blueprint) -> tuple[dict[str, Submission], lis
         if (unreadable and not sure) or (foreign and not chosen):
             raise Ungradable(" ".join((unreadable + foreign)[:5]))
         if not chosen:
-            repairs.append(f"Falta «{expected.name}», que puntúa 0.")
             continue
         if chosen != expected:
             repairs.append(

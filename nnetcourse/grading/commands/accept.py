@@ -1,6 +1,5 @@
 """``nnetcourse accept``."""
 
-import sys
 
 from nnetcourse import console
 from nnetcourse.errors import CourseError
@@ -24,25 +23,25 @@ def accept(
     previous: bool = False,
     undo: bool = False,
     dry_run: bool = False,
-    yes: bool = False,
 ) -> Settled[str]:
     """Give an exercise's points to ``everyone``, or to the answers that a ``previous`` reference accepted.
 
     On a terminal it shows the effect and asks, with the course unlocked meanwhile.
     """
     answers = _chosen(everyone, previous, undo)
-    if dry_run or (sys.stdin.isatty() and not yes):
+    if dry_run or console.can_ask():
         with opened(course, "accept", assignment) as term:
             decision, summary = _proposal(term, assignment, exercise, answers)
             effect = simulate(term, decision, summary)
         if dry_run:
             return effect
         console.say(effect)
-        if console.ask("¿Lo guardo? [s/N] ").lower() not in ("s", "si", "sí"):
+        if not console.confirm("¿Lo guardo?"):
             raise CourseError("No se ha guardado nada. Para guardar sin preguntar, añade --yes.")
     with opened(course, "accept", assignment) as term:
         decision, summary = _proposal(term, assignment, exercise, answers)
-        term.decide(decision)
+        term.guard = None  # it has been asked already
+        term.add([decision])
         return settle(term, summary)
 
 
@@ -69,7 +68,7 @@ def _proposal(term: Term, assignment: str, exercise: str, answers: Accepted | No
     lines = [acceptance.in_words(part.name, answers)]
     if answers and part.points and not standings.worth[part.cell]:
         lines.append(f"Está anulado, y no contará hasta «nnetcourse void {assignment} {part.name} --undo».")
-    elif marked := _held_by_hand(Standings(term, assignment, decision), part):
+    elif marked := _held_by_hand(Standings(term.supposing(decision), assignment), part):
         lines.append(f"Conservan lo que les pusiste a mano, hasta «mark … --clear»: {listed(marked)}.")
     return decision, "\n".join(lines)
 

@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -55,6 +55,8 @@ class Built:
     new: list[str]
     newly_carried: list[str]
     kept: list[str]
+    #: The grades that it has changed.
+    changes: Sequence[object] = ()
 
     def __str__(self) -> str:
         plan = self.outline
@@ -80,6 +82,8 @@ class Built:
             f"{total}. Archivos que cambian: {len(self.written)}.",
             self._next_step(),
         ]
+        if self.changes:
+            lines += [f"Notas que cambian: {len(self.changes)}.", *map(str, self.changes)]
         return "\n".join(lines)
 
     def _next_step(self) -> str:
@@ -97,9 +101,19 @@ def build(course: Course) -> Built:
         write_config(course.root, course.identity.course_id)
         draft = DraftCourse(course.root, works.scratch(course, "build"))
         try:
-            return _Build(course, draft).run()
+            built = _Build(course, draft).run()
         finally:
             remove_folder(draft.scratch)
+    marked = [name for name in built.generated if course.students(name)]
+    if not marked:
+        return built
+    from nnetcourse.grading.handout import rubrics
+    from nnetcourse.grading.results.changes import opened, settle
+
+    with opened(course, "build") as term:
+        for name in marked:
+            rubrics.take(term, name)
+        return replace(built, changes=settle(term, "").changes)
 
 
 class _Build:
@@ -113,6 +127,8 @@ class _Build:
         self.stale: list[str] = []
         self.unproved: list[str] = []
         self.problems: list[str] = []
+        #: What has become of the parts of the assignments that have hand-ins, a sentence each.
+        self.edits: list[str] = []
 
     def run(self) -> Built:
         self._check_lessons_exist()
@@ -169,7 +185,7 @@ class _Build:
             return
         from nnetcourse.grading.handout import generation
 
-        with gradebook.opened(self.course):  # with its hand-ins, for which nbgrader refuses some changes
+        with gradebook.opened(self.course):  # which brings it up to date
             write_atomically(self.draft.gradebook_file, self.course.gradebook_file.read_bytes())
         for name in self.assignments:
             with self._blaming(name):
@@ -270,14 +286,14 @@ class _Build:
             return
         from nnetcourse.grading.handout import generation
 
-        with Term(self.course, "build").locked():
+        with Term(self.course, "build").locked() as term:
             for name in self.stale:
-                generation.generate(self.course, name)
+                self.edits += generation.regenerate(term, name)
                 if self.draft.draw_file(name).exists():
                     write_atomically(self.course.draw_file(name), self.draft.draw_file(name).read_bytes())
 
     def _last_warnings(self, foreign: list[str]) -> list[str]:
-        warnings = [
+        warnings = self.edits + [
             f"«{name}» ya tiene entregas: corrígelas con esta versión, con «nnetcourse grade {name}»."
             for name in self.unproved
             if self.course.students(name)

@@ -8,7 +8,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.late import described
 from nnetcourse.grading.course import dates, deadlines
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import Deadline, GroupDeadline, MoodleDeadline
+from nnetcourse.grading.course.events import Deadline, Event, GroupDeadline, MoodleDeadline
 from nnetcourse.grading.results.changes import Settled, opened, settle
 from nnetcourse.grading.results.standings import Standings
 
@@ -33,17 +33,19 @@ def due(
             ) from error
         named, ids = [term.roster.group(text) for text in groups], [term.roster.find(t).id for t in students]
         for id in ids:
-            shared = deadlines.shared(term.journal.about(assignment), term.roster[id].groups)
+            shared = term.shared_deadline(assignment, id)
             if moment and (not shared or moment < shared):
                 known = _deadlines(Standings(term, assignment))
                 raise CourseError(f"Una prórroga debe ser posterior al plazo de la tarea. {known}")
         if decided := bool(moment or clear):
-            whose = ids or [""] * (not named)
-            term.decide(
-                *(GroupDeadline(assignment=assignment, group=name, moment=moment) for name in named),
-                *(Deadline(assignment=assignment, student=id, moment=moment) for id in whose),
-            )
-            term.add(MoodleDeadline(assignment=assignment, student=id) for id in whose if clear)
+            whose = ids if ids or named else [""]
+            events: list[Event] = [
+                GroupDeadline(assignment=assignment, group=name, moment=moment) for name in named
+            ]
+            events += [Deadline(assignment=assignment, student=id, moment=moment) for id in whose]
+            if clear:
+                events += [MoodleDeadline(assignment=assignment, student=id) for id in whose]
+            term.add(events)
         return settle(term, _deadlines(Standings(term, assignment)), decided=decided)
 
 
@@ -59,9 +61,13 @@ def _deadlines(standings: Standings) -> str:
             lines[0] += " Es el de Moodle" + (", posterior al que pusiste aquí." if here else ".")
     for one in groups:
         if moment := deadlines.shared(events, [one.group]):
-            whose = " Es el de Moodle, posterior al que pusiste aquí." * (moment != one.moment)
+            whose = "" if moment == one.moment else " Es el de Moodle, posterior al que pusiste aquí."
             lines.append(f"  Plazo de «{one.group}»: {spoken(moment)}.{whose}")
     for student in standings.students():
-        if (own := standings.due(student.id)) and own != deadlines.shared(events, student.groups):
+        own, shared = standings.due(student.id), standings.term.shared_deadline(name, student.id)
+        if own and own != shared:
             lines.append(f"  Prórroga de {student}: {spoken(own)}.")
+        elif shared != deadlines.shared(events, student.groups):
+            kept = spoken(own) if own else "ninguno"
+            lines.append(f"  {student} cambió de grupo con un plazo ya vencido, y conserva el suyo: {kept}.")
     return "\n".join([*lines, described(standings.policy, name)])

@@ -13,6 +13,7 @@ from nnetcourse.grading.intake import folders
 from nnetcourse.grading.moodle.worksheet import Worksheet
 from nnetcourse.grading.results import by_file
 from nnetcourse.grading.results.changes import Settled, opened, settle
+from nnetcourse.grading.results.consent import note_returned
 from nnetcourse.grading.results.finals import Finals
 from nnetcourse.grading.results.publish import output
 from nnetcourse.grading.results.returns import plan
@@ -41,7 +42,6 @@ def export(
     worksheet: Path | None = None,
     *,
     moodle: bool = False,
-    yes: bool = False,
     overwrite: bool = False,
 ) -> Settled[Exported]:
     if (worksheet or moodle) and not assignment:
@@ -49,7 +49,7 @@ def export(
     if moodle and assignment:
         if worksheet:
             raise CourseError("Con --moodle no hace falta la hoja: quita --worksheet.")
-        return _online(course, assignment, yes, overwrite)
+        return _online(course, assignment, overwrite)
     with opened(course, "export", *filter(None, [assignment])) as term:
         return settle(
             term,
@@ -101,10 +101,12 @@ def _files(term: Term, assignment: str, worksheet: Path | None, overwrite: bool)
         )
     files["Comentarios"] = output(course, f"{assignment}_comentarios.zip")
     by_file.write_pages(files["Comentarios"], returns)
+    gone = [one.standing for one in returns.going] if sheet else returns.published.standings
+    note_returned(term, assignment, gone)
     return Exported(summary, files, returns.warnings)
 
 
-def _online(course: Course, assignment: str, yes: bool, overwrite: bool) -> Settled[Exported]:
+def _online(course: Course, assignment: str, overwrite: bool) -> Settled[Exported]:
     from nnetcourse.grading.intake.online import linked
     from nnetcourse.grading.results.by_service import Shipment
 
@@ -127,9 +129,7 @@ def _online(course: Course, assignment: str, yes: bool, overwrite: bool) -> Sett
         return Settled(preview, settled.changes, decided=False)
     console.say(Settled(preview, settled.changes, decided=False))
     if not (
-        yes
-        or console.ask("¿Lo envío a Moodle, que avisará a cada estudiante? [s/N] ").lower()
-        in ("s", "si", "sí")
+        console.assuming_yes.get() or console.confirm("¿Lo envío a Moodle, que avisará a cada estudiante?")
     ):
         raise CourseError("No se ha enviado nada. Para enviar sin preguntar, añade --yes.")
     failures, by_reason = shipment.send(), defaultdict(list)

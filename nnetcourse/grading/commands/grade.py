@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 
 from tqdm import tqdm
 
+from nnetcourse import console
+from nnetcourse.errors import CourseError
 from nnetcourse.files import remove_folder, write_atomically
 from nnetcourse.grading.autograde import blueprint, editions, pool
 from nnetcourse.grading.autograde.autograder import Autograded
@@ -15,7 +17,9 @@ from nnetcourse.grading.autograde.names import is_personal
 from nnetcourse.grading.course import dates, records, works
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.term import lock
+from nnetcourse.grading.handout import rubrics
 from nnetcourse.grading.results.changes import Settled, opened, settle
+from nnetcourse.grading.results.consent import Guard, returned
 from nnetcourse.grading.results.publish import Published, publish
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.grading.sandbox import launcher
@@ -67,6 +71,7 @@ def grade(
         course.private / f"{assignment}.lock", 3, f"Ya hay otra corrección de «{assignment}» en marcha."
     ):
         with opened(course, command, assignment, only=students) as term:
+            rubrics.take(term, assignment)
             standings = Standings(term, assignment)
         plan = blueprint.load(course, standings.released)
         if plan.questions:
@@ -107,12 +112,29 @@ def grade(
 
 
 def _store_all(standings: Standings, plan: blueprint.Blueprint, results: Iterable[Autograded]) -> None:
-    """The edition is remembered once it has graded something: one whose reference hangs must not be."""
+    """With a person to ask, those whose grade has been returned wait until all have been graded."""
+    term, name, held = standings.term, standings.assignment, []
     for position, result in enumerate(results):
-        with standings.term.locked():
-            if position == 0:
+        with term.locked():
+            _require_same_release(standings)
+            if position == 0:  # only now, since an edition whose reference hangs must not be remembered
                 editions.remember(standings.course, plan.catalogue, standings.released)
-            store(standings, result)
+            if console.can_ask() and returned(term, name, result.record.student) is not None:
+                held.append(result)
+            else:
+                store(standings, result)
+    if held:
+        with term.locked():
+            Guard.of(term).require(term, [name], {one.record.student: one.record for one in held})
+            _require_same_release(standings)
+            for result in held:
+                store(standings, result)
+
+
+def _require_same_release(standings: Standings) -> None:
+    name = standings.assignment
+    if standings.term.released(name).layouts[-1].digest != standings.released.layouts[-1].digest:
+        raise CourseError(f"«{name}» ha cambiado mientras se corregía. Repite la orden.")
 
 
 def _undecided(standings: Standings, counts: Counter[str]) -> dict[str, int]:

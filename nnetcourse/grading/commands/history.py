@@ -8,17 +8,20 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import dates, policy, works
 from nnetcourse.grading.course import events as ev
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.renaming import GONE
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.results import acceptance, outside
 from nnetcourse.grading.results.changes import Settled, opened, settle
-from nnetcourse.grading.results.standings import Standings
+from nnetcourse.grading.results.standings import Standings, in_words
 from nnetcourse.spanish import counted, number
+
+_WAYS = {ev.MIGRATION: "migración", ev.PAGE: "página de puntuar", ev.MASTER: "cuaderno de source/"}
 
 
 def history(course: Course, assignment: str | None = None, student: str | None = None) -> Settled[str]:
     """For a student: their own events, the marks given to their team, and what was decided for everyone."""
-    elsewhere = assignment in policy.load(course).outside
-    with opened(course, "history", *filter(None, [assignment] * (not elsewhere))) as term:
+    elsewhere = bool(assignment and outside.is_outside(course, assignment))
+    with opened(course, "history", *([assignment] if assignment and not elsewhere else [])) as term:
         own = team = set(term.roster.students)
         closing = []
         if assignment and student and elsewhere:
@@ -57,12 +60,16 @@ def history(course: Course, assignment: str | None = None, student: str | None =
 
 
 def _source(event: ev.Event) -> str:
-    return f"{event.by} ({event.via})" if event.by else event.via
+    via = _WAYS.get(event.via, event.via)
+    return f"{event.by} ({via})" if event.by else via
 
 
 def _told(term: Term, event: ev.Event) -> Iterator[tuple[str, str]]:
     if isinstance(event, ev.Announced):
-        yield from ((id, f"Nota: {' → '.join(dict.fromkeys(move))}") for id, move in event.grades.items())
+        yield from (
+            (id, f"Nota: {' → '.join(map(in_words, dict.fromkeys(move)))}")
+            for id, move in event.grades.items()
+        )
     elif text := _words(term, event):
         yield event.student, text
 
@@ -95,6 +102,8 @@ def _words(term: Term, event: ev.Event) -> str:
         case ev.Enrolment():
             details = ", ".join(filter(None, (event.name, event.email))) or event.student
             return "Baja en la lista." if event.removed else f"En la lista: {details}."
+        case ev.Registration(role="staff"):
+            return "Es del profesorado."
         case ev.Registration(withdrawn=True):
             return "Baja en la lista de la clase."
         case ev.Registration():
@@ -146,5 +155,19 @@ def _words(term: Term, event: ev.Event) -> str:
         case ev.Flag():
             return f"Se {'pone' if event.raised else 'quita'} la bandera de «{event.notebook}»."
         case ev.Rules():
-            return event.text
+            return event.settings.get("text") or str(policy.Policy.model_validate(event.settings))
+        case ev.Sameness():
+            return f"{'Es' if event.same else 'No es'} la misma persona que {event.other}."
+        case ev.Renaming():
+            return " ".join(_renamed(old, new) for old, new in event.names.items())
+        case ev.Dropping():
+            return "Se quita del curso: sus notas no cuentan."
+        case ev.Returned():
+            return f"Se devuelve la nota: {number(event.grade)}."
+        case ev.Merger():
+            return f"Se une al diario «{event.file}»."
     return ""
+
+
+def _renamed(old: str, new: str) -> str:
+    return f"Se quita «{old}»." if GONE in new else f"«{old}» pasa a llamarse «{new}»."

@@ -11,11 +11,11 @@ from nnetcourse import subject
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
 from nnetcourse.grading import handout
-from nnetcourse.grading.course import gradebook, outline, packaged, policy, released, stored
+from nnetcourse.grading.course import gradebook, outline, packaged, policy, policy_edits, released, stored
 from nnetcourse.grading.course.config import write_config
 from nnetcourse.grading.course.directory import Course, Identity
-from nnetcourse.grading.course.migration import to_own_declarations
-from nnetcourse.grading.course.term import bring_up_to_date
+from nnetcourse.grading.course.migration import to_decisions, to_own_declarations
+from nnetcourse.grading.course.term import Term, bring_up_to_date
 from nnetcourse.grading.handout import generation, workbench, years
 from nnetcourse.grading.handout.upgrade import Upgrade
 from nnetcourse.paths import COURSE
@@ -79,8 +79,10 @@ def init(
     if not is_new:
         _repair(real)
     original = old or real
-    logo = original.root / policy.load(original).subject.logo if old or not is_new else original.root
-    others = [logo] if logo.is_file() else []
+    others = []
+    if old or not is_new:
+        logo = original.root / policy.load(original, to_decisions.rules_alone(original)).subject.logo
+        others += [logo] if logo.is_file() else []
     if not is_new:
         others += [real.identity_file, real.gradebook_file]
     with workbench.bench(original, *others) as course:
@@ -100,8 +102,10 @@ def init(
         for name in stale:
             generation.generate(course, name)
         (workbench.create if is_new else workbench.update)(real, course)
-    for name in () if is_new else stale:
-        generation.generate(real, name)
+    if not is_new:
+        with Term(real, "init").locked() as term:
+            for name in stale:
+                generation.regenerate(term, name)
     return _report(real, upgrade, old)
 
 
@@ -155,13 +159,14 @@ def _start(course: Course, name: str, course_id: str | None, old: Course | None,
         pass
     first = course.root / subject.FIRST_POLICY
     if old:
+        policy_edits.write(course, to_decisions.rules_alone(course))
         if not first.exists():
             to_own_declarations.migrate(course, old)
         years.renew(course)
     elif empty:
         write_atomically(first, _BLANK_RULES.read_bytes())
         names = {"nombre": " ".join(name.split()), "carpeta": slug(name).strip("-")}
-        write_atomically(first, policy.edited(course, {("curso", key): names[key] for key in names}))
+        write_atomically(first, policy_edits.edited(course, {("curso", key): names[key] for key in names}))
     else:
         write_atomically(first, packaged.rules())
 
@@ -185,10 +190,10 @@ def _list(course: Course, offer: _Offer) -> None:
     """Write the lists of a course that has never had them, and add to them what has been restored."""
     there = {"lecciones": course.lessons(), "tareas": course.assignments()}
     if not policy.path(course).exists() or not subject.own(course.root):
-        policy.edit(course, {("curso", kind): names for kind, names in there.items()})
+        policy_edits.edit(course, {("curso", kind): names for kind, names in there.items()})
     for kind, names in there.items():
         if changes := outline.including(policy.load(course), kind, [n for n in offer.restore if n in names]):
-            policy.edit(course, changes)
+            policy_edits.edit(course, changes)
 
 
 def _to_generate(upgrade: Upgrade) -> list[str]:

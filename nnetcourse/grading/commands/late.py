@@ -3,9 +3,10 @@
 from datetime import datetime
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import policy
+from nnetcourse.grading.course import policy, policy_edits
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.results.changes import Settled, opened, settle
+from nnetcourse.grading.results.consent import Guard
 
 
 def late(
@@ -33,7 +34,9 @@ def late(
         if clear and assignment and "late" in term.policy.of(assignment).model_fields_set:
             given[table] = None
         if given:
-            policy.edit(course, given)
+            text = policy_edits.edited(course, given)
+            Guard.of(term).require(term.supposing(rules=policy.load(course, text)), [""])
+            policy_edits.edit(course, given)
             term.read_policy()
         summary = described(term.policy, assignment or "")
         if assignment:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import policy
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Event, Mark, Remark, WholeGrade
 from nnetcourse.grading.intake import folders, mark_sheets
@@ -42,11 +41,12 @@ def mark(
         raise CourseError("Da una nota, o usa --clear para quitar la que hay.")
     if value is not None and not exercise and not 0 <= value <= 10:
         raise CourseError(f"La nota va de 0 a 10: no puede ser {number(value)}.")
-    if assignment in policy.load(course).outside and not exercise:
+    if outside.is_outside(course, assignment) and not exercise:
         with opened(course, "mark") as term:
             who = term.roster.find(student)
-            given = WholeGrade(assignment=assignment, student=who.id, grade=value, comment=comment or "")
-            return outside.decide(term, [given], f"{who}, en «{assignment}»: {outside.said(value)}.")
+            given = outside.given(term, assignment, who.id, value, comment)
+            summary = f"{who}, en «{assignment}»: {outside.said(value)}."
+            return outside.decide(term, assignment, [given], summary)
     with opened(course, "mark", assignment, only=()) as term:
         ids = term.roster.ids(named := term.roster.find(student).id)
         folders.reconcile(term, assignment, ids)
@@ -57,7 +57,7 @@ def mark(
             if exercise
             else _whole(standings, id, value, comment)
         )
-        term.decide(*events)
+        term.add(events)
         return settle(term, summary)
 
 
@@ -78,11 +78,11 @@ def _everyone(
 
 def _imported(course: Course, assignment: str, source: Path, columns: Sequence[str]) -> Settled[str]:
     """Whole grades from a table, all or none."""
-    if assignment in policy.load(course).outside:
+    if outside.is_outside(course, assignment):
         with opened(course, "mark") as term:
             table = mark_sheets.read(source, term.roster, term.policy.of(assignment).out_of, columns)
             grades = [
-                WholeGrade(assignment=assignment, student=id, grade=grade, comment=comment or "")
+                outside.given(term, assignment, id, grade, comment)
                 for id, (grade, comment) in table.marks.items()
             ]
             others = (ids[0] for ids in term.roster.people.values() if ids[0] not in table.marks)
@@ -91,8 +91,10 @@ def _imported(course: Course, assignment: str, source: Path, columns: Sequence[s
                 for id in others
                 if term.roster.in_class(id) and outside.grade(term, assignment, id) is None
             )
-            warning = f"\nAviso: Sin nota, cuentan como no presentados: {listed(absent)}." * bool(absent)
-            return outside.decide(term, grades, f"{table}{warning}")
+            summary = str(table)
+            if absent:
+                summary += f"\nAviso: Sin nota, cuentan como no presentados: {listed(absent)}."
+            return outside.decide(term, assignment, grades, summary)
     with opened(course, "mark", assignment) as term:
         standings = Standings(term, assignment)
         table, events = mark_sheets.read(source, term.roster, standings.maximum, columns), []
@@ -103,7 +105,7 @@ def _imported(course: Course, assignment: str, source: Path, columns: Sequence[s
                     f"«{source}» da por no presentado a {term.roster[id]}, que tiene una entrega."
                 )
             events += _whole(standings, id, grade, comment)[1]
-        term.decide(*events)
+        term.add(events)
         return settle(term, str(table))
 
 

@@ -7,7 +7,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.exercises.registry import OWN_FILE
 from nnetcourse.files import DEVICE, files_in, write_together
 from nnetcourse.grading import handout
-from nnetcourse.grading.course import outline, policy
+from nnetcourse.grading.course import outline, policy, policy_edits
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.term import bring_up_to_date
 from nnetcourse.notebook.editions import Copy
@@ -15,22 +15,26 @@ from nnetcourse.notebook.editions import Copy
 _STARTER = Path(handout.__file__).with_name("starter")
 
 
-def new(course: Course, assignment: str) -> str:
+def require_good_name(assignment: str) -> None:
     if not re.fullmatch(r"[A-Za-z0-9]\w{0,59}", assignment, re.ASCII) or DEVICE.match(assignment):
         raise CourseError(
             f"«{assignment}» no vale como nombre. Usa hasta 60 letras sin tilde, cifras y guiones bajos, "
             "como en tarea5_repaso."
         )
+
+
+def new(course: Course, assignment: str) -> str:
+    require_good_name(assignment)
     bring_up_to_date(course)
     master = course.source(assignment)
     files = {
         target: (_STARTER / name).read_text("utf-8").replace("TAREA", assignment).encode()
         for target, name in ((master.with_name(OWN_FILE), "ejercicios.py.txt"), (master, "TAREA.ipynb"))
     }
-    if assignment.lower() in map(str.lower, policy.outside_names(course)):
+    if assignment.lower() in map(str.lower, policy.outside_tokens(course)):
         raise CourseError(f"«{assignment}» ya es una tarea externa en curso.toml. Elige otro nombre.")
     if changes := outline.including(policy.load(course, adding=assignment), "tareas", [assignment]):
-        files[policy.path(course)] = policy.edited(course, changes).encode()
+        files[policy.path(course)] = policy_edits.edited(course, changes).encode()
     _refuse_if_taken(course, assignment, files)
     write_together(files)
     if changes:

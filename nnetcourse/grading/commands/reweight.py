@@ -16,9 +16,8 @@ def reweight(
         part = term.released(assignment).find(exercise)
         if points and not part.points:
             raise CourseError(f"«{part.name}» se corrigió sobre 0 puntos: no hay nada que repartir.")
-        after = Standings(
-            term, assignment, decision := Worth(assignment=assignment, part=part.cell, points=points)
-        )
+        decision = Worth(assignment=assignment, part=part.cell, points=points)
+        after = Standings(term.supposing(decision), assignment)
         if not after.maximum:
             raise CourseError(
                 "La tarea se quedaría sin puntos. Para que no cuente, ponle peso = 0 en curso.toml."
@@ -27,5 +26,5 @@ def reweight(
         summary = f"«{part.name}» {outcome}, y la nota se calcula sobre {counted(after.maximum, 'punto')}."
         if dry_run:
             return simulate(term, decision, summary)
-        term.decide(decision)
+        term.add([decision])
         return settle(term, summary)

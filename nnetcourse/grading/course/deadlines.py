@@ -4,10 +4,17 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from nnetcourse.grading.course.events import Deadline, Delay, Event, GroupDeadline, MoodleDeadline
+from nnetcourse.grading.course.events import (
+    Deadline,
+    Delay,
+    Event,
+    GroupDeadline,
+    MoodleDeadline,
+    Registration,
+)
 from nnetcourse.grading.course.journal import latest
 from nnetcourse.grading.course.policy import LatePolicy
-from nnetcourse.spanish import folded
+from nnetcourse.grading.course.renaming import group_key, groups_in
 
 
 class Conditions(NamedTuple):
@@ -34,17 +41,32 @@ def general(events: Sequence[Event]) -> datetime | None:
 
 
 def by_group(events: Sequence[Event]) -> dict[str, GroupDeadline]:
-    """Those in force, by the group's folded name."""
-    said = {folded(event.group): event for event in events if isinstance(event, GroupDeadline)}
+    """Those in force, by the group's key."""
+    said = {group_key(event.group): event for event in events if isinstance(event, GroupDeadline)}
     return {group: event for group, event in said.items() if event.moment}
 
 
 def shared(events: Sequence[Event], groups: Sequence[str]) -> datetime | None:
     """For someone in these groups: the latest of theirs takes the place of the date set here."""
     known = by_group(events) if groups else {}
-    if theirs := [known[name].moment for name in map(folded, groups) if name in known]:
+    if theirs := [known[name].moment for name in map(group_key, groups) if name in known]:
         return max(filter(None, (*theirs, last(events, MoodleDeadline))))
     return general(events)
+
+
+def groups_for(events: Sequence[Event], history: Sequence[Event]) -> list[str]:
+    """The groups whose deadline a person has in this assignment, given their ``history`` in the class list.
+
+    A change of group does not count if, when it was made, the deadline of either group had passed.
+    """
+    entries = [event for event in history if isinstance(event, Registration)]
+    groups = groups_in(entries[0].group) if entries else []
+    for entry in entries[1:]:
+        then, new = [event for event in events if event.at <= entry.at], groups_in(entry.group)
+        moments = shared(then, groups), shared(then, new)
+        if not by_group(then) or not any(moment and moment < entry.at for moment in moments):
+            groups = new
+    return groups
 
 
 def own(deadline: datetime, events: Sequence[Event]) -> datetime:

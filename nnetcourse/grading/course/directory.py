@@ -127,10 +127,15 @@ class Course:
         """Holds a number, if ``build`` has had to draw the assignment's cases again."""
         return self.private / "draws" / assignment
 
+    def first_name_file(self, assignment: str) -> Path:
+        """Holds the name that it had at first, if it has been renamed."""
+        return Course(self.root).private / "first_names" / assignment
+
     def seed(self, assignment: str) -> str:
         """What its graded cases are drawn from."""
         again = f"/{path.read_text('ascii')}" if (path := self.draw_file(assignment)).exists() else ""
-        return f"{self.identity.secret}/{assignment}{again}"
+        name = path.read_text("utf-8") if (path := self.first_name_file(assignment)).exists() else assignment
+        return f"{self.identity.secret}/{name}{again}"
 
     def worksheet(self, assignment: str) -> Path:
         """The last Moodle worksheet given for the assignment."""

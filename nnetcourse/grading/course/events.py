@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 #: Where a decision came from, if not from one of our commands.
-FORMGRADER, POLICY_FILE, FOLDER, MIGRATION = "Formgrader", "curso.toml", "submitted/", "migración"
+FORMGRADER, POLICY_FILE, FOLDER = "Formgrader", "curso.toml", "submitted/"
+MIGRATION, PAGE, MASTER = "migration", "page", "master"
 #: The answers that count beside the right ones: all of them, or those that an earlier reference accepted.
 Accepted = Literal["all", "previous"]
 
@@ -69,6 +70,50 @@ class Renaming(Event):
     what: Literal["assignment", "part", "group"]
     #: By old name. They all change at once, so two may swap.
     names: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Token(Event):
+    """What is written in the assignment, by which it is known under any name; see ``assignments``."""
+
+    kind: Literal["token"] = "token"
+    token: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dropping(Event):
+    """The assignment was taken out of the course on purpose, and what it had is to count for nobody."""
+
+    kind: Literal["dropping"] = "dropping"
+
+
+@dataclass(frozen=True)
+class LaidCell:
+    """One of nbgrader's cells in a release."""
+
+    #: Its key now, which follows renamings; and its key, its label and its id in that release.
+    key: str
+    key_then: str
+    label: str
+    id: str
+    notebook: str
+    is_test: bool
+    #: Hashes of its own text and of its statement; empty where they would not tell it from others.
+    content: str
+    statement: str
+    #: The functions that its stub defines, or the functions and calculations that it checks.
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout(Event):
+    """A release of the assignment, which students may have got; see ``layouts``."""
+
+    kind: Literal["layout"] = "layout"
+    digest: str
+    cells: tuple[LaidCell, ...]
+    #: Hashes by which a notebook is known to come from it.
+    signs: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -163,6 +208,8 @@ class Judgement(Event):
     part: str
     work: str
     answer: str = ""
+    #: It is for this student alone, and not for the rest of their team.
+    personal: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -230,10 +277,10 @@ class Flag(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Rules(Event):
-    """The policy as it now is, in words. Grades take it from ``curso.toml``."""
+    """The policy as it now is, by the keys of ``curso.toml``. Grades take it from that file."""
 
     kind: Literal["rules"] = "rules"
-    text: str
+    settings: dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -261,6 +308,22 @@ class Sent(Event):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Returned(Event):
+    """The grade, from 0 to 10, that has gone out to the student by any way."""
+
+    kind: Literal["returned"] = "returned"
+    grade: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Merger(Event):
+    """The lines of another copy of the journal have been brought in among these."""
+
+    kind: Literal["merger"] = "merger"
+    file: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Filed(Event):
     """``submitted/`` is in step with all that comes before; or it was ``lost``, and is to be rebuilt."""
 
@@ -268,21 +331,33 @@ class Filed(Event):
     lost: bool = False
 
 
+@dataclass(frozen=True)
+class Stated:
+    """A student's grade as it is shown. Only one that is ``final`` or ``provisional`` has a ``value``."""
+
+    state: Literal["final", "provisional", "review", "ungraded", "missing", "absent"]
+    value: float | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Announced(Event):
     """The gradebook and the pages are in step with all that comes before. No grade depends on it."""
 
     kind: Literal["announced"] = "announced"
-    #: By student, each grade that changed: before and after, in words.
-    grades: dict[str, tuple[str, str]]
+    #: By student, each grade that changed: before and after.
+    grades: dict[str, tuple[Stated, Stated]]
 
 
 Decision = (
     Enrolment | Deadline | Delay | Worth | Acceptance | Mark | Bonus | Remark | WholeGrade | Flag | Rules
 )
-OfClass = Registration | GroupDeadline | Sameness | Renaming
+OfClass = Registration | GroupDeadline | Sameness
 OfMoodle = MoodleDeadline | MoodleLink | Sent
+OfNames = Token | Layout | Renaming | Dropping
+OfViews = Filed | Announced | Returned | Merger
 AnyEvent = Annotated[
-    Decision | RubricItem | OfClass | OfMoodle | HandIn | Withdrawal | Filed | Announced,
+    Decision | RubricItem | HandIn | Withdrawal | OfClass | OfMoodle | OfNames | OfViews,
     Field(discriminator="kind"),
 ]
+#: Those that bear on no grade.
+Bookkeeping = Filed | Announced | Returned | Sent | Token | MoodleLink

@@ -178,6 +178,35 @@ class Gradebook:
             for notebook in self._notebooks(assignment)
         }
 
+    def rename(self, old: str, new: str) -> None:
+        """If the tables already have the new name, what they have under the old one goes."""
+        self.forget(old)
+        with self._transaction():
+            self._run("UPDATE OR IGNORE assignment SET name = ? WHERE name = ?", [new, old])
+            for notebook in self._notebooks(old):
+                for table in ("grade_cells", "solution_cells", "task_cells"):
+                    self._db.executemany(f"DELETE FROM {table} WHERE id = ?", [c[:1] for c in notebook.cells])
+                for table in ("base_cell", "source_cell"):
+                    self._run(f"DELETE FROM {table} WHERE notebook_id = ?", [notebook.id])
+                self._run("DELETE FROM notebook WHERE id = ?", [notebook.id])
+            self._run("DELETE FROM assignment WHERE name = ?", [old])
+
+    def forget(self, assignment: str) -> bool:
+        """Delete the rows of its hand-ins, which ``show`` writes anew. Returns whether it had any."""
+        of_assignment = "assignment_id IN (SELECT id FROM assignment WHERE name = :name)"
+        submissions = f"assignment_id IN (SELECT id FROM submitted_assignment WHERE {of_assignment})"
+        rows = f"notebook_id IN (SELECT id FROM submitted_notebook WHERE {submissions})"
+        with self._transaction():
+            for table, which in (
+                ("grade", rows),
+                ("comment", rows),
+                ("nnetcourse_shown", rows),
+                ("submitted_notebook", submissions),
+                ("submitted_assignment", of_assignment),
+            ):
+                deleted = self._run(f"DELETE FROM {table} WHERE {which}", {"name": assignment})
+        return deleted.rowcount > 0
+
     def enrol(self, assignment: str, due: datetime | None, students: Iterable[Student]) -> None:
         """Write the deadline, and whatever of the students is missing."""
         with self._transaction(), self._ours():

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import renaming, stored
 from nnetcourse.grading.course.events import Announced, AnyEvent, Event, Renaming
 
 E = TypeVar("E", bound=Event)
-_LINE = list[AnyEvent]
+LINE = list[AnyEvent]
 
 
 def latest(events: Sequence[Event], kind: type[E]) -> E | None:
@@ -37,46 +37,79 @@ class Journal:
         self.revision = 0
         #: By assignment and student, the positions of their events.
         self._places: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        #: The bytes and lines read so far, and whether an editor has dropped the last line's end.
-        self._size, self._lines, self._unended = 0, 0, False
+        #: The bytes and lines read so far; and how those bytes end, with the last line that has events.
+        self._size, self._lines, self._end = 0, 0, b""
 
     def read(self) -> None:
-        """Catch up with the file."""
+        """Catch up with the file. If another has been put in its place, read that from its start."""
         if not self.path.exists():
             raise CourseError(f"Falta «{self.path}», con las entregas y las notas. Recupéralo de una copia.")
         with self.path.open("rb") as stream:
-            stream.seek(self._size)
-            for line in stream:
-                where, unended = f"{self.path}, línea {self._lines + 1}", not line.endswith(b"\n")
-                try:
-                    self._take(stored.parse(_LINE, line, where) if line.strip() else [], line)
-                except CourseError:
-                    if not unended:
-                        raise
+            if not self._is_continued(stream):
+                self._size, self._lines, self._end = 0, 0, b""
+                self._restart([])
+                stream.seek(0)
+            self.take_lines(stream)
+
+    def _is_continued(self, stream: BinaryIO) -> bool:
+        """Whether the file still has what was read. If so, the stream is left just after that."""
+        stream.seek(self._size - len(self._end))
+        return stream.read(len(self._end)) == self._end
+
+    def take_lines(self, lines: Iterable[bytes]) -> None:
+        """The file's next lines. A last one that was cut short is left out."""
+        for line in lines:
+            where = f"{self.path}, línea {self._lines + 1}"
+            try:
+                events = stored.parse(LINE, line, where) if line.strip() else []
+            except CourseError:
+                if line.endswith(b"\n"):
+                    raise
+            else:
+                self._take(events)
+                self._advance(line)
 
     def add(self, events: Iterable[Event], via: str) -> None:
         """Store them for good, all or none. Those that do not say where they came from are this user's."""
         user = author()
-        if signed := [event if event.via else replace(event, by=user, via=via) for event in events]:
-            line = b"\n" * self._unended + stored.dump(_LINE, signed) + b"\n"
-            with self.path.open("ab") as stream:
-                stream.truncate(self._size)
-                stream.write(line)
-                stream.flush()
-                os.fsync(stream.fileno())
-            self._take(signed, line)
+        signed = [event if event.via else replace(event, by=user, via=via) for event in events]
+        if not signed:
+            return
+        line = stored.dump(LINE, signed) + b"\n"
+        if self._end and not self._end.endswith(b"\n"):  # an editor has dropped the last line's end
+            line = b"\n" + line
+        with self.path.open("r+b") as stream:
+            if not self._is_continued(stream) or b"\n" in stream.read():
+                raise CourseError("Otro programa acaba de cambiar el diario del curso. Repítelo.")
+            stream.truncate(self._size)
+            stream.seek(self._size)
+            stream.write(line)
+            stream.flush()
+            os.fsync(stream.fileno())
+        self._take(signed)
+        self._advance(line)
 
-    def suppose(self, events: Iterable[Event]) -> None:
-        """As if they had been added, for a reader that will add nothing."""
-        self._take(list(events), b"")
+    def supposing(self, events: Iterable[Event]) -> "Journal":
+        """A copy as it would be with these events too, which is only for reading."""
+        other = Journal(self.path)
+        other._restart(self.events)
+        other._take(events)
+        return other
 
-    def _take(self, events: list[Event], line: bytes) -> None:
+    def has(self, event: Event) -> bool:
+        """Whether this very event was stored, as by a command that was killed before it could say so."""
+        return any(old == event and old.at == event.at for old in self.about(event.assignment, event.student))
+
+    def _take(self, events: Iterable[Event]) -> None:
         for event in events:
             if isinstance(event, Renaming):
                 self._restart([renaming.applied(event, earlier) for earlier in self.events])
             self._append(event)
-        self._size, self._lines = self._size + len(line), self._lines + 1
-        self._unended = not line.endswith(b"\n")
+
+    def _advance(self, line: bytes) -> None:
+        self._size += len(line)
+        self._lines += 1
+        self._end = line if line.strip() else self._end + line
 
     def _restart(self, events: list[Event]) -> None:
         self.revision += 1

@@ -23,7 +23,6 @@ from pydantic import (
 
 from nnetcourse import subject
 from nnetcourse.errors import CourseError
-from nnetcourse.files import write_atomically
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.paths import COURSE
 from nnetcourse.spanish import counted, number
@@ -41,11 +40,14 @@ _WANTED = {
     "datetime_type": "una fecha sin comillas, como 2026-10-05T23:59:00",
     "literal_error": "el número {expected}, sin comillas: es el único formato que lee esta versión",
 }
+#: The keys that would be decisions, and the command for each.
+DECISIONS = {
+    "prorrogas": "nnetcourse due TAREA FECHA --student ESTUDIANTE",
+    "puntos": "nnetcourse reweight TAREA EJERCICIO PUNTOS",
+    "notas": "nnetcourse mark TAREA ESTUDIANTE NOTA",
+}
 Amount = Annotated[float, Field(ge=0, le=1e6)]
 Cap = Annotated[float, Field(gt=0, le=1e6)]
-Moment = Annotated[
-    datetime, BeforeValidator(lambda d: datetime.combine(d, time(23, 59)) if type(d) is date else d)
-]
 Start = Annotated[datetime, BeforeValidator(lambda d: datetime.combine(d, time()) if type(d) is date else d)]
 
 
@@ -127,13 +129,6 @@ class LatePolicy(_Table):
         return "; ".join(parts)
 
 
-class GivenGrade(_Table):
-    grade: float = Field(alias="nota", ge=0, le=10)
-    #: The start of the hash of the files that it is for; by default, those that count when it is written.
-    files: str | None = Field(None, alias="entrega")
-    comment: str = Field("", alias="comentario")
-
-
 class Subject(_Table):
     """What makes the course the instructor's own; see ``outline``."""
 
@@ -167,7 +162,7 @@ class ListPolicy(_Table):
 
 
 class AssignmentPolicy(HandoutPolicy):
-    """Its rules; and decisions written by hand, which ``exceptions`` brings into the journal."""
+    """Its rules. Decisions on it are in the journal."""
 
     exam: bool = Field(False, alias="examen")
     weight: Amount = Field(1, alias="peso")
@@ -177,17 +172,24 @@ class AssignmentPolicy(HandoutPolicy):
     minimum: float = Field(0, alias="minimo", ge=0, le=10)
     resits: str = Field("", alias="recupera")
     late: LatePolicy = Field(LatePolicy.model_construct(), alias="retraso")
-    points: dict[str, Amount] = Field({}, alias="puntos")
-    extensions: dict[str, Moment] = Field({}, alias="prorrogas")
-    grades: dict[str, GivenGrade] = Field({}, alias="notas")
+    #: An outside assignment's token, which we write; see ``assignments``.
+    token: str = Field("", alias="id")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_decisions(cls, given: Any) -> Any:
+        for key, command in DECISIONS.items():
+            if isinstance(given, dict) and key in given:
+                raise ValueError(f"no admite «{key}», que no es una norma. Bórralo, y usa «{command}»")
+        return given
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
         given = self.model_fields_set
         if self.resits and given & {"weight", "minimum"}:
             raise ValueError(f"no admite «peso» ni «minimo»: tiene los de «{self.resits}», que recupera")
-        if self.outside and given & {"late", "points", "extensions"}:
-            raise ValueError("es externa, y no admite «retraso», «puntos» ni «prorrogas»")
+        if self.outside and "late" in given:
+            raise ValueError("es externa, y no admite «retraso»")
         if self.out_of and not self.outside:
             raise ValueError("no es externa, y no admite «maximo»: sus puntos son los del cuaderno")
         return self
@@ -226,21 +228,33 @@ class Policy(_Table):
         """The assignments that are marked elsewhere, and have no notebook."""
         return [name for name, own in self.assignments.items() if own.outside]
 
+    def settings(self) -> dict[str, Any]:
+        """What bears on grades, by the file's keys. It makes a ``Policy`` again."""
+        own = {"weight", "outside", "minimum", "resits", "late"}
+        wanted: Any = {
+            "late": True,
+            "final": True,
+            "subject": {"unweighted"},
+            "assignments": {"__all__": own},
+        }
+        given = self.model_dump(by_alias=True, exclude_unset=True, include=wanted)
+        return given | {"zona_horaria": str(self.zone)}
+
     def __str__(self) -> str:
-        weights = (
-            f" «{name}» pesa {own.weight:g}." for name, own in self.assignments.items() if own.weight != 1
-        )
-        said = [f"Fuera de plazo, {self.late}. Las horas son las de {self.zone}.{''.join(weights)}"]
+        said = [f"Fuera de plazo, {self.late}.", f"Las horas son las de {self.zone}."]
         for name, own in self.assignments.items():
-            said += [f"En «{name}», {self.late_in(name)}."] * bool(own.late.model_fields_set)
-            said += [f"«{name}» exige un {number(own.minimum)}."] * bool(own.minimum)
-            said += [f"«{name}» recupera «{own.resits}»."] * bool(own.resits)
-        said += [f"Sin un mínimo, el tope es {number(self.final.cap)}."] * (
-            "cap" in self.final.model_fields_set
-        )
-        said += [f"Se presenta quien hace: {', '.join(self.final.sittings or ())}."] * bool(
-            self.final.sittings
-        )
+            if own.weight != 1:
+                said.append(f"«{name}» pesa {own.weight:g}.")
+            if own.late.model_fields_set:
+                said.append(f"En «{name}», {self.late_in(name)}.")
+            if own.minimum:
+                said.append(f"«{name}» exige un {number(own.minimum)}.")
+            if own.resits:
+                said.append(f"«{name}» recupera «{own.resits}».")
+        if "cap" in self.final.model_fields_set:
+            said.append(f"Sin un mínimo, el tope es {number(self.final.cap)}.")
+        if self.final.sittings:
+            said.append(f"Se presenta quien hace: {', '.join(self.final.sittings)}.")
         return " ".join(said)
 
 
@@ -304,8 +318,7 @@ def written(course: Course) -> str:
 
 def load(course: Course, text: str | None = None, *, adding: str = "") -> Policy:
     """The course's policy, or that in ``text``. It may name an assignment that a command is ``adding``."""
-    text = written(course) if text is None else text
-    policy = _parse(Policy, text, subject.POLICY_FILE, subject.inherited(course.root))
+    policy = unchecked(course, text)
     notebooks = [*course.assignments(), *filter(None, [adding])]
     resat = [own.resits for own in policy.assignments.values() if own.resits]
     for name in policy.outside:
@@ -328,9 +341,16 @@ def load(course: Course, text: str | None = None, *, adding: str = "") -> Policy
     return policy
 
 
-def outside_names(course: Course) -> list[str]:
-    """The outside assignments, whatever else the file names."""
-    return _parse(Policy, written(course), subject.POLICY_FILE).outside
+def unchecked(course: Course, text: str | None = None) -> Policy:
+    """As ``load``, whatever assignments it names."""
+    text = written(course) if text is None else text
+    return _parse(Policy, text, subject.POLICY_FILE, subject.inherited(course.root))
+
+
+def outside_tokens(course: Course) -> dict[str, str]:
+    """By name, the token of each outside assignment."""
+    rules = unchecked(course)
+    return {name: rules.of(name).token for name in rules.outside}
 
 
 def missing(kind: str, named: list[str], known: list[str]) -> list[str]:
@@ -341,28 +361,3 @@ def missing(kind: str, named: list[str], known: list[str]) -> list[str]:
 def caps(course: Course) -> dict[str, float]:
     """The sandbox's limits that the course changes."""
     return _parse(_Caps, _text(course.root / "limites.toml"), "limites.toml").model_dump(exclude_none=True)
-
-
-def edit(course: Course, changes: Mapping[tuple[str, ...], Any]) -> None:
-    """Put each value under its keys, or remove it if None. Comments stay, and a wrong value is refused."""
-    load(course, text := edited(course, changes))
-    write_atomically(path(course), text)
-    path(course).chmod(0o600)
-
-
-def edited(course: Course, changes: Mapping[tuple[str, ...], Any]) -> str:
-    """The text that ``edit`` would write, unchecked."""
-    import tomlkit
-
-    document = tomlkit.parse(written(course))
-    for (*keys, last), value in changes.items():
-        table: Any = document
-        for key in keys:
-            table = table.setdefault(key, {})
-        if value is None:
-            del table[last]
-        else:
-            table[last] = value
-            if isinstance(value, list):
-                table[last].multiline(True)
-    return tomlkit.dumps(document)

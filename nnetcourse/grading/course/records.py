@@ -59,6 +59,8 @@ class CellResult:
     previous: PreviousResult | None = None
     #: The decision that ``points`` come from, if one has been applied. No stored record has any.
     accepted: Accepted | None = None
+    #: False if the part was added after the student got their notebook.
+    was_given: bool = True
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,8 @@ class Record(stored.Versioned):
     #: What had to be mended to grade it, a sentence each.
     repairs: tuple[str, ...] = ()
     cells: tuple[CellResult, ...] = ()
+    #: The digest of the release whose keys its cells have; empty for the first that the journal knows.
+    layout: str = ""
 
 
 def save(course: Course, record: Record) -> None:

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.events import Layout
 from nnetcourse.grading.course.gradebook import Gradebook, Master, key
 from nnetcourse.notebook import calls, cells
 from nnetcourse.notebook.cells import Cell
@@ -77,6 +78,8 @@ class Released:
     title: str
     notebooks: tuple[ReleasedNotebook, ...]
     parts: tuple[Part, ...]
+    #: Every release that the journal knows, ending with this one. Only ``Term.released`` gives them.
+    layouts: tuple[Layout, ...] = ()
 
     def find(self, name: str) -> Part:
         """By key or by name; the notebook may be left out where only one has that name."""

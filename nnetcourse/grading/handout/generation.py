@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,11 +15,13 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
 from nnetcourse.errors import CourseError
-from nnetcourse.files import write_together
+from nnetcourse.files import remove_folder, write_together
 from nnetcourse.grading.autograde import editions
 from nnetcourse.grading.course import gradebook, material, policy
 from nnetcourse.grading.course.config import CODE_STUB, MASTER_EXPORTER, TEXT_STUB
 from nnetcourse.grading.course.directory import Course, DraftCourse
+from nnetcourse.grading.course.events import Renaming
+from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.handout import doubts, leaks, masters, prose
 from nnetcourse.notebook import calls, cells
 from nnetcourse.notebook.cells import Cell, Json
@@ -50,6 +53,44 @@ class _Errors(logging.Handler):
             self.causes.append(ours.strip() if is_ours else gradebook.explained(last[-1]))
 
 
+def regenerate(
+    term: Term, assignment: str, *, database: bool = True, given: Config | None = None
+) -> list[str]:
+    """``generate`` in a course at work, whose journal gets both the release that goes and the one that comes.
+
+    If the assignment has hand-ins, returns a sentence for each part that comes, goes or changes its name.
+    """
+    before = _parts(term, assignment)
+    start = len(term.journal.events)
+    generate(term.course, assignment, database=database, given=given)
+    term.released.cache_clear()
+    after = _parts(term, assignment)
+    term.stamp()
+    if not (before and after and term.journal.students(assignment)):
+        return []
+    renamings = [event for event in term.journal.events[start:] if isinstance(event, Renaming)]
+    names = {key: renamings[0].names.get(key, key) if renamings else key for key in before}
+    said = []
+    for key, name in before.items():
+        if names[key] not in after:
+            said.append(f"«{name}» ya no está, y deja de contar. Sus notas vuelven si lo repones.")
+        elif after[names[key]] != name:
+            said.append(f"«{name}» es ahora «{after[names[key]]}», y conserva sus notas.")
+    for key in after:
+        if key not in names.values():
+            said.append(
+                f"«{after[key]}» es nuevo. Si pide algo que un cuaderno no traía, a ese no le cuenta."
+            )
+    return [f"{assignment}: {sentence}" for sentence in said]
+
+
+def _parts(term: Term, assignment: str) -> dict[str, str]:
+    """By key, the name of each; none if it has not been generated."""
+    with suppress(CourseError):
+        return {part.cell: part.name for part in term.released(assignment).parts}
+    return {}
+
+
 def generate(course: Course, assignment: str, *, database: bool = True, given: Config | None = None) -> None:
     """What ``nbgrader generate_assignment --force`` does, but with only the files that are declared.
 
@@ -63,8 +104,6 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
         try:
             paths = masters.paths(course, assignment, rules)
             _refuse([problem for path in paths for problem in doubts.found_in(prose.read(path))])
-            if course.students(assignment):
-                _refuse([problem for path in paths for problem in masters.renumbered(path)])
             _convert(course, paths, draft, config, database)
             notebooks = {path.name: prose.read(draft / path.name) for path in paths}
             originals = [cell for path in paths for cell in cells.of(masters.read(path))]
@@ -118,9 +157,14 @@ def _convert(course: Course, paths: list[Path], draft: Path, config: Config, dat
         ).start()
     except NbGraderException as error:
         cause = errors.causes[0] if errors.causes else str(error)
-        if "submissions associated" in cause:
-            cause = "ya tiene entregas, así que no se le pueden añadir, quitar ni renombrar ejercicios."
-        raise CourseError(cause) from error
+        if "submissions associated" not in cause:
+            raise CourseError(cause) from error
+        # nbgrader changes no cell that has grades. Its rows are only a view of the journal, and can go.
+        with gradebook.opened(course) as tables:
+            if not tables.forget(draft.name):
+                raise CourseError(cause) from error
+        remove_folder(draft)
+        _convert(course, paths, draft, config, database)
 
 
 def _files(

@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import count
 
 from nnetcourse.errors import CourseError
@@ -12,7 +12,7 @@ from nnetcourse.grading.handout import prose, sections
 from nnetcourse.grading.handout.prose import flags
 from nnetcourse.grading.handout.sections import ScoredSection
 from nnetcourse.notebook import calls
-from nnetcourse.notebook.cells import Cell, Json
+from nnetcourse.notebook.cells import Json
 from nnetcourse.spanish import slug
 
 MODEL_ANSWER = re.compile(r"\s*\*\*Respuesta modelo", re.IGNORECASE)
@@ -21,12 +21,11 @@ _ASSERT = re.compile(rf"^\s*(?:assert\b|[\w.]*assert\w+\()|{_HIDDEN}", re.MULTIL
 _NO_FLAGS = {"grade": False, "locked": False, "schema_version": 3, "solution": False, "task": False}
 
 
-def labelled(master: Json, released: Sequence[Cell] = ()) -> Json:
+def labelled(master: Json) -> Json:
     """A copy in which each cell with no labels, or with those of a cell that it was copied from, has its own.
 
     A check's cases are taken out, and a rubric in a cell of its own joins the answer that it is for. In a
-    master with no labels at all, every cell that students are not to edit is locked. A name that would come
-    from a cell's place or heading stays as it was ``released``, so that text can be edited.
+    master with no labels at all, every cell that students are not to edit is locked.
     """
     notebook = copy.deepcopy(master)
     for cell in notebook["cells"]:
@@ -34,21 +33,19 @@ def labelled(master: Json, released: Sequence[Cell] = ()) -> Json:
             cell["source"] = without_cases(cell["source"])
         elif "BEGIN " not in cell["source"]:  # a marker may be in a comment
             cell["source"] = prose.uncommented(cell["source"])
-    _Labeller(notebook, released).run()
+    _Labeller(notebook).run()
     return notebook
 
 
 class _Labeller:
-    def __init__(self, notebook: Json, released: Sequence[Cell]) -> None:
+    def __init__(self, notebook: Json) -> None:
         self._notebook, self._cells = notebook, notebook["cells"]
-        self._released = {cell.id: cell for cell in released if cell.id and cell.grade_id}
         self._position = {id(cell): number for number, cell in enumerate(self._cells, 1)}
         self._has_checks = any(calls.named(source, "comprobar") for source in prose.code(notebook))
         self._taken: set[str] = set()
-        #: The cells that were copied from others: not the released one, nor else the first.
-        #: In a notebook with no check, nbgrader names them.
+        #: The cells that were copied from earlier ones. In a notebook with no check, nbgrader names them.
         self._copies: set[int] = set()
-        for cell in sorted(self._cells, key=lambda cell: cell.get("id") not in self._released):
+        for cell in self._cells:
             if (name := flags(cell).get("grade_id")) in self._taken and self._has_checks:
                 self._copies.add(id(cell))
                 cell["metadata"]["nbgrader"] = {"solution": flags(cell).get("solution")}
@@ -95,7 +92,7 @@ class _Labeller:
         kind, position = self._earner(cell), self._position[id(cell)]
         if not kind:
             if _SOLUTION in cell["source"]:
-                name = _last_defined(cell) or self._lasting(cell, f"respuesta-{position}", is_graded=False)
+                name = _last_defined(cell) or f"respuesta-{position}"
                 self._label(cell, name, solution=True)
             return
         if not section or section.earned:
@@ -128,24 +125,16 @@ class _Labeller:
         if tests:
             defined, share = _last_defined(solutions[-1]), section.stated / len(tests)
             for cell in tests:
-                name = f"{defined}-test" if defined else self._lasting(cell, f"{_words(section)}-test")
+                name = f"{defined or _words(section)}-test"
                 self._label(cell, name, grade=True, locked=True, points=share)
         elif solutions:
             answer = solutions[-1]
             self._taken.remove(flags(answer)["grade_id"])
-            name = _last_defined(answer) or self._lasting(answer, _words(section))
+            name = _last_defined(answer) or _words(section)
             self._label(answer, name, grade=True, solution=True, points=section.stated)
         elif rubrics:
             self._label_answer(rubrics[0], section)
         return bool(section.earned)
-
-    def _lasting(self, cell: Json, wanted: str, *, is_graded: bool = True) -> str:
-        """The name that it was released with, in this role; or else one that no cell that remains had."""
-        before = self._released.get(cell.get("id", ""))
-        if before and (bool(before.points) == is_graded) and (is_graded or before.flags.get("solution")):
-            return before.grade_id
-        remaining = (self._released.get(each.get("id", "")) for each in self._cells)
-        return _free(wanted, {each.grade_id for each in remaining if each})
 
     def _keep_back(self, rubric: Json, section: ScoredSection | None) -> None:
         """Move it into the part of its section's answer that students do not get, if there is one."""

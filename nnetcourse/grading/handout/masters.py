@@ -1,5 +1,6 @@
 """An assignment's master notebooks: which they are, and what the student's version adds to each."""
 
+import hashlib
 import re
 from collections import Counter
 from contextlib import suppress
@@ -16,32 +17,14 @@ from nnetcourse.grading.handout import labels, prose, statements
 from nnetcourse.grading.handout.prose import flags
 from nnetcourse.grading.handout.sections import worth
 from nnetcourse.notebook import calls, cells
-from nnetcourse.notebook.cells import Cell, Json
+from nnetcourse.notebook.cells import Json
 from nnetcourse.spanish import joined
 
 _STUB = re.compile(r"BEGIN SOLUTION\s+(#.*\s+)*raise NotImplementedError")
 
 
 def read(path: Path) -> Json:
-    return labels.labelled(prose.headless(prose.read(path)), as_released(path))
-
-
-def as_released(path: Path) -> list[Cell]:
-    """The cells of a master's last release, if it has one."""
-    with suppress(OSError, cells.Unreadable):
-        return cells.read(Course(path.parent.parent.parent).release(path.parent.name).with_name(path.name))
-    return []
-
-
-def renumbered(path: Path) -> list[str]:
-    """A sentence for each question that has another number than in its release. Marks go by that number."""
-    before = {cell.id: cell.grade_id for cell in as_released(path) if cell.is_numbered}
-    return [
-        f"Ya tiene entregas, y «{before[cell.id]}» pasaría a ser «{cell.grade_id}», con la nota de otra. "
-        "Puedes moverla, pero déjale su número."
-        for cell in cells.of(read(path))
-        if cell.is_numbered and before.get(cell.id, cell.grade_id) != cell.grade_id
-    ]
+    return labels.labelled(prose.headless(prose.read(path)))
 
 
 def paths(course: Course, assignment: str, rules: Policy) -> list[Path]:
@@ -135,7 +118,15 @@ def finish(notebook: Json, course: Course, assignment: str) -> None:
         )
     except DeclarationError as error:
         raise CourseError(str(error)) from error
-    prose.head(notebook, prose.banner(course.root, rules.subject), key)
+    banner = prose.banner(course.root, rules.subject)
+    prose.head(notebook, banner + _stamp(notebook, paths(course, assignment, rules)), key)
+
+
+def _stamp(notebook: Json, masters: list[Path]) -> str:
+    """Unseen, it tells this release from any with other cells, even one that it only adds to."""
+    labels = [cell.grade_id for cell in cells.of(notebook)]
+    digest = hashlib.sha256(repr((labels, [path.name for path in masters])).encode()).hexdigest()
+    return f'<span id="edicion-{digest[:8]}"></span>'
 
 
 def _refuse_own_public_declarations(notebook: Json, catalogue: Catalogue) -> None:

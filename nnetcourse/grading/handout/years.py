@@ -5,15 +5,15 @@ import tomllib
 from datetime import date, timedelta
 
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course import policy
+from nnetcourse.grading.course import policy, policy_edits
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Worth
-from nnetcourse.grading.course.journal import Journal
+from nnetcourse.grading.course.migration import to_codes, to_decisions
+from nnetcourse.grading.course.renaming import GONE
 from nnetcourse.spanish import number
 
 #: The same day of the week.
 _YEAR = timedelta(weeks=52)
-_DECISIONS = ("prorrogas", "notas", "puntos")
 
 
 def renew(course: Course) -> None:
@@ -23,13 +23,12 @@ def renew(course: Course) -> None:
         text = config.read_text("utf-8-sig")
         write_atomically(config, re.sub(r"(?m)^c\.CourseDirectory\.course_id *=.*", lambda _: line, text))
     rules = tomllib.loads(policy.written(course))
-    changes: dict[tuple[str, ...], date | None] = {}
+    changes: dict[tuple[str, ...], date] = {}
     for kind in ("lecciones", "tareas"):
         for name, own in rules.get(kind, {}).items():
-            changes |= {(kind, name, key): None for key in _DECISIONS if key in own}
             if isinstance(since := own.get("desde"), date):
                 changes[kind, name, "desde"] = since + _YEAR
-    policy.edit(course, changes)
+    policy_edits.edit(course, changes)
 
 
 def notes(old: Course) -> list[str]:
@@ -45,14 +44,12 @@ def notes(old: Course) -> list[str]:
 
 def _changed_points(old: Course) -> list[str]:
     points: dict[tuple[str, str], float | None] = {}
-    if old.journal_file.exists():
-        journal = Journal(old.journal_file)
-        journal.read()
-        for event in journal.events:
-            if isinstance(event, Worth):
-                points[event.assignment, event.part.removesuffix("-test")] = event.points
-    for assignment, own in policy.load(old).assignments.items():
-        points |= {(assignment, part.removesuffix("-test")): worth for part, worth in own.points.items()}
+    for event in to_codes.journal_of(old).events:
+        if isinstance(event, Worth) and GONE not in event.assignment + event.part:
+            points[event.assignment, event.part.removesuffix("-test")] = event.points
+    for (assignment, kind), table in to_decisions.tables(policy.written(old)).items():
+        if kind == "puntos":
+            points |= {(assignment, part.removesuffix("-test")): worth for part, worth in table.items()}
     return [
         f"«{part}» de {assignment} ({f'valía {number(worth)}' if worth else 'estaba anulado'})"
         for (assignment, part), worth in points.items()

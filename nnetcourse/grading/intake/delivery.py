@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.events import Deadline, HandIn, WholeGrade
 from nnetcourse.grading.course.roster import Roster
+from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.due_dates import take_dates
 from nnetcourse.grading.intake.identities import Author, Identities
 from nnetcourse.grading.intake.layouts import Parcel
@@ -30,6 +32,7 @@ def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Col
             "columna «Grupo»."
         )
     term.add(event for author in authors for event in term.roster.news(author.student))
+    _confirm_students(term, identities)
     _note_the_rest(store, identities, authors, bool(listing and listing.live))
     dates = take_dates(term, store.assignment, listing, store.overrule) if listing else []
     store.collected.warnings += _doubts(authors, term.roster, listing)
@@ -39,6 +42,19 @@ def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Col
     collected = store.commit()
     collected.warnings += dates
     return collected
+
+
+def _confirm_students(term: Term, identities: Identities) -> None:
+    """Moodle lists only students for grading, which settles the role of whoever is there."""
+    people = {term.roster[identities.student(one).id].person for one in identities.participants}
+    entries = (entry for person, entry in term.roster.registered.items() if person in people)
+    term.add(
+        [
+            replace(entry, role="student", via="", at=datetime.now(UTC))
+            for entry in entries
+            if entry.role == "unknown"
+        ]
+    )
 
 
 def _note_the_rest(store: Store, identities: Identities, authors: list[Author], live: bool) -> None:

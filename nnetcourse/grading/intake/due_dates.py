@@ -52,6 +52,7 @@ def take_dates(term: Term, assignment: str, listing: Listing, overrule: bool = F
     if hidden := [str(one) for one in listing.participants if one.due_hidden]:
         remedy = "Quita los filtros de su tabla de entregas" if listing.live else "Dáselo con «due --student»"
         said.append(f"Moodle no deja ver el plazo de: {listed(hidden)}. {remedy}.")
-    if not term.deadline(assignment) and not listing.live and term.policy.late_in(assignment).per_day:
+    is_dated = term.deadline(assignment) or deadlines.by_group(term.journal.about(assignment))
+    if not is_dated and not listing.live and term.policy.late_in(assignment).per_day:
         said.append("La hoja no trae el plazo, y así nadie llega tarde. Fíjalo con «nnetcourse due».")
     return said

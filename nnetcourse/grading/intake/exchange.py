@@ -3,26 +3,23 @@
 import logging
 import os
 import stat
-import sys
 from collections import defaultdict
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
-from jupyter_core.paths import jupyter_config_path
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseAssignment
-from traitlets.config import Application
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in, write_together
 from nnetcourse.grading.course import dates, gradebook, material, outline, policy, released
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import HandIn
-from nnetcourse.grading.course.roster import safe_id
-from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.intake import folders
+from nnetcourse.grading.course.term import Term, bring_up_to_date
+from nnetcourse.grading.intake import folders, inbox
+from nnetcourse.grading.intake.inbox import Envelope
 from nnetcourse.grading.intake.sources import Refused, in_folder
 from nnetcourse.grading.intake.store import Collected, Store, refused
 from nnetcourse.notebook.cells import text
@@ -34,21 +31,13 @@ _SLACK = timedelta(minutes=5)
 _MOST = 20
 
 
-@dataclass(frozen=True)
-class _Sent:
-    folder: Path
-    status: os.stat_result
-    #: The time in the folder's name, which the student's process wrote; never later than the folder's own.
-    claimed: datetime
-
-
 class Release(ExchangeReleaseAssignment):
     """``nbgrader release_assignment`` and Formgrader's button. They act at once, so not before ``desde``."""
 
     def init_src(self) -> None:
         name = self.coursedir.assignment_id
         try:
-            course = Course.open(self.coursedir.root)
+            bring_up_to_date(course := Course.open(self.coursedir.root))
             rules = policy.load(course)
             self._declared = _declared(course, name, rules)
         except CourseError as error:
@@ -116,7 +105,7 @@ class Collect(ExchangeCollect):
     def gather(self, store: Store) -> Collected:
         for student, sent in sorted(self._sent(store).items()):
             due = store.term.conditions(store.assignment, student).due if self.before_duedate else None
-            sent = [one for one in sent if due and _changed(one.status) <= due] or sent
+            sent = [one for one in sent if due and inbox.changed(one.status) <= due] or sent
             sent.sort(key=lambda one: (one.claimed, one.status.st_ctime_ns))
             *earlier, last = (self._read(store, student, one) for one in sent[-_MOST:])
             if student in store.before and not (self.update or self.before_duedate):
@@ -132,29 +121,23 @@ class Collect(ExchangeCollect):
             store.put(last)
         return store.commit()
 
-    def _sent(self, store: Store) -> dict[str, list[_Sent]]:
-        sent, ignored = defaultdict(list), []
-        for folder in sorted(self.inbound_path.iterdir()):
-            student, found, rest = folder.name.partition(f"+{store.assignment}+")
-            if not found or self.coursedir.student_id not in ("", "*", student):
-                continue
-            try:
-                status = folder.lstat()
-                claimed = dates.parse(rest.rsplit("+", 1)[0], store.term.policy.zone)
-            except (OSError, ValueError):
-                ignored.append(repr(folder.name))
-                continue
-            if safe_id(student) != student or (self.check_owner and _is_forged(student, status.st_uid)):
-                ignored.append(repr(folder.name))
-            else:
-                sent[student].append(_Sent(folder, status, min(claimed, _changed(status))))
+    def _sent(self, store: Store) -> dict[str, list[Envelope]]:
+        """By student."""
+        found, ignored = inbox.envelopes(
+            store.term, self.inbound_path, store.assignment, check_owner=self.check_owner
+        )
         if ignored:
+            names = listed(repr(folder.name) for folder in ignored)
             store.collected.warnings.append(
-                f"Se ignora, por su nombre o porque no lo envió el usuario que dice: {listed(ignored)}."
+                f"Se ignora, por su nombre o porque no lo envió el usuario que dice: {names}."
             )
+        sent = defaultdict(list)
+        for one in found:
+            if self.coursedir.student_id in ("", "*", one.student):
+                sent[one.student].append(one)
         return sent
 
-    def _read(self, store: Store, student: str, sent: _Sent) -> HandIn:
+    def _read(self, store: Store, student: str, sent: Envelope) -> HandIn:
         origin, zone = HandIn(student=student, label=text(sent.folder.name)), store.term.policy.zone
         try:
             if not stat.S_ISDIR(sent.status.st_mode):
@@ -177,40 +160,17 @@ class Collect(ExchangeCollect):
         return replace(hand_in, time=time, notes=hand_in.notes + (note,) * (time - sent.claimed > _SLACK))
 
 
-def _changed(status: os.stat_result) -> datetime:
-    return datetime.fromtimestamp(status.st_ctime, UTC)
-
-
 def _last_change(folder: Path) -> datetime:
     """The kernel sets ``ctime`` at every write, rename or ``touch``, and no user can put it back."""
     paths = {above for path in files_in(folder) for above in (path, *path.parents)}
-    return max(_changed(path.lstat()) for path in {folder, *paths} if path.is_relative_to(folder))
-
-
-def _is_forged(student: str, owner: int) -> bool:
-    """Whether another user made the folder. Where all share one account, ownership says nothing."""
-    if sys.platform == "win32" or owner in (0, os.getuid()):
-        return False
-    import pwd
-
-    try:
-        return pwd.getpwnam(student).pw_uid != owner
-    except KeyError:
-        pass
-    try:
-        # Some hubs put a prefix before the login, as in jupyter-ana.
-        return not pwd.getpwuid(owner).pw_name.endswith(f"-{student}")
-    except KeyError:
-        return False
+    return max(inbox.changed(path.lstat()) for path in {folder, *paths} if path.is_relative_to(folder))
 
 
 def collect_exchange(store: Store) -> Collected:
     """What ``nbgrader collect --update`` does in the course's directory."""
     course, log = store.term.course, logging.Logger("nbgrader")
     log.addHandler(logging.NullHandler())
-    application = Application(log=log)
-    application.load_config_file("nbgrader_config", [str(course.root), *jupyter_config_path()])
-    config, name = application.config, course.identity.course_id
+    config, name = inbox.configuration(course), course.identity.course_id
     directory = CourseDirectory(
         config=config, root=str(course.root), course_id=name, assignment_id=store.assignment
     )

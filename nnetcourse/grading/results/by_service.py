@@ -7,6 +7,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.events import Sent
 from nnetcourse.grading.moodle.activity import Activity, Json, points_of
 from nnetcourse.grading.moodle.site import Rejected, each
+from nnetcourse.grading.results.consent import note_returned
 from nnetcourse.grading.results.returns import EDITED, Return, Returns
 
 _NOT_SAVED = "Moodle no guardó la nota: estará bloqueada, o cambiada en su libro de calificaciones."
@@ -99,6 +100,10 @@ class Shipment:
                 failures[str(going.standing.student)] = verdict or _NOT_SAVED
         with term.locked():
             term.add(confirmed)
+            saved = (
+                going.standing for going, _ in self.changes if str(going.standing.student) not in failures
+            )
+            note_returned(term, self.returns.standings.assignment, saved)
         return failures
 
     def _save(self, going: Return, event: Sent, records: dict[int, Json]) -> str:

@@ -4,28 +4,18 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import Acceptance, Announced, WholeGrade, Worth
-from nnetcourse.grading.course.roster import Student
+from nnetcourse.grading.course.events import Announced, Event, WholeGrade
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake import folders
+from nnetcourse.grading.results.consent import Change, Guard
 from nnetcourse.grading.results.publish import publish, told, unpublished
-from nnetcourse.grading.results.standings import Standings
+from nnetcourse.grading.results.standings import Standings, in_words
 
 R = TypeVar("R")
-
-
-class Change(NamedTuple):
-    assignment: str
-    student: Student
-    before: str
-    after: str
-
-    def __str__(self) -> str:
-        return f"  {self.assignment}, {self.student}: {self.before} → {self.after}"
 
 
 @dataclass(frozen=True)
@@ -47,22 +37,25 @@ def opened(
     course: Course, command: str, *assignments: str, only: Collection[str] | None = None
 ) -> Iterator[Term]:
     """The locked term, with all that was changed by hand or in Formgrader taken in and settled first."""
-    term = Term(course, command)
-    for assignment in assignments:
-        if assignment in term.policy.outside:
-            raise CourseError(
-                f"«{assignment}» es externa: no tiene entregas ni plazo. Sus notas se importan con "
-                f"«nnetcourse mark {assignment} --from ARCHIVO», y salen con «nnetcourse export»."
-            )
-        course.require(assignment)
-    with term.locked():
-        # Newcomers first, whom curso.toml may name; then the rest, so that each change is told apart.
-        for students in ((), only):
-            for assignment in assignments:
-                folders.reconcile(term, term.released(assignment).name, students)
-            term.read_policy()
-            settle(term, "")
+    with Term(course, command).locked() as term:
+        for assignment in assignments:
+            _require_notebook(term, assignment)
+        term.guard = Guard(term)
+        for assignment in assignments:
+            folders.reconcile(term, term.released(assignment).name, only)
+        term.read_policy()
+        settle(term, "")
         yield term
+        term.stamp()
+
+
+def _require_notebook(term: Term, assignment: str) -> None:
+    if assignment in term.policy.outside:
+        raise CourseError(
+            f"«{assignment}» es externa: no tiene entregas ni plazo. Sus notas se importan con "
+            f"«nnetcourse mark {assignment} --from ARCHIVO», y salen con «nnetcourse export»."
+        )
+    term.course.require(assignment)
 
 
 def settle(term: Term, result: R, *, decided: bool = True) -> Settled[R]:
@@ -73,10 +66,12 @@ def settle(term: Term, result: R, *, decided: bool = True) -> Settled[R]:
     return Settled(result, list(_changes(term)), decided)
 
 
-def simulate(term: Term, decision: Worth | Acceptance, summary: str) -> Settled[str]:
+def simulate(term: Term, decision: Event, summary: str) -> Settled[str]:
     """The grades that a decision would change. It is not stored."""
     assignment, changes = decision.assignment, []
-    for old, new in zip(Standings(term, assignment), Standings(term, assignment, decision), strict=True):
+    for old, new in zip(
+        Standings(term, assignment), Standings(term.supposing(decision), assignment), strict=True
+    ):
         if str(old) != str(new):
             changes.append(Change(assignment, old.student, str(old), str(new)))
     so_far = settle(term, "Simulación, sin guardar nada:", decided=False)
@@ -96,10 +91,11 @@ def _changes(term: Term) -> Iterator[Change]:
     moves = Counter((e.assignment, id) for e in term.added if isinstance(e, Announced) for id in e.grades)
     for (assignment, id), count in moves.items():
         said = told(term, assignment, id)
-        last = said[0] if (assignment, id) in given else ""
+        last = said[0] if (assignment, id) in given else None
         for place, grade in enumerate(said):
-            passing = grade == "sin corregir" and place < len(said) - 1
-            if place >= len(said) - count and last not in ("", grade) and not passing:
-                yield Change(assignment, term.roster[id], last, grade)
-            if not passing and (last or grade[0].isdigit()):
+            if grade.state == "ungraded" and place < len(said) - 1:
+                continue
+            if place >= len(said) - count and last and last != grade:
+                yield Change(assignment, term.roster[id], in_words(last), in_words(grade))
+            if last or grade.value is not None:
                 last = grade

@@ -23,6 +23,8 @@ def diagnosis(item: Item) -> str:
 
 def _status(item: Item) -> tuple[str, str]:
     """The style of an item, and the words for it."""
+    if item.voided and not item.result.was_given:
+        return "void", "no estaba en tu cuaderno: no cuenta"
     if item.voided:
         return "void", "anulado: no cuenta"
     if item.points is None:

@@ -68,14 +68,14 @@ class Scheme:
             return Final(None, obstacles)
         total, missing, missed, remarks = 0.0, [], [], []
         for one in counting:
-            grades = {name: grade for name in one.chances if (grade := own[name].grade) is not None}
+            grades = {name: grade for name in one.chances if (grade := own[name].exact) is not None}
             best = max(grades.values(), default=0)
             total += one.weight * best
             if not grades:
                 missing.append(one.name)
             elif (source := max(grades, key=grades.__getitem__)) != one.name:
                 remarks.append(f"{one.name}: cuenta el {number(best)} de {source}.")
-            if best < one.minimum:
+            if rounded(best) < one.minimum:
                 missed.append(f"{one.name}: no llega al mínimo de {number(one.minimum)}.")
         mean = total / self.total
         if missing:

@@ -16,6 +16,7 @@ from nnetcourse.grading.course import handins
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.results import feedback
 from nnetcourse.grading.results.changes import opened, settle
+from nnetcourse.grading.results.consent import note_returned
 from nnetcourse.grading.results.publish import COLUMNS, row
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.spanish import counted, listed
@@ -57,6 +58,8 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
             if self.coursedir.student_id in ("", "*", id) and id not in excluded
         ]
         left = [id for id in chosen if not self._release(standings, id)]
+        with standings.term.locked() as term:
+            note_returned(term, standings.assignment, (standings.of(id) for id in chosen if id not in left))
         self.log.info("Comentarios devueltos: %s.", counted(len(chosen) - len(left), "estudiante"))
         if left:
             self.log.warning("Sin devolver, por estar sin corregir o no venir del buzón: %s.", listed(left))

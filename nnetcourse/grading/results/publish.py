@@ -1,15 +1,25 @@
 """Bringing every view of an assignment in step with the journal: gradebook, grades, pages and report."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nnetcourse import tables
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course import records, stored
+from nnetcourse.grading.course import layouts, records, stored
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import MIGRATION, Announced, Event, Filed, Mark, RubricItem
+from nnetcourse.grading.course.events import (
+    Announced,
+    Bookkeeping,
+    Deadline,
+    Event,
+    Mark,
+    MoodleDeadline,
+    RubricItem,
+    Stated,
+)
+from nnetcourse.grading.course.gradebook import SubmissionView
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.results import feedback, findings
 from nnetcourse.grading.results.report import ClassReport
@@ -67,7 +77,14 @@ def row(standings: Standings, one: Standing) -> list[object]:
 
 
 def unpublished(term: Term, assignment: str) -> list[Event]:
-    return [event for event in term.journal.since(assignment, Announced) if not isinstance(event, Filed)]
+    """The events that its views are not yet in step with."""
+    news = [
+        event for event in term.journal.since(assignment, Announced) if not isinstance(event, Bookkeeping)
+    ]
+    decided = (
+        event for event in term.journal.about(assignment) if isinstance(event, Deadline | MoodleDeadline)
+    )
+    return news if term.journal.students(assignment) or any(decided) else []
 
 
 def _concerned(term: Term, news: list[Event]) -> set[str]:
@@ -81,10 +98,8 @@ def _concerned(term: Term, news: list[Event]) -> set[str]:
 def publish(term: Term, assignment: str, only: Collection[str] | None = None) -> Published:
     """For everyone; or ``only`` for these, and those whom the journal has news of."""
     course, standings, news = term.course, Standings(term, assignment), unpublished(term, assignment)
-    cache, position = (
-        course.private / "cache" / assignment / "report.json",
-        term.journal.position(assignment, Announced),
-    )
+    cache = course.private / "cache" / assignment / "report.json"
+    position = term.journal.position(assignment, Announced)
     changed = {id for one in (*(only or ()), *_concerned(term, news)) for id in term.roster.ids(one)}
     changed = {id for one in changed for id in standings.team(one)}
     points = {part.cell: part.points for part in standings.released.parts}
@@ -95,37 +110,42 @@ def publish(term: Term, assignment: str, only: Collection[str] | None = None) ->
     students = standings.students()
     found = old.findings if old else findings.examine(standings, students, output(course, ""))
     report = ClassReport(position, points, found)
-    fresh = [
-        s.id
-        for s in students
-        if not old or s.id in changed or s.id not in old.rows or s.id not in standings.submitters
-    ]
+    unchanged = (old.rows.keys() & standings.submitters.keys()) - changed if old else set()
+    fresh = [student.id for student in students if student.id not in unchanged]
     report.fill(standings, students, (feedback.write(standings, standings.of(id)) for id in fresh), old)
-    views = (standings.view(record) for id in fresh if (record := records.load(course, id, assignment)))
     people = [one for one in term.roster.students.values() if not old or one.id in changed]
     term.gradebook.enrol(assignment, standings.deadline, people)
-    term.gradebook.show(assignment, list(views))
+    term.gradebook.show(assignment, list(_views(standings, fresh)))
 
     grades, page = output(course, f"{assignment}.csv"), output(course, f"{assignment}_informe.html")
-    if standings.submitters or grades.exists() or any(one.points is not None for one in report.rows.values()):
-        write_atomically(
-            grades, tables.as_csv([COLUMNS, *(row(standings, one) for one in report.rows.values())])
-        )
+    rows = list(report.rows.values())
+    if standings.submitters or grades.exists() or any(one.points is not None for one in rows):
+        write_atomically(grades, tables.as_csv([COLUMNS, *(row(standings, one) for one in rows)]))
         write_atomically(page, report.page(standings))
-    moves, migrated = {}, any(event.via == MIGRATION for event in news)
-    for id in fresh:
-        now, said = str(report.rows[id]), told(term, assignment, id)
-        if now != (before := said[-1] if said else "sin_entrega"):
-            moves[id] = now if migrated else before, now
-    announce = [Announced(assignment=assignment, grades=moves)] * bool(moves or news)
-    stored.save(cache, replace(report, position=len(term.journal.events) if announce else position))
-    term.add(announce)
-    return Published(grades, page, course.root / "feedback", list(report.rows.values()))
+    moves = {id: (last_told(term, assignment, id), report.rows[id].stated) for id in fresh}
+    moves = {id: (before, now) for id, (before, now) in moves.items() if before != now}
+    is_news = bool(moves or news)
+    stored.save(cache, replace(report, position=len(term.journal.events) if is_news else position))
+    if is_news:
+        term.add([Announced(assignment=assignment, grades=moves)])
+    return Published(grades, page, course.root / "feedback", rows)
 
 
-def told(term: Term, assignment: str, student: str) -> list[str]:
+def _views(standings: Standings, students: list[str]) -> Iterator[SubmissionView]:
+    """Formgrader shows the graded notebook, so it gets no rows for one whose cells have other names now."""
+    for student in students:
+        record = records.load(standings.course, student, standings.assignment)
+        if record and record is layouts.in_present_names(record, standings.released.layouts):
+            yield standings.view(record)
+
+
+def told(term: Term, assignment: str, student: str) -> list[Stated]:
     """Each grade that the person has been said to have, in order."""
     ids = term.roster.ids(student)
     announced = (event for event in term.journal.about(assignment, *ids) if isinstance(event, Announced))
     moves = [event.grades[id] for event in announced for id in ids if id in event.grades]
     return [before for before, _ in moves[:1]] + [after for _, after in moves]
+
+
+def last_told(term: Term, assignment: str, student: str) -> Stated:
+    return [Stated("missing"), *told(term, assignment, student)][-1]

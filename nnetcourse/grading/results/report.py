@@ -17,7 +17,8 @@ from nnetcourse.grading.results.markup import render
 from nnetcourse.grading.results.standings import Item, Standing, Standings
 
 #: Of one answer: its points, whether they are all, whether it is blank, and its mistake.
-_Result = tuple[float | None, bool, bool, str]
+#: None if the student was never given the part.
+_Result = tuple[float | None, bool, bool, str] | None
 _COMMONEST = 15
 
 
@@ -50,6 +51,8 @@ class _Tally:
 
 
 def _result(item: Item) -> _Result:
+    if item.voided and not item.result.was_given:
+        return None
     right = item.result.verdict == "right" if item.voided else (item.points or 0) >= item.maximum - 1e-9
     blank = item.result.verdict == "not_attempted"
     return item.points, right, blank, "" if right or blank or item.part.written else diagnosis(item)
@@ -89,6 +92,7 @@ class ClassReport(stored.Versioned):
         for part, *results in zip(
             standings.released.parts, *filter(None, map(self.results.get, self.rows)), strict=True
         ):
+            results = list(filter(None, results))
             if results:
                 worth = standings.worth[part.cell]
                 voided, accepted = bool(part.points and not worth), standings.accepted.get(part.cell)

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course.events import HandIn, Sent
+from nnetcourse.grading.course.events import HandIn, Returned, Sent
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.due_dates import take_dates
 from nnetcourse.grading.intake.identities import Identities
 from nnetcourse.grading.moodle.participants import Listing, Participant
-from nnetcourse.grading.results.publish import Published, publish, told
+from nnetcourse.grading.results.publish import Published, publish
 from nnetcourse.grading.results.standings import Standing, Standings
-from nnetcourse.spanish import listed, number, parse_number
+from nnetcourse.spanish import listed, number
 
 EDITED = "Sin nota, porque se cambió en Moodle (con --overwrite se sustituye)"
 
@@ -108,10 +108,8 @@ def _decide(
     sent = [event for event in standings.events(id) if isinstance(event, Sent)]
     sent = sent[max((i for i, event in enumerate(sent) if event.seen), default=0) :]
     known = [event.points for event in sent]
-    if not sent:
-        # A course of format 1 kept no record of what it exported, but that was the grade that it came with.
-        first = told(standings.term, standings.assignment, id)[:1]
-        known = [one.scaled(parse_number(grade)) for grade in first if grade[-1].isdigit()]
+    if not sent:  # a grade that went out by another way may have been typed there
+        known = [one.scaled(event.grade) for event in standings.events(id) if isinstance(event, Returned)]
     going = Return(standing, one, one.scaled(standing.grade), sent)
     # The web services can tell an erased grade from a new attempt's, and do so when they send.
     if one.grade is None and not (listing.live or overwrite) and sent and sent[0].seen:

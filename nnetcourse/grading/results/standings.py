@@ -1,15 +1,13 @@
 """Where each student stands: a pure function of the journal, the policy and the autograder's records."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
-from nnetcourse.grading.course import deadlines, handins, records, rubric
+from nnetcourse.grading.course import deadlines, handins, layouts, records, rubric
 from nnetcourse.grading.course.events import (
-    MIGRATION,
     Acceptance,
     Accepted,
     Bonus,
@@ -19,6 +17,7 @@ from nnetcourse.grading.course.events import (
     Judgement,
     Mark,
     Remark,
+    Stated,
     WholeGrade,
     Worth,
 )
@@ -32,7 +31,19 @@ from nnetcourse.grading.results import acceptance
 from nnetcourse.spanish import counted, number, rounded
 
 State = Literal["calificada", "pendiente", "revisar", "sin_entrega"]
-UNGRADED = "La entrega aún no se ha corregido: ejecuta «nnetcourse grade»."
+_UNGRADED = "La entrega aún no se ha corregido: ejecuta «nnetcourse grade»."
+_WORDS = {
+    "review": "revisar",
+    "ungraded": "sin corregir",
+    "missing": "sin_entrega",
+    "absent": "no presentado",
+}
+
+
+def in_words(grade: Stated) -> str:
+    if grade.value is None:
+        return _WORDS[grade.state]
+    return number(grade.value) if grade.state == "final" else f"{number(grade.value)} (provisional)"
 
 
 @dataclass(frozen=True)
@@ -73,11 +84,18 @@ class Standing:
     items: tuple[Item, ...] = ()
     #: Set when the whole grade was given by hand, to the instructor's comment on it.
     override: str | None = None
+    #: Whether all that it lacks is to be run by ``grade``.
+    is_ungraded: bool = False
+
+    @property
+    def exact(self) -> float | None:
+        """From 0 to 10, counting what awaits a mark as nothing."""
+        return None if self.points is None else min(10, 10 * self.points / self.maximum)
 
     @property
     def so_far(self) -> float | None:
-        """From 0 to 10, counting what awaits a mark as nothing."""
-        return None if self.points is None else rounded(min(10, 10 * self.points / self.maximum))
+        """The same, as it is shown."""
+        return None if self.exact is None else rounded(self.exact)
 
     @property
     def grade(self) -> float | None:
@@ -90,12 +108,18 @@ class Standing:
 
     @property
     def has_page(self) -> bool:
-        return self.state != "sin_entrega" and UNGRADED not in self.reasons
+        return self.state != "sin_entrega" and not self.is_ungraded
+
+    @property
+    def stated(self) -> Stated:
+        if self.so_far is not None:
+            return Stated("provisional" if self.state == "pendiente" else "final", self.so_far)
+        if self.state == "sin_entrega":
+            return Stated("missing")
+        return Stated("ungraded" if self.is_ungraded else "review")
 
     def __str__(self) -> str:
-        if self.so_far is None:
-            return "sin corregir" if UNGRADED in self.reasons else self.state
-        return number(self.so_far) + " (provisional)" * (self.state == "pendiente")
+        return in_words(self.stated)
 
 
 def _named(part: Part, result: CellResult) -> CellResult:
@@ -103,22 +127,21 @@ def _named(part: Part, result: CellResult) -> CellResult:
     if result.title == part.cell:
         result = replace(result, title=part.name)
     if result.doubt:
-        # A record of format 1 or 2 begins it with the name of a function or of a question.
-        doubt = re.sub(r"^«[^»]*» ", "", result.doubt)
-        result = replace(result, doubt=f"«{part.name}» {doubt}")
+        result = replace(result, doubt=f"«{part.name}» {result.doubt}")
     return result
 
 
 class Standings:
-    """An assignment's, one per person and in order of name. With ``supposing``, as if that were decided."""
+    """An assignment's, one per person and in order of name. ``unsaved`` records replace the stored."""
 
-    def __init__(self, term: Term, assignment: str, *supposing: Worth | Acceptance) -> None:
+    def __init__(self, term: Term, assignment: str, unsaved: Mapping[str, Record] | None = None) -> None:
+        self._unsaved = unsaved or {}
         self.term, self.course, self.assignment = term, term.course, assignment
         self.roster, self.released = term.roster, term.released(assignment)
         #: With this assignment's late rule.
         self.policy = term.policy.model_copy(update={"late": term.policy.late_in(assignment)})
         self.deadline = term.deadline(assignment)
-        decisions = [*term.journal.about(assignment), *supposing]
+        decisions = term.journal.about(assignment)
         #: By part, the answers that count beside the right ones.
         self.accepted = {event.part: event.answers for event in decisions if isinstance(event, Acceptance)}
         changed = {event.part: event.points for event in decisions if isinstance(event, Worth)}
@@ -176,9 +199,10 @@ class Standings:
 
     def record(self, student: str) -> Record | None:
         """None unless it is of the work that counts, and of the assignment as it now is."""
-        record = records.load(self.course, student, self.assignment)
+        record = self._unsaved.get(student) or records.load(self.course, student, self.assignment)
         if not record or record.work != self.hand_in(student).work:
             return None
+        record = layouts.in_present_names(record, self.released.layouts)
         points = {part.cell: part.points for part in self.released.parts}
         return (
             record if record.cause or points == {cell.cell: cell.maximum for cell in record.cells} else None
@@ -197,18 +221,18 @@ class Standings:
         """By kind of judgement and cell, the last word of a person on this same answer."""
         student, results = record.student, {result.cell: result for result in record.cells}
         ids = (id for member in self.team(student) for id in self.roster.ids(member))
-        events = self.term.journal.about(self.assignment, *ids)
-        # In format 1 each member of a team could have a mark of their own, and no order was kept.
-        events.sort(
-            key=lambda event: (event.via != MIGRATION, event.via == MIGRATION and event.student == student)
-        )
-        return {
-            (type(event), event.part): event
-            for event in events
-            if isinstance(event, Judgement)
-            if event.work == record.work
-            or (event.part in results and results[event.part].answer == event.answer != "")
-        }
+        said = {}
+        for event in self.term.journal.about(self.assignment, *ids):
+            if not isinstance(event, Judgement):
+                continue
+            if event.personal and event.student not in self.roster.ids(student):
+                continue
+            same_answer = (
+                event.answer and event.part in results and results[event.part].answer == event.answer
+            )
+            if event.work == record.work or same_answer:
+                said[type(event), event.part] = event
+        return said
 
     def cells(self, record: Record) -> dict[str, CellView]:
         """Each cell's automatic points, and what a person has ``said`` of it."""
@@ -262,10 +286,11 @@ class Standings:
                 f"La entrega cambió después de ponerle a mano un {number(given.grade)}: "
                 "ponlo de nuevo con «nnetcourse mark», o quítalo con --clear."
             )
-            return replace(standing, state="revisar", points=None, penalty=0, items=(), reasons=(reason,))
+            standing = replace(standing, points=None, penalty=0, items=(), is_ungraded=False)
+            return replace(standing, state="revisar", reasons=(reason,))
         points, reasons = given.grade * standing.maximum / 10, ("Nota puesta a mano.",)
         standing = replace(standing, state="calificada", points=points, penalty=0, reasons=reasons, cause="")
-        return replace(standing, override=given.comment)
+        return replace(standing, override=given.comment, is_ungraded=False)
 
     def _submitted(self, standing: Standing, now: handins.Counting) -> Standing:
         student, hand_in = standing.student.id, now.hand_in
@@ -276,7 +301,7 @@ class Standings:
         if hand_in.refusal or now.doubt:
             return replace(standing, cause=hand_in.refusal, reasons=(hand_in.refusal or now.doubt,))
         if not (record := self.record(student)):
-            return replace(standing, reasons=(UNGRADED,))
+            return replace(standing, reasons=(_UNGRADED,), is_ungraded=True)
         if record.cause:
             return replace(standing, cause=record.cause, reasons=(record.cause, *hand_in.notes))
         standing = replace(standing, notes=(*hand_in.notes, *record.repairs))
@@ -292,7 +317,12 @@ class Standings:
             advice = "Mira el cuaderno corregido, y pon sus puntos en Formgrader o con «nnetcourse mark»."
             causes = [item.result.doubt for item in doubts]
             return replace(standing, cause=" ".join(causes), reasons=(*causes, advice))
-        return self.totalled(replace(standing, items=items))
+        if not (maximum := sum(item.maximum for item in items if not item.voided)):
+            return replace(standing, reasons=("Su cuaderno no tenía ninguno de los ejercicios que puntúan.",))
+        if unasked := [item.part.name for item in items if item.voided and not item.result.was_given]:
+            note = f"No cuenta, porque no estaba en el cuaderno que recibió: {', '.join(unasked)}."
+            standing = replace(standing, notes=(*standing.notes, note))
+        return self.totalled(replace(standing, items=items, maximum=maximum))
 
     def _doubt(self, student: str) -> str:
         if self.flagged(student):
@@ -304,7 +334,8 @@ class Standings:
     def _item(self, part: Part, result: CellResult, cells: dict[str, CellView], mark: Mark | None) -> Item:
         cell, worth = cells[part.cell], self.worth[part.cell]
         points = cell.automatic if cell.manual is None else cell.manual
-        if voided := bool(part.points and not worth):
+        is_unasked = not result.was_given and cell.manual is None
+        if voided := bool(part.points and not worth) or is_unasked:
             points = 0
         elif points is not None:
             points = points * (worth / part.points if part.points else 1) + (cell.bonus or 0)

@@ -1,6 +1,7 @@
 """The course's two spreadsheets: every assignment's grades, and the official list."""
 
 import io
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
@@ -12,8 +13,10 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from nnetcourse.grading.course import dates
+from nnetcourse.grading.course.events import Bonus, HandIn, Mark, WholeGrade
 from nnetcourse.grading.results.final_grade import ABSENT
 from nnetcourse.grading.results.finals import Finals
+from nnetcourse.grading.results.members import Classmate
 from nnetcourse.grading.results.standings import Standing
 from nnetcourse.spanish import rounded
 
@@ -22,6 +25,7 @@ _CENTRE = Alignment(horizontal="center", vertical="top")
 _LEFT = Alignment(vertical="top", wrap_text=True)
 #: Columns narrower than this hold figures or single words, and are centred.
 _WIDE = 30
+_KINDS: dict[type, str] = {HandIn: "entrega", Mark: "puntuación", Bonus: "puntos extra", WholeGrade: "nota"}
 
 
 def details(finals: Finals) -> bytes:
@@ -30,7 +34,7 @@ def details(finals: Finals) -> bytes:
     for row in sorted(finals.rows, key=lambda row: row.member.student.order):
         student, final = row.member.student, row.final
         who = [student.name, student.email or student.id]
-        value = ABSENT if final.absent and term.roster.registered else final.value
+        value = ABSENT if final.absent else final.value
         grades = [_shown(row.standings.get(name)) for name in finals.assignments]
         summary.append([*who, *grades, value, " ".join(final.remarks)])
         for name, one in row.standings.items():
@@ -54,31 +58,54 @@ def details(finals: Finals) -> bytes:
         for one in finals.scheme.components
     ]
     _sheet(book, "Pesos", [("Tarea", 24), ("Peso", 9), ("% de la nota final", 21), ("Plazo", 44)], tasks)
+    if finals.leftovers:
+        columns = [("Tarea", 22), *person.items(), ("Qué", 14), ("Cuántas", 12), ("Por qué no cuenta", 90)]
+        _sheet(book, "Sin contar", columns, _leftovers(finals))
     return _saved(book)
+
+
+def _leftovers(finals: Finals) -> list[list[object]]:
+    """A row for all of one kind that a student has in an assignment, the unexplained first."""
+    counts: Counter[tuple[str, ...]] = Counter()
+    for one in sorted(finals.leftovers, key=lambda one: (not one.is_open, one.assignment, one.student)):
+        student, kind = finals.term.roster[one.student], _KINDS.get(type(one.entry), "")
+        counts[one.assignment, student.name, student.email or student.id, kind, str(one)] += 1
+    return [[*what, count, reason] for (*what, reason), count in counts.items()]
 
 
 def official(finals: Finals) -> bytes:
     """``acta.xlsx``: the list by group and surname, the rule behind it, and who is left out."""
     book, rows = Workbook(write_only=True), []
     for row in finals.rows:
-        member, final = row.member, row.final
-        who = [member.student.group, member.name, member.document, member.student.email or member.student.id]
-        rows.append([*who, final.grade, final.label, "" if final.absent else " ".join(final.remarks)])
+        final = row.final
+        rows.append(
+            [*_who(row.member), final.grade, final.label, "" if final.absent else " ".join(final.remarks)]
+        )
     group = min(max([10, *(len(row.member.student.group) + 2 for row in finals.rows)]), _WIDE)
     person = [("Grupo", group), ("Apellidos, Nombre", 36), ("DNI", 14), ("Correo", 32)]
     _sheet(
         book, "Acta", [*person, ("Nota", 9), ("Calificación", 16), ("Observaciones", 60)], rows, decimals=1
     )
     rule = [f"Asignatura: {finals.term.policy.subject.name}.", *finals.scheme.rule()]
-    rule += [f"No cuentan, porque no se han recogido: {', '.join(finals.unused)}."] * bool(finals.unused)
+    if finals.unused:
+        rule.append(f"No cuentan, porque no se han recogido: {', '.join(finals.unused)}.")
     _sheet(book, "Norma", [("Cómo se calcula la nota", 120)], [[sentence] for sentence in rule])
-    if others := [(m, m.student) for m in finals.left_out]:
-        rows = [
-            [s.group, m.name, m.document, s.email or s.id, "Baja" if s.withdrawn else "No está en la lista"]
-            for m, s in others
-        ]
+    if finals.left_out:
+        rows = [[*_who(member), _why_out(finals, member)] for member in finals.left_out]
         _sheet(book, "Fuera del acta", [*person, ("Motivo", 30)], rows)
     return _saved(book)
+
+
+def _who(member: Classmate) -> list[object]:
+    return [member.student.group, member.name, member.document, member.student.email or member.student.id]
+
+
+def _why_out(finals: Finals, member: Classmate) -> str:
+    if finals.term.roster.role(member.student.id) == "staff":
+        return "Profesorado"
+    if member.student.withdrawn:
+        return "Baja"
+    return "Puede ser del profesorado" if finals.may_be_staff(member) else "No está en la lista"
 
 
 def _saved(book: Workbook) -> bytes:

@@ -1,30 +1,22 @@
 """An assignment by question: every paper in it, kept in step with the journal a student at a time."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 
-from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import events as ev
 from nnetcourse.grading.course import rubric
-from nnetcourse.grading.course.gradebook import key
 from nnetcourse.grading.course.records import CellResult, Record
 from nnetcourse.grading.course.released import Part
 from nnetcourse.grading.course.roster import Student
 from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.handout import masters
-from nnetcourse.grading.handout.prose import flags
+from nnetcourse.grading.handout import rubrics
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.grading.web import likeness
 from nnetcourse.grading.web.papers import Marking, Paper, digest
-from nnetcourse.notebook import cells
 
 #: The pile of what is in ``revisar``. No part has this key.
 REVIEW = "?"
-_MARKERS = re.compile(r"^[#= ]*(BEGIN|END) (SOLUTION|MARK SCHEME).*", re.MULTILINE)
-_MASTER = "cuaderno de source/"
 
 
 class _Remembering(Standings):
@@ -62,9 +54,9 @@ class Board:
             *course.source(self.assignment).parent.glob("*.ipynb"),
             *course.release(self.assignment).parent.glob("*.ipynb"),
         ]
-        stamp = [(path, path.stat().st_mtime_ns) for path in files if path.exists()]
+        stamp = journal.revision, [(path, path.stat().st_mtime_ns) for path in files if path.exists()]
         news = [e for e in journal.events[self._followed :] if e.assignment in ("", self.assignment)]
-        news = [event for event in news if not isinstance(event, ev.Announced | ev.Filed | ev.Sent)]
+        news = [event for event in news if not isinstance(event, ev.Bookkeeping)]
         light = ev.Judgement | ev.Flag | ev.WholeGrade | ev.RubricItem
         if stamp != self._stamp or not all(isinstance(event, light) for event in news):
             self._stamp = None
@@ -81,7 +73,8 @@ class Board:
     def _read(self) -> None:
         self.term.released.cache_clear()
         self.term.read_policy()
-        self._read_masters()
+        #: By part, its model answer.
+        self.models = rubrics.read(self.term, self.assignment)
         self.standings = standings = _Remembering(self.term, self.assignment)
         #: Those that a person marks, and that count.
         self.parts = {p.cell: p for p in standings.released.parts if p.written and not self._void(p)}
@@ -95,25 +88,6 @@ class Board:
         self._piles: dict[str, dict[str, Paper]] = {name: {} for name in (*self.parts, REVIEW)}
         self._sorted: set[str] = set()
         self._place(self._teams)
-
-    def _read_masters(self) -> None:
-        """Take in their rubrics. One that cannot be read, as while it is being edited, changes nothing."""
-        released, self.models = self.term.released(self.assignment), {}
-        known = rubric.by_part(self.term.journal.about(self.assignment))
-        written = {part.cell: part for part in released.parts if part.written}
-        for notebook in released.notebooks:
-            with suppress(CourseError, OSError, cells.Unreadable):
-                master = masters.read(self.term.course.source(self.assignment).with_stem(notebook.name))
-                for cell in master["cells"]:
-                    name = key(notebook.name, flags(cell).get("grade_id", ""), len(released.notebooks))
-                    if not (part := written.get(name)):
-                        continue
-                    model, listed = rubric.parse(cell["source"])
-                    model = _MARKERS.sub("", model).strip()
-                    self.models[name] = model * (model != part.stub.strip())
-                    out_of = flags(cell).get("points") or part.points
-                    blank = ev.RubricItem(assignment=self.assignment, part=name, out_of=out_of, via=_MASTER)
-                    self.term.add(rubric.news(known.get(name, {}), listed, blank))
 
     def _void(self, part: Part) -> bool:
         return bool(part.points and not self.standings.worth[part.cell])

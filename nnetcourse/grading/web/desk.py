@@ -9,7 +9,7 @@ from typing import Any, Literal
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import rubric, stored
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import Event, Flag, RubricItem, WholeGrade
+from nnetcourse.grading.course.events import PAGE, Event, Flag, RubricItem
 from nnetcourse.grading.course.journal import author
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.results.changes import settle
@@ -18,7 +18,6 @@ from nnetcourse.grading.web.board import REVIEW, Board
 from nnetcourse.grading.web.papers import Marking, Paper, decimal
 from nnetcourse.spanish import number
 
-VIA = "página de puntuar"
 #: Seconds for which a paper is kept for a tab that has gone silent. An open one speaks every minute.
 HOLD = 180
 _COMMENTS, _MAX_ITEMS, _MAX_WORDS = 40, 100, 1000
@@ -88,7 +87,7 @@ class Desk:
 
     @property
     def term(self) -> Term:
-        self._term = self._term or Term(self.course, VIA)
+        self._term = self._term or Term(self.course, PAGE)
         return self._term
 
     def publish(self) -> None:
@@ -106,11 +105,8 @@ class Desk:
             board = self._boards.setdefault(assignment, Board(term, assignment)).follow()
             waiting, marker = board.waiting(), request.marker.strip()[:100] or author()
             pile = request.pile if request.pile in waiting else max(waiting, key=lambda p: waiting[p] > 0)
-            events = [replace(event, by=marker, via=VIA) for event in _decisions(board, pile, request)]
-            if any(isinstance(event, WholeGrade) for event in events):
-                term.decide(*events)
-            else:
-                term.add(events)
+            events = [replace(event, by=marker, via=PAGE) for event in _decisions(board, pile, request)]
+            term.add(events)
             papers = list(board.follow().pile(pile).values())
             file = self.course.private / "cache" / f"{assignment}.holds.json"
             holds: Any = stored.cached(_HOLDS, file) or {}

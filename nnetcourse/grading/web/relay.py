@@ -13,9 +13,8 @@ from pathlib import Path
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in, write_atomically
-from nnetcourse.grading.course import policy
+from nnetcourse.grading.course import assignments, policy
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.exceptions import Exceptions
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.web import notices
 from nnetcourse.grading.web.notices import Notice
@@ -28,17 +27,15 @@ _log = logging.getLogger("nnetcourse")
 
 
 def relay_notices(course: Course, places: Places) -> None:
-    # What is in curso.toml may be half written: only a command takes it as decided, or refuses it.
-    with Term(course, "hub").locked() as term, suppress(CourseError):
-        written = Exceptions(term.policy, term.journal, term.roster, term.released, term.counting)
-        term.journal.suppose(written.edits())
-    rules, released = term.policy, places.released()
+    with Term(course, "hub").locked() as term:
+        rules, released = term.policy, places.released()
     # The assignments that a student sees keep the course's order.
     order = [
         name for name in dict.fromkeys([*(rules.subject.assignments or ()), *released]) if name in released
     ]
+    present = assignments.present_names(term.journal)
     for path in places.notices.iterdir():
-        own = {name: term.conditions(name, path.name) for name in order}
+        own = {name: term.conditions(present.get(name, name), path.name) for name in order}
         try:
             notices.write(path, Notice(rules.subject.name, rules.zone, own))
         except OSError as error:

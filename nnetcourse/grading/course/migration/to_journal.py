@@ -1,7 +1,7 @@
 """From format 1, which kept each decision in place, to the journal.
 
 Nothing of format 1 changes until ``course.json`` does, so a migration that is killed just starts again.
-``curso.toml`` and the gradebook's marks then enter the journal as any edit of theirs does.
+The gradebook's marks then enter the journal as any edit of theirs does.
 """
 
 import io

@@ -11,7 +11,7 @@ from nnetcourse import subject
 from nnetcourse.exercises import registry
 from nnetcourse.exercises.keys.recording import assignments_in
 from nnetcourse.files import files_in, hash_files, write_together
-from nnetcourse.grading.course import packaged, policy
+from nnetcourse.grading.course import packaged, policy_edits
 from nnetcourse.grading.course.config import write_config
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.notebook import cells
@@ -68,4 +68,4 @@ def _list_the_notebooks(course: Course, original: Course) -> None:
         if kept and kept != [master.name] and (len(kept) > 1 or master.exists()):
             changes["tareas", name, "archivos"] = kept
     if changes:
-        policy.edit(course, changes)
+        policy_edits.edit(course, changes)

@@ -1,0 +1,85 @@
+"""A hand-in that comes from an earlier release, read as if it came from the present one."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from nnetcourse.grading.course import layouts
+from nnetcourse.grading.course.events import LaidCell, Layout
+from nnetcourse.grading.course.released import GRADED, ReleasedCell, ReleasedNotebook
+from nnetcourse.notebook.cells import Cell
+
+
+class Origin:
+    """The release that these ``notebooks`` of a student's come from, of all that are ``known``."""
+
+    def __init__(self, known: Sequence[Layout], notebooks: Iterable[list[Cell]]) -> None:
+        self._then, self._now = layouts.origin(known, notebooks), known[-1]
+        self._was = {cell.key: cell for cell in self._then.cells}
+        self._is = {cell.key: cell for cell in self._now.cells}
+        self._old_texts = set(self._then.signs) - set(self._now.signs)
+
+    def cells(self, own: list[Cell], notebook: ReleasedNotebook) -> list[Cell]:
+        """With the labels that they now have, and without what we gave and have since taken out."""
+        slots = {slot.key: slot for slot in notebook.slots if slot.cell.grade_id}
+        homes = Counter(self._was[key].notebook for key in slots if key in self._was)
+        if self._then.digest == self._now.digest or not homes:
+            return own
+        laid = [cell for cell in self._then.cells if cell.notebook == homes.most_common(1)[0][0]]
+        by_label, by_id = {cell.label: cell for cell in laid}, {cell.id: cell for cell in laid if cell.id}
+        present_ids = {slot.cell.id for slot in notebook.slots if not slot.cell.grade_id}
+        result = []
+        for cell in own:
+            was = by_label.get(cell.grade_id) if cell.grade_id else by_id.get(cell.id)
+            if was and was.key in slots:
+                result.append(self._relabelled(cell, was, slots[was.key], own))
+            elif cell.kind == "code":
+                if not (was and was.is_test):  # any other may define something that the answers use
+                    result.append(replace(cell, grade_id="", id="") if was else cell)
+            elif not was and (cell.id in present_ids or layouts.sign(cell) not in self._old_texts):
+                result.append(cell)
+        return result
+
+    def _relabelled(self, cell: Cell, was: LaidCell, slot: ReleasedCell, own: list[Cell]) -> Cell:
+        source = cell.source
+        if slot.role in ("solution", "written"):
+            for old, new in self._renamed_functions(was).items():
+                if not any(each.defines(new) for each in own):
+                    source += f"\n\n{new} = {old}"
+        elif layouts.sign(cell) in self._old_texts and (cell.kind != "code" or was.is_test):
+            source = slot.cell.source
+        # A cell that has lost its label is still found by its id, and the repair says so.
+        label = slot.cell.grade_id if cell.grade_id else ""
+        return replace(cell, source=source, grade_id=label, id=slot.cell.id)
+
+    def _renamed_functions(self, was: LaidCell) -> dict[str, str]:
+        """One function in place of another, under the same statement, is that one with a new name."""
+        now = self._is.get(was.key)
+        if not now or was.is_test or not was.statement or was.statement != now.statement:
+            return {}
+        gone, new = set(was.names) - set(now.names), set(now.names) - set(was.names)
+        return {gone.pop(): new.pop()} if len(gone) == len(new) == 1 else {}
+
+    def new(self, notebook: ReleasedNotebook) -> set[str]:
+        """The keys of the cells that the student's release did not have."""
+        return {slot.key for slot in notebook.slots if slot.cell.grade_id and slot.key not in self._was}
+
+    def never_given(self, notebook: ReleasedNotebook) -> Iterator[str]:
+        """The keys of the parts that the student was not asked. A new test of an old answer is not one."""
+        asked = {name for cell in self._then.cells for name in cell.names}
+        asked |= {name for cell in self._then.cells for name in self._renamed_functions(cell).values()}
+        answer = None
+        for slot in notebook.slots:
+            if slot.role in ("solution", "written") and slot.cell.kind == "code":
+                answer = self._is[slot.key]
+            if slot.role not in GRADED:
+                continue
+            is_old, now = slot.key in self._was, self._is[slot.key]
+            if not now.is_test:
+                was_asked = is_old
+            elif needed := set(now.names or (answer.names if answer else ())):
+                was_asked = needed <= asked or (is_old and not needed.isdisjoint(asked))
+            else:
+                was_asked = is_old or not answer or answer.key in self._was
+            if not was_asked:
+                yield slot.key

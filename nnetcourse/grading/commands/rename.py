@@ -1,0 +1,48 @@
+"""``nnetcourse rename``."""
+
+from nnetcourse.errors import CourseError
+from nnetcourse.grading.commands.new import require_good_name
+from nnetcourse.grading.course import assignments, policy_edits
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.results.changes import Settled, opened, settle
+
+
+def rename(course: Course, assignment: str, name: str) -> Settled[str]:
+    """Give an assignment another name; or say which name one that seems to have gone has now."""
+    with Term(course, "rename").locked() as term:
+        term.stamp()
+        there = assignments.written_tokens(course)
+        if assignment in there:
+            _move(term, assignment, name, there)
+        elif name not in there or not term.journal.students(assignment):
+            raise CourseError(_neither(term, assignment, name, list(there)))
+        names = {assignment: name}
+        term.rename(assignments.making_room(term.journal, names) if assignment in there else names)
+        term.stamp()
+    with opened(course, "rename") as term:
+        then = "Ejecuta «nnetcourse build» para repartirla con ese nombre."
+        return settle(term, "Hecho." if name in term.policy.outside else then, decided=False)
+
+
+def _move(term: Term, old: str, new: str, there: dict[str, str]) -> None:
+    """Rename its folder, or its table in ``curso.toml``."""
+    course = term.course
+    require_good_name(new)
+    taken = {*there, *course.lessons(), *(path.name for path in course.root.glob("source/*"))} - {old}
+    if new == old or new.lower() in map(str.lower, taken):
+        raise CourseError(f"El curso ya tiene «{new}». Elige otro nombre.")
+    if old not in course.assignments():
+        policy_edits.follow(course, {old: new})
+        return
+    master = course.source(old)
+    master.parent.rename(course.source(new).parent)
+    if (moved := course.source(new).with_name(master.name)).exists() and not course.source(new).exists():
+        moved.rename(course.source(new))
+
+
+def _neither(term: Term, old: str, new: str, there: list[str]) -> str:
+    gone = [name for name in term.journal.assignments() if name not in there and term.journal.students(name)]
+    lacking = old if old not in gone else new
+    said = f"El curso no tiene la tarea «{lacking}». Tiene: {', '.join(there)}."
+    return f"{said} Ya no están, pero tienen notas: {', '.join(gone)}." if gone else said

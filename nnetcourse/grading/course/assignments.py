@@ -1,0 +1,168 @@
+"""An assignment keeps its hand-ins and marks under any name, by a token that is written in it.
+
+A known token under a new name is a rename. Of two with one token, the one under the old name keeps it. A lost
+token under a known name is written back. Whatever has gone stays in the journal; see ``results.leftovers``.
+"""
+
+import secrets
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nnetcourse.files import remove_folder, write_atomically
+from nnetcourse.grading.course import policy, policy_edits, renaming, stored
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.events import Filed, Renaming, Token
+from nnetcourse.grading.course.gradebook import Gradebook
+from nnetcourse.grading.course.journal import Journal, latest
+
+#: In the assignment's folder. An outside assignment has its token in ``curso.toml``.
+TOKEN_FILE = ".id"
+#: All that is kept under an assignment's name: the folders that have it, and its name there.
+_MOVED = (
+    ("submitted/*", "{}"),
+    ("anteriores/*", "{}"),
+    ("autograded/*", "{}"),
+    ("release", "{}"),
+    (".nnetcourse/cache", "{}"),
+    (".nnetcourse/draws", "{}"),
+    (".nnetcourse/first_names", "{}"),
+    (".nnetcourse/given", "{}"),
+    (".nnetcourse/given", "{}.json"),
+    (".nnetcourse/references", "{}"),
+    (".nnetcourse/worksheets", "{}.csv"),
+)
+#: What has the name inside it too, and is written anew.
+_REWRITTEN = (
+    ("feedback/*", "{}"),
+    ("grades", "{}.csv"),
+    ("grades", "{}_informe.html"),
+    ("grades", "{}_moodle.csv"),
+    ("grades", "{}_comentarios.zip"),
+)
+
+
+@dataclass(frozen=True)
+class _Move(stored.Versioned):
+    """A renaming under way. Files go by way of other names, so that two assignments may swap theirs."""
+
+    event: Renaming
+    is_halfway: bool = False
+
+
+def written_tokens(course: Course) -> dict[str, str]:
+    """By name, the token of each assignment that the course has; empty if it has none."""
+    tokens = policy.outside_tokens(course)
+    for name in course.assignments():
+        path = _token_file(course, name)
+        tokens[name] = path.read_text("utf-8", "replace").strip() if path.is_file() else ""
+    return tokens
+
+
+def _known_tokens(journal: Journal) -> dict[str, str]:
+    found = {name: latest(journal.about(name), Token) for name in journal.assignments()}
+    return {name: event.token for name, event in found.items() if event}
+
+
+def renamed(course: Course, journal: Journal) -> dict[str, str]:
+    """By old name, the new one of each assignment that has been renamed, or has lost its name to another."""
+    known, there = _known_tokens(journal), written_tokens(course)
+    pairs = renaming.matched(
+        {name: (token, name) for name, token in known.items()},
+        {name: (token, name) for name, token in there.items()},
+    )
+    return making_room(journal, {old: new for old, new in pairs.items() if old != new})
+
+
+def making_room(journal: Journal, names: dict[str, str]) -> dict[str, str]:
+    """These new names, and one for each assignment that has gone and had one of them."""
+    used = journal.assignments()
+    displaced = (name for name in names.values() if name in used and name not in names)
+    return names | {name: renaming.retired(name, used) for name in displaced}
+
+
+def present_names(journal: Journal) -> dict[str, str]:
+    """By each name that is no longer in use, that of the assignment that had it."""
+    present: dict[str, str] = {}
+    for event in journal.about(""):
+        if isinstance(event, Renaming) and event.what == "assignment":
+            present = {old: event.names.get(now, now) for old, now in present.items()} | event.names
+    return {old: now for old, now in present.items() if old not in journal.assignments()}
+
+
+def stamp(course: Course, journal: Journal, via: str) -> None:
+    """Give its own token to each assignment that the journal speaks of, and to each copy of one."""
+    known, there = _known_tokens(journal), written_tokens(course)
+    in_use = journal.assignments()
+    for name, token in there.items():
+        if name not in known and (name in in_use or token in known.values()):
+            known[name] = secrets.token_hex(4)
+            journal.add([Token(assignment=name, token=known[name])], via)
+        if known.get(name, token) == token:
+            continue
+        if name in course.assignments():
+            write_atomically(_token_file(course, name), f"{known[name]}\n")
+        else:
+            policy_edits.write(course, policy_edits.edited(course, {("tareas", name, "id"): known[name]}))
+
+
+def rename(course: Course, journal: Journal, gradebook: Gradebook, names: dict[str, str], via: str) -> None:
+    """Give the new names to all that the course keeps, but for the assignments' own folders."""
+    stored.save(_move_file(course), _Move(Renaming(what="assignment", names=names)))
+    finish(course, journal, gradebook, via)
+
+
+def finish(course: Course, journal: Journal, gradebook: Gradebook, via: str) -> None:
+    """Carry out the renaming that is under way, if any. Every step can be repeated."""
+    if not _move_file(course).exists():
+        return
+    move = stored.load(_Move, _move_file(course))
+    names = move.event.names
+    if not journal.has(move.event):
+        refiling = [Filed(assignment=new, lost=True) for new in names.values()]
+        journal.add([move.event, *refiling], via)
+    if not move.is_halfway:
+        for old in names:
+            if not course.first_name_file(old).exists() and not course.first_name_file(f".{old}").exists():
+                write_atomically(course.first_name_file(old), old)
+            _move_files(course, old, f".{old}")
+            gradebook.rename(old, f".{old}")
+            for path in _paths(course, _REWRITTEN, old):
+                _delete(path)
+        stored.save(_move_file(course), replace(move, is_halfway=True))
+    for old, new in names.items():
+        _move_files(course, f".{old}", new)
+        gradebook.rename(f".{old}", new)
+    there = written_tokens(course)
+    policy_edits.follow(course, {old: new for old, new in names.items() if old not in there and new in there})
+    _move_file(course).unlink()
+
+
+def _move_files(course: Course, old: str, new: str) -> None:
+    """What is already under the new name was made later, and stays."""
+    for place in _MOVED:
+        for path in _paths(course, (place,), old):
+            target = path.with_name(place[1].format(new))
+            if not target.exists():
+                path.rename(target)
+            elif place[0] not in ("submitted/*", "anteriores/*"):  # students' files are never deleted
+                _delete(path)
+
+
+def _paths(course: Course, places: tuple[tuple[str, str], ...], name: str) -> list[Path]:
+    paths = (folder / form.format(name) for folders, form in places for folder in course.root.glob(folders))
+    return [path for path in paths if path.parent.is_dir() and path.exists()]
+
+
+def _delete(path: Path) -> None:
+    if path.is_dir():
+        remove_folder(path)
+    else:
+        path.unlink()
+
+
+def _token_file(course: Course, assignment: str) -> Path:
+    return course.source(assignment).with_name(TOKEN_FILE)
+
+
+def _move_file(course: Course) -> Path:
+    return course.private / "renaming.json"

@@ -1,0 +1,98 @@
+"""The second copies of the journal that a sync program leaves, when two computers have added to it."""
+
+import heapq
+from datetime import datetime
+from itertools import count, takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from nnetcourse.errors import CourseError
+from nnetcourse.files import write_atomically
+from nnetcourse.grading.course import stored
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.events import Event, Filed, HandIn, Merger, Renaming, RubricItem, Withdrawal
+from nnetcourse.grading.course.journal import LINE, author
+
+#: Where a copy goes once the journal has all that it had.
+SHELF = "fusionados"
+_VIA = "sync"
+
+
+class _Line(NamedTuple):
+    text: bytes
+    events: list[Event]
+
+    @property
+    def at(self) -> datetime:
+        return max(event.at for event in self.events)
+
+    @property
+    def renames(self) -> bool:
+        return any(isinstance(event, Renaming) for event in self.events)
+
+
+def copies(course: Course) -> list[Path]:
+    """Every sync program puts its words between the name and its suffix."""
+    return sorted(course.private.glob("journal?*.jsonl"))
+
+
+def merge(course: Course) -> list[Path]:
+    """Bring each copy's lines into the journal, in order of time. Returns the copies that had any news.
+
+    A copy that is damaged, or that cannot be merged without guessing, stays where it is.
+    """
+    merged = []
+    for copy in copies(course):
+        try:
+            if _merge_one(course.journal_file, copy):
+                merged.append(copy)
+        except (CourseError, FileNotFoundError):
+            continue
+        shelf = course.private / SHELF
+        shelf.mkdir(exist_ok=True)
+        copy.rename(next(path for n in count(1) if not (path := shelf / f"{n} {copy.name}").exists()))
+    return merged
+
+
+def _merge_one(journal: Path, copy: Path) -> bool:
+    ours, theirs = _read(journal), _read(copy)
+    our_texts, their_texts = {line.text for line in ours}, {line.text for line in theirs}
+    news = [line for line in theirs if line.text not in our_texts]
+    if not news:
+        return False
+    if ours and ours[0].text not in their_texts and theirs[0].text not in our_texts:
+        raise CourseError("Son de dos cursos.")
+    shared = list(takewhile(lambda line: line.text in their_texts, ours))
+    lines = [*shared, *_interleaved(ours[len(shared) :], news)]
+    brought = {e.assignment for line in lines[len(shared) :] for e in line.events if _is_work(e)}
+    closing = [Merger(file=copy.name, by=author(), via=_VIA)]
+    refiling = [Filed(assignment=name, lost=True, via=_VIA) for name in sorted(brought)]
+    texts = [*(line.text for line in lines), stored.dump(LINE, [*closing, *refiling])]
+    write_atomically(journal, b"\n".join(texts) + b"\n")
+    return True
+
+
+def _is_work(event: Event) -> bool:
+    return isinstance(event, HandIn | Withdrawal)
+
+
+def _read(path: Path) -> list[_Line]:
+    texts = filter(None, map(bytes.strip, path.read_bytes().splitlines()))
+    return [line for text in texts if (line := _Line(text, stored.parse(LINE, text, path))).events]
+
+
+def _interleaved(ours: list[_Line], theirs: list[_Line]) -> list[_Line]:
+    """What one side did after renaming something goes last, since all of the other has the old names."""
+    our_first, their_first = (list(takewhile(lambda line: not line.renames, own)) for own in (ours, theirs))
+    our_rest, their_rest = ours[len(our_first) :], theirs[len(their_first) :]
+    if our_rest and their_rest:
+        raise CourseError("En las dos se han cambiado nombres.")
+    our_items, their_items = _rubric_items(ours), _rubric_items(theirs)
+    if any(our_items.get(key, text) != text for key, text in their_items.items()):
+        raise CourseError("Una letra de una rúbrica es un criterio distinto en cada una.")
+    return [*heapq.merge(our_first, their_first, key=lambda line: line.at), *our_rest, *their_rest]
+
+
+def _rubric_items(lines: list[_Line]) -> dict[tuple[str, str, str], str]:
+    items = (event for line in lines for event in line.events if isinstance(event, RubricItem))
+    return {(item.assignment, item.part, item.id): item.text for item in items}
