@@ -1,6 +1,5 @@
 """``nnetcourse accept``."""
 
-
 from nnetcourse import console
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.autograde import blueprint, corrections

@@ -79,7 +79,7 @@ def grade(
         chosen = {
             id: standings.hand_in(id) for id in standings.submitters if students is None or id in students
         }
-        review = {id: hand_in.refusal for id, hand_in in chosen.items() if hand_in.refusal}
+        review = {id: str(hand_in.refusal) for id, hand_in in chosen.items() if hand_in.refusal}
         pending = {
             id: None
             for id in chosen

@@ -15,10 +15,11 @@ def rename(course: Course, assignment: str, name: str) -> Settled[str]:
         there = assignments.written_tokens(course)
         if assignment in there:
             _move(term, assignment, name, there)
-        elif name not in there or not term.journal.students(assignment):
+            term.rename(assignments.making_room(term.journal, {assignment: name}))
+        elif name in there and term.journal.students(assignment):
+            term.rename({assignment: name})
+        elif assignments.present_names(term.journal).get(assignment) != name:
             raise CourseError(_neither(term, assignment, name, list(there)))
-        names = {assignment: name}
-        term.rename(assignments.making_room(term.journal, names) if assignment in there else names)
         term.stamp()
     with opened(course, "rename") as term:
         then = "Ejecuta «nnetcourse build» para repartirla con ese nombre."

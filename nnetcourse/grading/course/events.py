@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from nnetcourse.grading.course.notes import Note
+
 #: Where a decision came from, if not from one of our commands.
 FORMGRADER, POLICY_FILE, FOLDER = "Formgrader", "curso.toml", "submitted/"
 MIGRATION, PAGE, MASTER = "migration", "page", "master"
@@ -132,9 +134,9 @@ class HandIn(Event):
     listed: str = ""
     #: What the exchange files feedback under.
     secret: str = ""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     #: Why its files could not be taken.
-    refusal: str = ""
+    refusal: Note | None = None
     #: The instructor put it in ``submitted/``.
     by_hand: bool = False
 

@@ -1,11 +1,19 @@
-"""Which of a student's hand-ins counts: the latest work that is worth anything, as it first arrived."""
+"""Which of a student's hand-ins counts. Each step has its function, and takes the one before as its start.
 
-from collections import defaultdict
+1. ``arrivals``: those that have not been withdrawn.
+2. ``_latest_work``: of those that were collected, the latest work, at the time when it first arrived.
+3. ``_amended``: what the instructor put in ``submitted/`` takes its place, until there is newer work.
+4. ``counting``: it gets the folder that it came from, and any later refusal.
+5. ``worthwhile``: if it is so late that it is worth nothing, earlier work that is worth something counts.
+"""
+
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from nnetcourse.grading.course.claims import Claims
 from nnetcourse.grading.course.events import Event, HandIn, Withdrawal
+from nnetcourse.grading.course.notes import Note
 
 _REMEDY = (
     "Recoge un zip y una hoja descargados a la vez; si ya lo hiciste, repítelo con --replace, y contará ese."
@@ -13,10 +21,7 @@ _REMEDY = (
 _MISMATCHED = f"Hay dos entregas distintas con la misma hora, y no se sabe cuál es la última. {_REMEDY}"
 _MOVED = f"Tiene entregas de dos grupos, y no se sabe en cuál está ahora. {_REMEDY}"
 _UNTIMED = f"Hay una entrega nueva sin hora, y no se sabe si es posterior a la que había. {_REMEDY}"
-TOO_LATE = (
-    "Su última entrega llegó tan tarde que valdría 0, así que cuenta la anterior. Si es una recuperación, "
-    "recógela en una tarea con «recupera»; si debe contar aquí, da una prórroga."
-)
+TOO_LATE = Note("too-late")
 
 
 @dataclass(frozen=True)
@@ -48,100 +53,88 @@ def _reread(old: HandIn, new: HandIn) -> bool:
     return old.files == new.files and old.time.replace(tzinfo=None) == new.time.replace(tzinfo=None)
 
 
-def counting(events: Iterable[Event]) -> Counting | None:
-    if not (arrived := arrivals(events)):
-        return None
-    now = _collected(arrived)
-    if by_hand := [i for i, each in enumerate(arrived) if each.by_hand]:
-        now = _amended(_collected(arrived[: by_hand[-1]]), arrived[by_hand[-1]], now)
-    numbered = [each for each in arrived if each.number is not None] or [now.hand_in]
-    origin = ([each for each in numbered if each.work == now.hand_in.work] or numbered)[-1]
-    refusals = [each.refusal for i, each in enumerate(arrived) if _stands(each, arrived[i + 1 :], now.last)]
-    details = replace(now.hand_in, label=origin.label, number=origin.number, team=origin.team)
-    moved = origin.team and numbered[-1].team and numbered[-1].number != origin.number and not details.by_hand
-    return replace(
-        now,
-        doubt=now.doubt or _MOVED * moved,
-        hand_in=replace(details, refusal=refusals[-1] if refusals else ""),
-    )
+def _latest_work(arrived: list[HandIn]) -> Counting:
+    """An empty hand-in if none has files."""
+    collected = [each for each in arrived if each.files and not each.by_hand]
+    claims = Claims(collected)
+    # Work that came with no time is as new as its first collection.
+    order = list(dict.fromkeys(each.work for each in collected))
+    untimed_works = [work for work in order if not claims.is_timed(work)]
+    untimed = next((each for each in reversed(collected) if each.work in untimed_works[-1:]), None)
+    if not claims.owners:
+        return Counting(untimed or HandIn())
+    last = max(claims.owners)
+    work = claims.owners[last]
+    if untimed and order.index(untimed.work) > order.index(work):
+        is_from_a_zip = untimed.number is not None  # which may be an old one
+        return Counting(untimed, last, _UNTIMED if is_from_a_zip else "")
+    chosen = next(each for each in collected if (each.work, each.time) == (work, last))
+    doubt = _MISMATCHED if claims.is_latest_in_doubt() else ""
+    return Counting(replace(chosen, time=claims.times_of(work)[0]), last, doubt)
 
 
-def worthwhile(events: Iterable[Event], forfeits: Callable[[datetime], bool]) -> Counting | None:
-    """Work too late to be worth anything, such as a resit, does not displace work that came in time."""
-    left = arrivals(events)
-    newest = now = counting(left)
-    if not (newest and left[1:]) or newest.hand_in.by_hand:
-        return newest
-    while now and (time := now.hand_in.time) and not now.doubt and forfeits(time):
-        work = now.hand_in.work
-        left = [each for each in left if each.work != work and each.time and each.time < time]
-        now = counting(left)
-    if not now or now is newest or not now.hand_in.files:
-        return newest
-    hand_in = replace(now.hand_in, notes=(*now.hand_in.notes, TOO_LATE))
-    return replace(now, hand_in=hand_in, last=newest.last, instead=True)
-
-
-def _stands(one: HandIn, later: list[HandIn], last: datetime | None) -> bool:
-    """A refusal stands until files come that are no older."""
-    if not one.refusal or (one.time and last and one.time < last and not one.by_hand):
-        return False
-    return not any(
-        each.by_hand or (each.files and not (each.time and one.time and each.time < one.time))
-        for each in later
-    )
-
-
-def _amended(before: Counting, placed: HandIn, now: Counting) -> Counting:
-    """What the instructor put in ``submitted/`` counts until the student hands in newer work."""
-    older = now.last and placed.time and now.last <= placed.time
-    if now.hand_in.work not in (before.hand_in.work, placed.work) and not older:
+def _amended(arrived: list[HandIn]) -> Counting:
+    now = _latest_work(arrived)
+    by_hand = [position for position, each in enumerate(arrived) if each.by_hand]
+    if not by_hand:
         return now
+    placed, before = arrived[by_hand[-1]], _latest_work(arrived[: by_hand[-1]])
+    is_other_work = now.hand_in.work not in (before.hand_in.work, placed.work)
+    is_older = now.last and placed.time and now.last <= placed.time
+    if is_other_work and not is_older:
+        return now
+    # Unless the instructor changed the time too, it follows that of the work that was amended.
     time = now.hand_in.time if placed.time == before.hand_in.time else placed.time
     amended = replace(placed, time=time, notes=now.hand_in.notes, secret=placed.secret or now.hand_in.secret)
     return Counting(amended, now.last or time, "" if before.doubt else now.doubt)
 
 
-def _collected(arrived: list[HandIn]) -> Counting:
-    """A zip may be collected with another day's worksheet, so a time may be claimed for several works."""
-    taken = [each for each in arrived if each.files and not each.by_hand]
-    works = list(dict.fromkeys(each.work for each in taken))
-    claims: dict[datetime, list[str]] = defaultdict(list)
-    for each in taken:
-        if each.time:
-            claims[each.time].append(each.work)
-    timed = {work for rivals in claims.values() for work in rivals}
-    owners, unplaced = _owners(claims, [work for work in works if work in timed])
-    untimed = [each for each in taken if each.work not in timed]
-    newest = max(reversed(untimed), key=lambda each: works.index(each.work), default=None)
-    if not owners:
-        return Counting(newest or HandIn())
-    *earlier, last = sorted(owners)
-    work = owners[last]
-    if newest and works.index(newest.work) > works.index(work):
-        return Counting(newest, last, "" if newest.number is None else _UNTIMED)
-    own = [time for time in owners if owners[time] == work]
-    contested = any(unplaced.intersection(claims[time]) for time in own)
-    # Either the student went back to earlier work, or handed the newer in again.
-    contested |= len(own) > 1 and work != owners[earlier[-1]] and owners[earlier[-1]] in claims[last]
-    # An earlier time was claimed for this work first, and the work that has it had arrived before.
-    first = next(each.time for each in taken if each.work == work and each.time)
-    contested |= first < min(own) and any(time < first and owners[time] == owners[first] for time in owners)
-    chosen = next(each for each in taken if (each.work, each.time) == (work, last))
-    return Counting(replace(chosen, time=min(own)), last, _MISMATCHED * contested)
+def counting(events: Iterable[Event]) -> Counting | None:
+    """From one student's events, whatever the deadline. None if they have handed nothing in."""
+    if not (arrived := arrivals(events)):
+        return None
+    now = _amended(arrived)
+    from_moodle = [each for each in arrived if each.number is not None] or [now.hand_in]
+    with_this_work = [each for each in from_moodle if each.work == now.hand_in.work]
+    origin, last = (with_this_work or from_moodle)[-1], from_moodle[-1]
+    hand_in = replace(
+        now.hand_in,
+        label=origin.label,
+        number=origin.number,
+        team=origin.team,
+        refusal=_standing_refusal(arrived, now.last),
+    )
+    has_moved = origin.team and last.team and last.number != origin.number and not hand_in.by_hand
+    return replace(now, hand_in=hand_in, doubt=now.doubt or (_MOVED if has_moved else ""))
 
 
-def _owners(claims: dict[datetime, list[str]], works: list[str]) -> tuple[dict[datetime, str], set[str]]:
-    """Each time's work, and the works left with none.
+def _standing_refusal(arrived: list[HandIn], last: datetime | None) -> Note | None:
+    """The last refusal that nothing has made good: neither the instructor, nor files that are no older."""
+    for position, one in reversed(list(enumerate(arrived))):
+        if not one.refusal or (_is_before(one.time, last) and not one.by_hand):
+            continue
+        later = arrived[position + 1 :]
+        if not any(each.by_hand or (each.files and not _is_before(each.time, one.time)) for each in later):
+            return one.refusal
+    return None
 
-    A time is its first claimant's, unless it is the only one that another work can have had.
-    """
-    owners, unplaced = {time: rivals[0] for time, rivals in claims.items()}, set()
-    for work in works:
-        if work not in (held := list(owners.values())):
-            spare = [time for time in claims if work in claims[time] and held.count(owners[time]) > 1]
-            if len(spare) == 1:
-                owners[spare[0]] = work
-            else:
-                unplaced.add(work)
-    return owners, unplaced
+
+def _is_before(one: datetime | None, other: datetime | None) -> bool:
+    return bool(one and other and one < other)
+
+
+def worthwhile(events: Iterable[Event], forfeits: Callable[[datetime], bool]) -> Counting | None:
+    """As ``counting``, given which times are worth nothing. So a resit displaces no work that was on time."""
+    left = arrivals(events)
+    newest = counting(left)
+    if not newest or len(left) == 1 or newest.hand_in.by_hand:
+        return newest
+    now: Counting | None = newest
+    while now and now.hand_in.time and not now.doubt and forfeits(now.hand_in.time):
+        late = now.hand_in
+        left = [each for each in left if each.work != late.work and _is_before(each.time, late.time)]
+        now = counting(left)
+    if not now or now is newest or not now.hand_in.files:
+        return newest
+    hand_in = replace(now.hand_in, notes=(*now.hand_in.notes, TOO_LATE))
+    return replace(now, hand_in=hand_in, last=newest.last, instead=True)

@@ -11,6 +11,7 @@ from nnetcourse.files import files_in, hash_files, remove_folder
 from nnetcourse.grading.course import dates
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import HandIn
+from nnetcourse.grading.course.notes import Note
 from nnetcourse.notebook import cells
 
 #: What nbgrader's exchange adds to a submission.
@@ -59,9 +60,7 @@ def keep(course: Course, folder: Path) -> HandIn:
         p for p in (folder.parent, folder, *paths) if p.is_symlink() or (p in paths and not p.is_file())
     ]:
         name = cells.text(odd[0].name)
-        return HandIn(
-            files=files, work=files, refusal=f"«{name}» es un enlace simbólico o un archivo especial."
-        )
+        return HandIn(files=files, work=files, refusal=Note("link-placed", name))
     if not (target := kept(course, files)).exists():
         draft = scratch(course, "keep")
         for path in paths:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.events import Deadline, HandIn, WholeGrade
+from nnetcourse.grading.course.notes import Note
 from nnetcourse.grading.course.roster import Roster
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.due_dates import take_dates
@@ -72,11 +73,11 @@ def _note_the_rest(store: Store, identities: Identities, authors: list[Author], 
     for student, one in others.items():
         held = store.before.get(student.id)
         if one.submitted and (not held or (one.time and held.last and one.time > held.last)):
-            refusal = "Según Moodle entregó, pero faltan sus archivos."
+            refusal = Note("no-files")
             store.put(HandIn(student=student.id, time=one.time, refusal=refusal), reported=False)
             missing.append(str(one))
         elif live and held and held.hand_in.from_moodle and not (one.submitted or held.hand_in.by_hand):
-            refusal = "Su entrega ya no está en Moodle, o ha pasado a un grupo que no ha entregado."
+            refusal = Note("gone-from-moodle")
             store.put(HandIn(student=student.id, time=held.last, refusal=refusal))
     if missing:
         store.collected.warnings.append(

@@ -17,6 +17,7 @@ from nnetcourse.files import files_in, write_together
 from nnetcourse.grading.course import dates, gradebook, material, outline, policy, released
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import HandIn
+from nnetcourse.grading.course.notes import Note
 from nnetcourse.grading.course.term import Term, bring_up_to_date
 from nnetcourse.grading.intake import folders, inbox
 from nnetcourse.grading.intake.inbox import Envelope
@@ -141,7 +142,7 @@ class Collect(ExchangeCollect):
         origin, zone = HandIn(student=student, label=text(sent.folder.name)), store.term.policy.zone
         try:
             if not stat.S_ISDIR(sent.status.st_mode):
-                raise Refused("es un enlace simbólico, no una carpeta")
+                raise Refused("link-for-folder")
             members = [e for e in in_folder(sent.folder, sent.status.st_uid) if e.parts != ("timestamp.txt",)]
             hand_in = store.unpack(members, origin)
             # Read after copying, so that it covers any change made meanwhile.
@@ -153,11 +154,10 @@ class Collect(ExchangeCollect):
                 return replace(
                     old, via=""
                 )  # ``chmod``, or a restored backup, moves the time and nothing else
-        note = (
-            f"La entrega dice ser del {dates.spoken(sent.claimed, zone)}, pero sus "
-            f"archivos cambiaron el {dates.spoken(time, zone)}: esta hora es la que vale."
-        )
-        return replace(hand_in, time=time, notes=hand_in.notes + (note,) * (time - sent.claimed > _SLACK))
+        notes = hand_in.notes
+        if time - sent.claimed > _SLACK:
+            notes += (Note("changed-later", times=(sent.claimed.astimezone(zone), time.astimezone(zone))),)
+        return replace(hand_in, time=time, notes=notes)
 
 
 def _last_change(folder: Path) -> datetime:

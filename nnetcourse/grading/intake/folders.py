@@ -28,7 +28,8 @@ def _changes(term: Term, assignment: str, student: str) -> Iterator[Event]:
     now, folder = term.counting(assignment, student), term.course.submitted(student, assignment)
     expected = now.hand_in if now else HandIn()
     if not folder.is_dir():
-        yield from [Withdrawal(assignment=assignment, student=student)] * bool(expected.files)
+        if expected.files:
+            yield Withdrawal(assignment=assignment, student=student)
         return
     time = expected.time
     if works.stamp(folder / works.TIMESTAMP) != (dates.timestamp(time) if time else ""):
@@ -57,7 +58,8 @@ def file(term: Term, assignment: str) -> None:
         behind = {"", *term.journal.students(assignment)}
     for student in filter(None, behind):
         _place(term, assignment, student)
-    term.add([Filed(assignment=assignment)] * bool(behind))
+    if behind:
+        term.add([Filed(assignment=assignment)])
 
 
 def _place(term: Term, assignment: str, student: str) -> None:
@@ -79,7 +81,7 @@ def _place(term: Term, assignment: str, student: str) -> None:
     for name, text in (
         (works.TIMESTAMP, hand_in.time and dates.timestamp(hand_in.time)),
         (works.SECRET, hand_in.secret),
-        (_INSTEAD, handins.TOO_LATE * instead),
+        (_INSTEAD, str(handins.TOO_LATE) if instead else ""),
     ):
         if text:
             write_atomically(folder / name, text)

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import IO
 
 from nnetcourse.files import DEVICE, LITTER, files_in
+from nnetcourse.grading.course.notes import Note
 
 MB = 2**20
 #: What a file with a long name takes in the index of a zip.
@@ -30,6 +31,10 @@ _HAS_DEVICES = os.name == "nt"
 
 class Refused(Exception):
     """The files cannot be taken. The message is a Spanish predicate: ``ocupa más de 200 MB``."""
+
+    def __init__(self, code: str, name: str = "", limit: int = 0) -> None:
+        self.cause = Note(code, name, limit)
+        super().__init__(str(self.cause))
 
 
 @dataclass(frozen=True)
@@ -51,9 +56,9 @@ class Limit:
 
     def check(self, files: int, size: int) -> None:
         if files > self.files:
-            raise Refused(f"supera el límite de {self.files} archivos")
+            raise Refused("many-files", limit=self.files)
         if size > self.megabytes * MB:
-            raise Refused(f"supera el límite de {self.megabytes} MB, sin comprimir")
+            raise Refused("large", limit=self.megabytes)
 
 
 CLASS_LIMIT = Limit(100_000, 10_000)
@@ -91,10 +96,10 @@ def _members(archive: zipfile.ZipFile) -> list[Member]:
     for info in archive.filelist:
         name = info.filename.replace("\\", "/")
         if ".." in name.split("/") or re.match(r"/|[A-Za-z]:/", name):
-            raise Refused(f"tiene una ruta que sale de su carpeta, «{name[:200]}»")
+            raise Refused("escapes", name[:200])
         # Any other method is inflated without bound, whatever size it declares.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Refused("no usa la compresión normal de un zip (deflate)")
+            raise Refused("compression")
         if (parts := parts_of(name)) and not name.endswith("/"):
             link = stat.S_ISLNK(info.external_attr >> 16)
             entries.append(Member(parts, info.file_size, None if link else partial(archive.open, info)))
@@ -121,7 +126,7 @@ def _open_plain(path: Path, owner: int | None) -> IO[bytes]:
     status = os.fstat(stream.fileno())
     if not stat.S_ISREG(status.st_mode) or owner not in (None, status.st_uid):
         stream.close()
-        raise Refused(f"tiene un enlace a un archivo ajeno, «{path.name}»")
+        raise Refused("foreign-link", path.name)
     return stream
 
 
@@ -129,7 +134,7 @@ class Unpacker:
     """Writes one submission into an empty folder, with the student's own zips opened."""
 
     def __init__(self) -> None:
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         self._files = self._size = 0
         self._hash = hashlib.sha256()
 
@@ -141,7 +146,7 @@ class Unpacker:
         files, size = self._files + len(entries), self._size + sum(entry.size for entry in entries)
         SUBMISSION_LIMIT.check(files, size)
         if any(len(entry.parts) > MAX_DEPTH for entry in entries):
-            raise Refused(f"supera el límite de {MAX_DEPTH} niveles de carpetas")
+            raise Refused("deep", limit=MAX_DEPTH)
         self._files, self._size = files, size
         zips = []
         folder.mkdir(exist_ok=True)
@@ -149,7 +154,7 @@ class Unpacker:
             name = "/".join(entry.parts)
             self._hash.update(f"{name}\0{entry.size}\0".encode())
             if entry.open is None:
-                self.notes.append(f"No se recogió «{name}»: es un enlace simbólico o un archivo especial.")
+                self.notes.append(Note("link-skipped", name))
                 continue
             target = _unused(folder.joinpath(*map(_portable, entry.parts)))
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -172,14 +177,14 @@ class Unpacker:
         folder = _unused(path.with_suffix(""))
         try:
             if nesting > MAX_ZIP_NESTING:
-                raise Refused(f"supera el límite de {MAX_ZIP_NESTING} zips, uno dentro de otro")
+                raise Refused("nested", limit=MAX_ZIP_NESTING)
             with in_zip(path, SUBMISSION_LIMIT) as entries:
                 self.unpack(entries, folder, nesting)
             path.unlink()
         except (Refused, OSError, ValueError, *DAMAGED) as error:
             shutil.rmtree(folder, ignore_errors=True)
-            cause = error if isinstance(error, Refused) else "está dañado o tiene contraseña"
-            self.notes.append(f"No se abrió «{path.name}»: {cause}.")
+            cause = error.cause if isinstance(error, Refused) else Note("bad-zip")
+            self.notes.append(Note("zip-closed", path.name, cause=cause))
 
 
 def _portable(name: str) -> str:

@@ -8,6 +8,7 @@ from datetime import timedelta
 from nnetcourse.grading.course import handins, works
 from nnetcourse.grading.course.events import FOLDER, Event, HandIn, Withdrawal
 from nnetcourse.grading.course.journal import latest
+from nnetcourse.grading.course.notes import Note
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake import folders
 from nnetcourse.grading.intake.sources import DAMAGED, Member, Refused, Unpacker
@@ -120,7 +121,8 @@ class Store:
             after = self.term.counting(self.assignment, student)
             assert after
             old, new = self.before[student].hand_in if student in self.before else HandIn(), after.hand_in
-            outcome, notes = said.unchanged, [after.doubt]
+            outcome = said.unchanged
+            notes: list[object] = [after.doubt]
             if brought.refusal and new.refusal:
                 outcome, notes = said.refused, [new.refusal]
             elif new.files != old.files:
@@ -135,5 +137,5 @@ class Store:
 def refused(origin: HandIn, error: Exception) -> HandIn:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EROFS, errno.EDQUOT):
         raise error
-    cause = error if isinstance(error, Refused) else "tiene un archivo dañado o que no se puede leer"
-    return replace(origin, refusal=f"No se recogió la última entrega: {cause}.")
+    cause = error.cause if isinstance(error, Refused) else Note("unreadable")
+    return replace(origin, refusal=Note("refused", cause=cause))

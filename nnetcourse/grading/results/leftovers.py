@@ -37,11 +37,12 @@ _EXPLAINED: dict[Reason, str] = {
 _OPEN: dict[Reason, str] = {
     "vanished": (
         "«{assignment}» tiene entregas o notas, y ya no está en el curso. Si le has cambiado el nombre, "
-        "dilo con «nnetcourse rename {assignment} NOMBRE»; si no debe contar, con «nnetcourse drop {assignment}»."
+        "dilo con «nnetcourse rename {assignment} NOMBRE»; si no debe contar, con «nnetcourse drop "
+        "{assignment}»."
     ),
     "no-notebook": (
-        "Entregó «{assignment}», que ahora es externa, y no tiene nota. Pónsela; o, si esas entregas no deben "
-        "contar, usa «nnetcourse drop {assignment}»."
+        "Entregó «{assignment}», que ahora es externa, y no tiene nota. Pónsela; o, si esas entregas no "
+        "deben contar, usa «nnetcourse drop {assignment}»."
     ),
     "unknown-author": "Hay entregas de «{assignment}» sin dueño: recógela de nuevo, con --worksheet.",
     "lookalike": (
@@ -53,7 +54,7 @@ _OPEN: dict[Reason, str] = {
         "Hay otra copia del diario, «.nnetcourse/{other}», que no se puede unir a este sin adivinar. Repite "
         "aquí lo que se hizo con ella, y sácala de esa carpeta."
     ),
-    "unexplained": "Algo suyo no cuenta en «{assignment}»: míralo con «nnetcourse history {assignment} {who}».",
+    "unexplained": "Algo suyo no cuenta, sin motivo: míralo con «nnetcourse history {assignment} {who}».",
 }
 
 
@@ -222,7 +223,7 @@ class Account:
 
 
 def lookalikes(term: Term, having: Mapping[str, set[str]]) -> Iterator[Leftover]:
-    """Work that may belong to someone who has none there. ``having`` has each person's assignments with work."""
+    """Work that may be that of someone who has none there. ``having`` says where each person has any."""
     roster = term.roster
     for person, own in having.items():
         id = roster.people[person][0]

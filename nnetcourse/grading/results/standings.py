@@ -295,16 +295,17 @@ class Standings:
     def _submitted(self, standing: Standing, now: handins.Counting) -> Standing:
         student, hand_in = standing.student.id, now.hand_in
         days = deadlines.Conditions(standing.due, self.policy.late).days_late(hand_in.time)
-        standing = replace(
-            standing, state="revisar", submitted=hand_in.time, days_late=days, notes=hand_in.notes
-        )
-        if hand_in.refusal or now.doubt:
-            return replace(standing, cause=hand_in.refusal, reasons=(hand_in.refusal or now.doubt,))
+        notes = tuple(map(str, hand_in.notes))
+        standing = replace(standing, state="revisar", submitted=hand_in.time, days_late=days, notes=notes)
+        if hand_in.refusal:
+            return replace(standing, cause=str(hand_in.refusal), reasons=(str(hand_in.refusal),))
+        if now.doubt:
+            return replace(standing, reasons=(now.doubt,))
         if not (record := self.record(student)):
             return replace(standing, reasons=(_UNGRADED,), is_ungraded=True)
         if record.cause:
-            return replace(standing, cause=record.cause, reasons=(record.cause, *hand_in.notes))
-        standing = replace(standing, notes=(*hand_in.notes, *record.repairs))
+            return replace(standing, cause=record.cause, reasons=(record.cause, *notes))
+        standing = replace(standing, notes=(*notes, *record.repairs))
         if doubt := self._doubt(student):
             return replace(standing, reasons=(doubt,))
         cells, results = self.cells(record), self.results(record)

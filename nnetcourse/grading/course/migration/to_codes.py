@@ -73,8 +73,8 @@ class _Rewriter:
             event["via"] = _VIA.get(event["via"], event["via"])
             if event["kind"] == "rules" and "text" in event:
                 event["settings"] = {"text": event.pop("text")}
-            if event["kind"] == "hand-in" and event["team"]:
-                self._teams.add((event["assignment"], event["student"]))
+            if event["kind"] == "hand-in":
+                self._hand_in(event)
         added = list(self._personal(events))
         for event in events:
             if event["kind"] == "announced":
@@ -82,6 +82,13 @@ class _Rewriter:
         if not any(event["kind"] == "returned" for event in events):
             added += self._returned(events)
         return [*events, *added]
+
+    def _hand_in(self, event: Json) -> None:
+        if event["team"]:
+            self._teams.add((event["assignment"], event["student"]))
+        if isinstance(event["refusal"], str):
+            event["refusal"] = {"code": "text", "name": event["refusal"]} if event["refusal"] else None
+            event["notes"] = [{"code": "text", "name": words} for words in event["notes"]]
 
     def _personal(self, events: list[Json]) -> Iterable[Json]:
         """In format 1 each member of a team could have their own mark, which prevails over the others'."""

@@ -19,6 +19,7 @@ from nnetcourse.grading.course.directory import Course, Identity
 from nnetcourse.grading.course.events import MIGRATION, Filed, HandIn
 from nnetcourse.grading.course.gradebook import CellView, SubmissionView
 from nnetcourse.grading.course.journal import Journal
+from nnetcourse.grading.course.notes import Note
 from nnetcourse.notebook.cells import Cell
 
 BACKUP = "copia-formato-1.zip"
@@ -97,10 +98,11 @@ def _hand_ins(course: Course, assignment: str, student: str, zone: tzinfo) -> It
         now = replace(works.keep(course, folder), time=works.time_of(folder, zone))
         if receipt.digest and not now.refusal:
             details = {"files": now.files, "work": now.work, "time": now.time, "secret": now.secret}
-            yield replace(origin, parcel=receipt.digest, notes=receipt.notes, **details)  # type: ignore[arg-type]
+            notes = tuple(Note("text", words) for words in receipt.notes)
+            yield replace(origin, parcel=receipt.digest, notes=notes, **details)  # type: ignore[arg-type]
         yield replace(now, by_hand=True)
     if receipt.refusal and receipt.refused_at == now.files:
-        yield replace(origin, refusal=receipt.refusal)
+        yield replace(origin, refusal=Note("text", receipt.refusal))
 
 
 def _upgraded_record(course: Course, assignment: str, student: str, own: list[HandIn]) -> SubmissionView:
