@@ -6,6 +6,8 @@ import sys
 from contextlib import redirect_stderr, redirect_stdout
 from itertools import count
 
+import openpyxl
+
 from nnetcourse.cli import main
 from nnetcourse.demo.sample_class import QUESTION
 from tests.grading.helpers import solved
@@ -13,6 +15,13 @@ from tests.office.helpers import CLASS, HEADER, XOR, rows_of, written, zipped
 
 ON_TIME, TWO_DAYS_LATE, THREE_DAYS_LATE = "2026-10-05 10:00", "2026-10-07 10:00", "2026-10-08 10:00"
 PEOPLE = {email: (number, name) for number, name, email in CLASS}
+
+
+class Terminal(io.StringIO):
+    """A keyboard, on which this is typed."""
+
+    def isatty(self):
+        return True
 
 
 class Office:
@@ -64,3 +73,19 @@ class Office:
 
     def page(self, student):
         return self.course.feedback(student, XOR).read_text("utf-8")
+
+    def marks(self, assignment, rows):
+        text = "correo;nota\n" + "".join(f"{who};{mark}\n" for who, mark in rows.items())
+        return self.run("mark", assignment, "--from", written(self.folder / "notas.csv", text))
+
+    def roster(self, *rows, header="apellidos;nombre;correo;grupo"):
+        return self.run("roster", written(self.folder / "lista.csv", "\n".join([header, *rows])))
+
+    def sheet(self, title="Acta", file="acta"):
+        """Its rows, under the header."""
+        return list(openpyxl.load_workbook(self.course.root / "grades" / f"{file}.xlsx")[title].values)[1:]
+
+    def finals(self):
+        """By address, the grade of the official list; or else its label, or None while it is open."""
+        self.run("export")
+        return {row[3]: row[5] if row[4] is None else row[4] for row in self.sheet()}

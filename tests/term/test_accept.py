@@ -3,7 +3,6 @@
 Here there are also 5 points for each of a function with plain asserts and a calculation: 20 in all.
 """
 
-import io
 import re
 import shutil
 
@@ -15,6 +14,7 @@ from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
 from tests.grading.helpers import needs_isolation
 from tests.own_course import TASK, OwnCourse, cell, heading, replace_in, solution
+from tests.term.helpers import Terminal
 
 pytestmark = needs_isolation
 
@@ -169,11 +169,6 @@ def test_the_doubts_are_those_of_the_reference_that_counts(office):
     accept(office, "--previous")
     accept(office, "--previous", part="calculo-1")
     assert (office.grades()["saved"], office.grades()["alias"]) == (9, "revisar")
-
-
-class Terminal(io.StringIO):
-    def isatty(self):
-        return True
 
 
 def test_the_effect_is_seen_first(office, monkeypatch):

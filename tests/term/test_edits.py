@@ -5,18 +5,22 @@ import shutil
 
 import pytest
 
+from nnetcourse import tables
+from nnetcourse.demo.sample_class import answered
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import records
+from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.handout import prose
 from nnetcourse.notebook.cells import dump
 from tests.grading.helpers import needs_isolation, submit
 from tests.handout.helpers import ROOT, edit, notebook, rule, solution_of
-from tests.office.helpers import XOR, copied, written
-from tests.term.helpers import Office
+from tests.office.helpers import XOR, copied, rows_of, written
+from tests.term.helpers import Office, Terminal
 
 pytestmark = needs_isolation
+DOUBLE = "def doble(x):\n    ### BEGIN SOLUTION\n    return 2 * x\n    ### END SOLUTION"
 ANSWERS = {"pregunta-1": "Sobre la media.", "pregunta-2": "Sobre la varianza."}
 
 
@@ -29,7 +33,7 @@ def handed_out(tmp_path_factory):
         ["### BEGIN SOLUTION\ns = int(open('d.txt').read())\n### END SOLUTION"],
         ["assert s == 9"],
         "### Pregunta 1 (1 punto)\n\n¿Qué es la media?",
-        "**Respuesta modelo.** El centro.",
+        "**Respuesta modelo.** El centro.\n\n**Rúbrica**\n\n- [0,5] Nombra el centro.",
         "### Pregunta 2 (4 puntos)\n\n¿Qué es la varianza?",
         "**Respuesta modelo.** La dispersión.",
     )
@@ -45,17 +49,40 @@ def office(handed_out, tmp_path):
 
 
 def rearrange(office, order):
-    """``order`` has the positions of the master's cells, and the texts of new ones."""
+    """``order`` has the positions of the master's cells, and new ones as ``notebook`` takes them."""
     master = prose.read(path := office.course.source("q"))
-    new = {each: json.loads(notebook(each))["cells"][0] for each in order if isinstance(each, str)}
-    master["cells"] = [new[each] if each in new else master["cells"][each] for each in order]
+    old = master["cells"]
+    master["cells"] = [
+        old[each] if isinstance(each, int) else json.loads(notebook(each))["cells"][0] for each in order
+    ]
     path.write_bytes(dump(master))
+
+
+def change_ids(office, ids):
+    """As cutting and pasting every cell does; or saving in the format that has none."""
+    master = prose.read(path := office.course.source("q"))
+    for position, cell in enumerate(master["cells"]):
+        cell["id"] = f"otra-{position}"
+        if ids == "none":
+            master["nbformat_minor"] = 4
+            del cell["id"]
+    path.write_bytes(dump(master))
+
+
+def regraded(office):
+    said = office.run("build")
+    office.run("grade", "q")
+    return said
 
 
 def swap(office):
     rearrange(office, [0, 1, 2, 5, 6, 3, 4])
     edit(office.course.source("q"), "Pregunta 1 (1", "Pregunta 2 (1")
     edit(office.course.source("q"), "Pregunta 2 (4", "Pregunta 1 (4")
+
+
+def unanswered(work):
+    return answered(work, dict.fromkeys(ANSWERS, ""))
 
 
 def marked(office, work):
@@ -77,11 +104,111 @@ def test_answers_follow_questions_that_are_renumbered_before_they_are_collected(
     ]
 
 
-def test_questions_with_hand_ins_keep_their_numbers(office, handed_out):
+@pytest.mark.parametrize("ids", ["kept", "new", "none"])
+def test_marks_follow_questions_that_are_swapped_and_renumbered(office, handed_out, ids):
     marked(office, handed_out[1])
+    office.run("reweight", "q", "pregunta-2", 2)
     swap(office)
-    with pytest.raises(CourseError, match="«pregunta-2» pasaría a ser «pregunta-1»"):
-        build(office.course)
+    if ids != "kept":
+        change_ids(office, ids)
+    assert "«pregunta-2» es ahora «pregunta-1», y conserva sus notas" in office.run("build")
+    assert office.grades("q") == {"ana": 8.75}  # 5 + 0 + 2 of 8, also before it is graded again
+    office.run("grade", "q")
+    assert office.grades("q") == {"ana": 8.75}
+    record = records.load(office.course, "ana", "q")
+    assert ([each.source for each in record.cells[1:]], record.repairs) == ([*ANSWERS.values()][::-1], ())
+    with stock(office.course) as gradebook:
+        assert [gradebook.find_grade(name, "q", "q", "ana").manual_score for name in ANSWERS] == [4, 0]
+
+
+def test_a_new_test_of_an_old_answer_is_graded_and_asks_before_it_lowers(office, handed_out, monkeypatch):
+    marked(office, handed_out[1])
+    office.run("export", "q")
+    rearrange(office, [0, 1, ["assert type(s) is int"], *range(2, 7)])
+    regraded(office)
+    assert office.grades("q")["ana"] == 9
+    edit(office.course.source("q"), "int(open", "float(open")
+    edit(office.course.source("q"), "is int", "is float")
+    office.run("build")
+    monkeypatch.setattr("sys.stdin", Terminal("n\ns\n"))
+    assert "ana: 9 → 6,5" in office.run("grade", "q", status=1)
+    assert office.grades("q")["ana"] == 9
+    office.run("grade", "q")
+    assert office.grades("q")["ana"] == 6.5
+
+
+def test_whoever_was_never_given_an_exercise_loses_nothing_by_it(office, handed_out):
+    marked(office, handed_out[1])
+    added = ["### 2. Doble (6 puntos)\n\nEscribe `doble`.", [DOUBLE], ["assert doble(2) == 4"]]
+    added += ["### Pregunta 3 (4 puntos)\n\n¿Qué es la moda?", "**Respuesta modelo.** Lo más frecuente."]
+    rearrange(office, [*range(7), *added])
+    office.run("build")
+    blank = dict.fromkeys([*ANSWERS, "pregunta-3"], "")
+    whole = solution_of(office.course, "q", **blank)
+    submit(office.course, "late", unanswered(handed_out[1]), "q")
+    submit(office.course, "new", whole, "q")
+    submit(office.course, "sly", whole | {"cells": whole["cells"][:-5]}, "q")
+    office.run("grade", "q")
+    assert office.grades("q") == {"ana": 9, "late": 5, "new": 5.5, "sly": 2.5}
+    page = office.course.feedback("ana", "q").read_text("utf-8")
+    assert (page.count("no estaba en tu cuaderno"), "9 / 10" in page) == (4, True)
+
+
+def test_a_question_that_goes_leaves_its_marks_to_no_other_and_has_them_when_it_comes_back(
+    office, handed_out
+):
+    marked(office, handed_out[1])
+    original = office.course.source("q").read_bytes()
+    rearrange(office, [0, 1, 2, 5, 6])
+    edit(office.course.source("q"), "Pregunta 2", "Pregunta 1")
+    assert "«pregunta-1» ya no está" in regraded(office)
+    assert office.grades("q") == {"ana": 10}
+    assert records.load(office.course, "ana", "q").cells[1].source == ANSWERS["pregunta-2"]
+    office.run("export")
+    assert [row[5] for row in office.sheet("Sin contar", "notas")] == ["Su ejercicio se quitó de la tarea."]
+    office.course.source("q").write_bytes(original)
+    regraded(office)
+    assert office.grades("q") == {"ana": 9}
+
+
+def test_a_function_that_is_renamed_is_the_same_exercise_and_one_that_is_replaced_is_not(office):
+    master = office.course.source("q")
+    rearrange(
+        office, [0, 1, 2, "### 2. Doble (5 puntos)\n\nEscribe `doble`.", [DOUBLE], ["assert doble(2) == 4"]]
+    )
+    office.run("build")
+    wrong = {"doble": "def doble(x):\n    return x"}
+    submit(office.course, "ana", solution_of(office.course, "q", **{"respuesta-2": "s = 0"}), "q")
+    submit(office.course, "eva", solution_of(office.course, "q", **wrong), "q")
+    edit(master, "doble", "duplicar")
+    regraded(office)
+    assert office.grades("q") == {"ana": 5, "eva": 5}
+    for old, new in (("duplicar", "cuadrado"), ("Escribe", "Eleva al cuadrado con"), ("2 * x", "x * x")):
+        edit(master, old, new)
+    regraded(office)
+    assert office.grades("q") == {"ana": 0, "eva": 10}
+
+
+def test_a_renamed_assignment_is_built_and_graded_as_it_was(office, handed_out):
+    marked(office, handed_out[1])
+    office.run("rename", "q", "parcial")
+    submit(office.course, "eva", {"q.ipynb": unanswered(handed_out[1])}, "parcial")
+    office.run("build")
+    office.run("grade", "parcial")
+    assert office.grades("parcial") == {"ana": 9, "eva": 5}
+    assert [path.name for path in (office.course.root / "reparto" / "tareas").iterdir()] == ["parcial"]
+
+
+def test_build_applies_a_changed_rubric_and_says_so(office, handed_out):
+    marked(office, handed_out[1])
+    office.run("mark", "q", "--to", sheet := office.folder / "hoja.csv")
+    rows = rows_of(sheet)
+    rows[0] |= {"criterios": "A", "puntos": ""}
+    written(sheet, tables.as_csv([list(rows[0]), *(list(row.values()) for row in rows)]))
+    office.run("mark", "q", "--from", sheet)
+    edit(office.course.source("q"), "[0,5]", "[0,75]")
+    assert "q, ana: 9,5 → 9,75" in office.run("build")
+    assert office.finals() == {"ana": 9.8}
 
 
 def test_text_comes_and_goes_and_a_file_is_renamed_at_no_cost(office, handed_out):

@@ -126,7 +126,7 @@ def test_work_from_outside_the_list_gives_no_one_a_zero(office):
 
 def test_next_year_has_the_rules_and_none_of_the_people(office):
     with_rules(office, RULES)
-    written(policy.path(office.course), RULES + f'notas."{ANA}" = {{ nota = 7 }}\n')
+    marks(office, "examen", {ANA: 7})
     marks(office, "examen", {LUIS: 5})
     new = init(office.folder / "siguiente", previous=office.course.root, only=[XOR]).course
     assert policy.load(new).of("examen_julio").resits == "examen"

@@ -40,32 +40,40 @@ def test_a_deadline_set_in_formgrader_counts_and_is_told(office):
 
 
 @pytest.mark.parametrize(
-    ("line", "name"),
+    ("line", "command"),
     [
-        ('prorrogas."anna@x.org" = 2026-10-07', "anna@x.org"),
-        ('notas."anna@x.org".nota = 5', "anna@x.org"),
-        ("puntos.epocas = 0", "epocas"),
-        (f'prorrogas = {{"{ANA}" = 2026-10-07, "{ANA.upper()}" = 2026-10-08}}', "dos veces"),
+        (f'prorrogas."{ANA}" = 2026-10-07', "nnetcourse due"),
+        (f'notas."{ANA}".nota = 5', "nnetcourse mark"),
+        ("puntos.epoca = 0", "nnetcourse reweight"),
     ],
 )
-def test_a_key_that_names_nothing_is_an_error(office, line, name):
+def test_a_decision_in_the_file_is_an_error_that_names_its_command(office, line, command):
     append(office, line)
     said = office.run("export", XOR, status=1)
-    assert "curso.toml" in said
-    assert name in said
+    assert f"En curso.toml, tareas.{XOR}" in said
+    assert command in said
+    assert office.grades() == {ANA: 8, LUIS: 8, EVA: 8}
 
 
-def test_the_files_entries_are_decisions_whatever_their_case(office):
-    original = policy.path(office.course).read_bytes()
-    append(office, f'prorrogas."{LUIS.upper()}" = 2026-10-07\nnotas."{ANA.title()}".nota = 5')
-    assert "8 → 5" in office.run("export", XOR)
-    assert office.grades() == {ANA: 5, LUIS: 10, EVA: 8}
-    office.run("mark", XOR, ANA, "6")
-    assert ANA.title() not in policy.path(office.course).read_text("utf-8")
-    # An editor that had the file open all along saves it.
-    policy.path(office.course).write_bytes(original)
-    assert "10 → 8" in office.run("export", XOR)
-    assert office.grades() == {ANA: 6, LUIS: 8, EVA: 8}
+@pytest.mark.parametrize(
+    "rules",
+    [
+        f"[tareas]\n{XOR}.peso = 2\nexamen.externa = true\n[acta]\ntope = 4\n",
+        f"tareas.{XOR}.peso = 2\ntareas.examen.externa = true\nacta.tope = 4\n",
+        f"[tareas]\n{XOR} = {{ peso = 2 }}\nexamen = {{ externa = true }}\n[acta]\ntope = 4\n",
+        f"[tareas.examen]\nexterna = true\n[acta]\ntope = 4\n[tareas.{XOR}]\npeso = 2\n",
+    ],
+)
+def test_commands_edit_the_file_however_its_tables_are_written(office, rules):
+    policy.path(office.course).write_text(f"# Mis normas.\n{rules}", "utf-8")
+    office.run("late", XOR, "--per-day", "25")
+    office.run("late", "--grace", "5")
+    office.marks("examen", {ANA: 8})
+    office.run("rename", "examen", "final")
+    now = policy.load(office.course)
+    assert (now.weight(XOR), now.outside, now.final.cap, now.late.grace) == (2, ["final"], 4, 5)
+    assert policy.written(office.course).startswith("# Mis normas.")
+    assert office.finals()[ANA] == 6  # (2 × 5 + 8) / 3
 
 
 @pytest.mark.parametrize(
@@ -78,8 +86,9 @@ def test_the_files_entries_are_decisions_whatever_their_case(office):
             "formato debe ser el número 1, sin comillas",
         ),
         (lambda text: text.replace("Europe/Madrid", "Europe").encode(), "zona_horaria"),
-        (lambda text: f'{text}prorrogas."{ANA}" = "2026-10-07"'.encode(), "una fecha sin comillas"),
-        (lambda text: f'{text}notas."{ANA}".nota = 11'.encode(), "entre 0 y 10"),
+        (lambda text: f'{text}desde = "2026-10-07"'.encode(), "una fecha sin comillas"),
+        (lambda text: f"{text}minimo = 11".encode(), "entre 0 y 10"),
+        (lambda text: f"{text}archivos = {'[' * 2000}{']' * 2000}".encode(), "demasiados corchetes"),
     ],
 )
 def test_a_faulty_file_is_explained_and_left_untouched(office, change, cause):

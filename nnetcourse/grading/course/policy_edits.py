@@ -1,5 +1,7 @@
 """Changing ``curso.toml`` as its author would: the comments and the order stay."""
 
+import json
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -63,7 +65,9 @@ def _pruned(table: dict[str, Any]) -> dict[str, Any]:
 
 def follow(course: Course, names: Mapping[str, str]) -> None:
     """Put each assignment's new name wherever the file still has its old one."""
-    rules, tables = policy.unchecked(course), tomllib.loads(policy.written(course)).get("tareas", {})
+    for old, new in names.items():
+        _rename_table(course, old, new)
+    rules = policy.unchecked(course)
     changes: dict[tuple[str, ...], Any] = {}
     for keys, listed in (
         (("curso", "tareas"), rules.subject.assignments),
@@ -72,11 +76,31 @@ def follow(course: Course, names: Mapping[str, str]) -> None:
     ):
         if listed and not names.keys().isdisjoint(listed):
             changes[keys] = list(dict.fromkeys(names.get(name, name) for name in listed))
-    for name, table in tables.items():
-        if table.get("recupera") in names:
-            table["recupera"] = changes["tareas", name, "recupera"] = names[table["recupera"]]
-    for old in names.keys() & tables.keys():
-        changes["tareas", old] = None
-        changes["tareas", names[old]] = tables[old] | tables.get(names[old], {})
+    for name, own in rules.assignments.items():
+        if own.resits in names:
+            changes["tareas", name, "recupera"] = names[own.resits]
     if changes:
         write(course, edited(course, changes))
+
+
+def _rename_table(course: Course, old: str, new: str) -> None:
+    """In the text itself, since tomlkit would move it away from its comments."""
+    text = policy.written(course)
+    wanted = tomllib.loads(text)
+    tables = wanted.get("tareas", {})
+    if old not in tables:
+        return
+    if new in tables:
+        merged = tables[old] | tables[new]
+        write(course, edited(course, {("tareas", old): None, ("tareas", new): merged}))
+        return
+    tables[new] = tables.pop(old)
+    key = new if re.fullmatch(r"[\w-]+", new, re.ASCII) else json.dumps(new, ensure_ascii=False)
+    name = rf"[\"']?{re.escape(old)}[\"']?"
+    for pattern in (rf"(\btareas *\. *){name}(?= *[.\]=])", rf"(?m)(^ *|\btareas *\. *){name}(?= *[.\]=])"):
+        result = re.sub(pattern, lambda found: found[1] + key, text)
+        with suppress(tomllib.TOMLDecodeError):
+            if tomllib.loads(result) == wanted:
+                write(course, result)
+                return
+    raise CourseError(f"En curso.toml, cambia tú la tabla de «{old}» por «{new}», y repite la orden.")

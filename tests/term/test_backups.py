@@ -1,0 +1,108 @@
+"""A journal that is replaced under a running page, or copied by a sync program."""
+
+import shutil
+
+import pytest
+
+from nnetcourse.errors import CourseError
+from nnetcourse.grading.course import policy
+from nnetcourse.grading.course.events import Flag
+from nnetcourse.grading.course.journal import Journal
+from nnetcourse.grading.web.desk import ItemEdit
+from tests.handout.helpers import edit
+from tests.marking.helpers import QUESTION, Marker, a_class
+from tests.office.helpers import XOR, copied, written
+from tests.term.helpers import Office
+
+CONFLICT = "journal (copia en conflicto de portátil 2026-11-02).jsonl"
+A, B, C = (f"e{number}@example.org" for number in range(3))
+
+
+@pytest.fixture
+def office(office):
+    written(policy.path(office.course), f"[tareas.{XOR}]\npeso = 1\n[tareas.examen]\nexterna = true\n")
+    a_class(office.course, office.folder, 3)
+    return office
+
+
+@pytest.fixture
+def laptop(office):
+    office.marks("examen", {A: 5})
+    return Office(copied(office.course, office.folder / "portatil"), office.folder)
+
+
+def sync(office, laptop):
+    shutil.copy(laptop.course.journal_file, office.course.private / CONFLICT)
+
+
+def test_a_backup_that_is_copied_over_an_open_page_is_read_anew(office):
+    backup = copied(office.course, office.folder / "copia")
+    marker = Marker(office.course).visit(A).give(points="2")
+    marker.desk.publish()
+    marker.visit(B)
+    shutil.copytree(backup.root, office.course.root, dirs_exist_ok=True)
+    marker.give(points="1")
+    office.run("export", XOR)
+    assert office.grades() == {A: "pendiente", B: 9, C: "pendiente"}
+
+
+def test_so_is_another_computers_longer_journal(office, laptop):
+    marker = Marker(office.course).visit(A).give(points="2")
+    for points in (0, 1, 2, 0):
+        laptop.mark(B, points)
+    office.course.journal_file.rename(office.course.private / CONFLICT)
+    shutil.copy(laptop.course.journal_file, office.course.journal_file)
+    marker.visit(C).give(points="1")
+    office.run("export", XOR)
+    assert office.grades() == {A: 10, B: 8, C: 9}
+
+
+@pytest.mark.parametrize("change", [lambda text: text[:10], lambda text: text + text])
+def test_nothing_is_written_to_a_journal_that_changes_after_it_was_read(office, change):
+    journal = Journal(path := office.course.journal_file)
+    journal.read()
+    path.write_bytes(content := change(path.read_bytes()))
+    with pytest.raises(CourseError, match="Otro programa"):
+        journal.add([Flag(notebook=XOR)], "test")
+    assert path.read_bytes() == content
+
+
+def test_marks_from_two_computers_are_merged_and_the_later_stands(office, laptop):
+    laptop.mark(A, 0)
+    office.mark(A, 2)
+    office.mark(B, 0)
+    laptop.mark(B, 1)
+    laptop.mark(C, 2)
+    laptop.marks("examen", {B: 7, C: 4})
+    for _ in range(2):  # the same copy may come again
+        sync(office, laptop)
+        assert office.finals() == {A: 7.5, B: 8, C: 7}
+    assert office.grades() == {A: 10, B: 9, C: 10}
+    assert len(list(office.course.private.glob("fusionados/*"))) == 2
+
+
+def test_marks_given_under_the_old_name_follow_a_rename_on_the_other_computer(office, laptop):
+    office.run("rename", XOR, "p1")
+    for student in (A, B, C):
+        laptop.mark(student, 2)
+    sync(office, laptop)
+    assert office.finals() == {A: 7.5, B: 5, C: 5}
+
+
+@pytest.mark.parametrize("clash", ["renames", "rubric", "damage"])
+def test_a_copy_that_cannot_be_merged_holds_every_grade(office, laptop, clash):
+    for student in (A, B, C):
+        office.mark(student, 2)
+    for each, word in ((office, "enero"), (laptop, "junio")):
+        if clash == "renames":
+            edit(policy.path(each.course), "examen", word)
+        if clash == "rubric":
+            Marker(each.course).ask(pile=QUESTION, item=ItemEdit(f"Cita {word}.", "1"))
+        each.run("export")
+    sync(office, laptop)
+    if clash == "damage":
+        written(office.course.private / CONFLICT, "[{\n")
+    assert office.finals() == {A: None, B: None, C: None}
+    assert CONFLICT in office.sheet()[0][6]
+    (office.course.private / CONFLICT).unlink()
+    assert office.finals() == {A: 7.5, B: 5, C: 5}

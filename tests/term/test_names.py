@@ -1,0 +1,138 @@
+"""Assignments that are renamed, copied, swapped and removed in mid-term."""
+
+import shutil
+
+import pytest
+
+from nnetcourse.grading.course import policy
+from nnetcourse.grading.course.assignments import TOKEN_FILE
+from nnetcourse.grading.course.gradebook import stock
+from tests.handout.helpers import edit
+from tests.office.helpers import ANA, CLASS, EVA, LUIS, XOR, graded_class, written
+from tests.term.kills import killed_at_every_step
+
+RULES = f"""
+[tareas.{XOR}]
+peso = 4
+[tareas.examen]
+externa = true
+peso = 6
+[tareas.julio]
+externa = true
+recupera = "examen"
+"""
+#: Ana has 10 and, in the resit, 9; Luis, 5 and 5; and Eva only a 10 in the exam.
+FINALS = {ANA: 9.4, LUIS: 5, EVA: 6}
+OPEN = dict.fromkeys(FINALS)
+
+
+@pytest.fixture
+def office(office):
+    written(policy.path(office.course), RULES)
+    graded_class(office.course, office.folder, {ANA: 1, LUIS: 0.5}, [*CLASS[:2], (*CLASS[2], "-")])
+    office.marks("examen", {ANA: 2, LUIS: 5, EVA: 10})
+    office.marks("julio", {ANA: 9})
+    return office
+
+
+def folder(office, name):
+    return office.course.source(name).parent
+
+
+def test_a_renamed_resit_keeps_its_marks(office):
+    edit(policy.path(office.course), "[tareas.julio]", "[tareas.extraordinaria]")
+    assert "«julio» se llama ahora «extraordinaria»" in office.run("export")
+    assert office.finals() == FINALS
+
+
+def test_the_rules_follow_the_assignment_that_they_name(office):
+    edit(policy.path(office.course), "[tareas.examen]", '[acta]\npresentado = ["examen"]\n[tareas.enero]')
+    folder(office, XOR).rename(folder(office, "p1"))
+    assert office.finals() == FINALS
+    rules = policy.load(office.course)
+    assert (rules.of("julio").resits, rules.final.sittings, rules.weight("p1")) == ("enero", ["enero"], 4)
+
+
+def test_a_renamed_folder_keeps_its_hand_ins_deadline_cases_and_rows(office):
+    course = office.course
+    office.mark(LUIS, 2)
+    seed = course.seed(XOR)
+    folder(office, XOR).rename(folder(office, "p1"))
+    edit(policy.path(course), XOR, "p1")
+    assert office.finals() == FINALS | {LUIS: 5.4}
+    assert office.grades("p1") == {ANA: 10, LUIS: 6, EVA: "sin_entrega"}
+    assert "5 de octubre de 2026" in office.run("due", "p1")
+    assert (course.students("p1"), course.students(XOR), course.seed("p1")) == ([ANA, LUIS], [], seed)
+    with stock(course) as gradebook:
+        assert gradebook.find_grade("pregunta-1", XOR, "p1", LUIS).manual_score == 2
+
+
+def test_two_assignments_swap_their_names(office):
+    rules = policy.written(office.course).replace("examen", "?").replace("julio", "examen")
+    written(policy.path(office.course), rules.replace("?", "julio"))
+    assert office.finals() == FINALS
+    assert "Ahora, Ana Muñoz Ejemplo (ana@example.org): 2." in office.run("history", "julio", ANA)
+
+
+def test_a_copy_is_another_assignment_and_the_original_can_then_be_renamed(office):
+    shutil.copytree(folder(office, XOR), folder(office, "copia"))
+    assert office.finals() == FINALS
+    folder(office, XOR).rename(folder(office, "p1"))
+    assert office.finals() == FINALS
+    assert (office.course.students("p1"), office.course.students("copia")) == ([ANA, LUIS], [])
+
+
+def test_a_lost_token_is_written_back(office):
+    token = (path := folder(office, XOR) / TOKEN_FILE).read_text()
+    path.unlink()
+    written(policy.path(office.course), RULES)
+    assert office.finals() == FINALS
+    assert path.read_text() == token
+    edit(policy.path(office.course), "[tareas.julio]", "[tareas.junio]")
+    assert office.finals() == FINALS
+
+
+def test_a_rename_that_loses_the_token_holds_every_grade_until_it_is_told(office):
+    written(policy.path(office.course), RULES.replace("julio", "junio"))
+    assert office.finals() == OPEN
+    assert "nnetcourse rename julio NOMBRE" in office.sheet()[0][6]
+    office.run("rename", "julio", "junio")
+    assert office.finals() == FINALS
+
+
+def test_a_removed_assignment_holds_every_grade_until_it_is_dropped_or_put_back(office):
+    assert "sigue en el curso" in office.run("drop", XOR, status=1)
+    folder(office, XOR).rename(away := office.folder / "fuera")
+    assert office.finals() == OPEN
+    office.run("drop", XOR)
+    assert office.finals() == {ANA: 9, LUIS: 5, EVA: 10}
+    reasons = {(row[0], row[2], row[5]) for row in office.sheet("Sin contar", "notas")}
+    assert reasons == {(XOR, who, "La tarea se quitó del curso.") for who in (ANA, LUIS)}
+    away.rename(folder(office, "p1"))
+    assert office.finals() == FINALS
+
+
+def test_taking_the_name_of_a_removed_assignment_does_not_take_its_marks(office):
+    rules = policy.written(office.course)
+    first, second = rules.index("[tareas.examen]"), rules.index("[tareas.julio]")
+    alone = rules[second:].replace("julio", "examen").replace('recupera = "examen"', "peso = 6")
+    written(policy.path(office.course), rules[:first] + alone)
+    assert office.finals() == OPEN
+    office.run("drop", "examen~1")
+    assert office.finals() == {ANA: 9.4, LUIS: 2, EVA: "No presentado"}
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [((XOR, "Examen"), "ya tiene"), (("nada", "p1"), "no tiene la tarea «nada»"), ((XOR, "../p"), "no vale")],
+)
+def test_the_command_refuses_a_bad_name(office, words, cause):
+    assert cause in office.run("rename", *words, status=1)
+    assert office.finals() == FINALS
+
+
+def test_a_rename_survives_being_killed_at_any_point(office):
+    for victim in killed_at_every_step(office, "rename", XOR, "p1", every=20):
+        assert victim.finals() == FINALS
+        (name,) = victim.course.assignments()
+        assert victim.course.students(name) == [ANA, LUIS]
