@@ -63,6 +63,8 @@ def test_however_it_was_saved(read, content):
         "Martes, 13 de Octubre de 2026, 10:05 p. m.",
         "13 de octubre de 2026 a las 22:05",
         "Tuesday, 13 October 2026, 10:05 PM",
+        "dimarts, 13 d'octubre 2026, 22:05",
+        "Dimarts, 13 d’octubre de 2026, a les 22:05",
         "13/10/2026 22:05",
         "10/13/2026 10:05 PM",
         "13-oct-26 22:05",
@@ -131,3 +133,62 @@ def test_grades_are_scaled_in_the_sheets_own_style(read, maximum, expected):
 def test_no_cell_starts_a_formula(sign, rest):
     ((cell,),) = csv.reader(io.StringIO(tables.as_csv([[f"{sign}x{rest}"]])))
     assert cell == f"'{sign}x{rest}"
+
+
+CATALAN = """\
+Identificador,"Nom complet","Adreça electrònica",Estat,Grup,"Data de venciment",Qualificació,\
+"Qualificació màxima","Estat del flux d'avaluació","Es pot canviar la qualificació",\
+"Darrera modificació (tramesa)","Darrera modificació (qualificació)","Comentaris de retroalimentació"
+Participant8,"Anna Puig",anna@example.org,"S'ha tramès per qualificar - Qualificada",Roig,\
+"dilluns, 5 d'octubre 2026, 23:59","62,50","100,00",Publicada,Sí,"dilluns, 5 d'octubre 2026, 10:00",\
+"dimecres, 30 de desembre 2026, 17:07",Bé
+Participant6,"Biel Roca",biel@example.org,\
+"S'ha tramés per a qualificar - Pròrroga concedida fins: dissabte, 2 de gener 2027, 01:41",Roig,\
+"dilluns, 5 d'octubre 2026, 23:59",,"100,00",,Sí,"dijous, 31 de desembre 2026, 19:07",-,
+Participant5,"Carla Mas",carla@example.org,"Esborrany (no s'ha tramès la versió definitiva)",,\
+"dilluns, 1 de març 2027, 12:00",,"100,00",,No,"dilluns, 5 d'octubre 2026, 11:00",-,
+Participant7,"Dídac Pla",didac@example.org,"No s'ha tramès - La tasca ha vençut fa: 2 dies 3 hores",,\
+"dilluns, 5 d'octubre 2026, 23:59",,"100,00",,Sí,-,-,
+Participant9,"Eloi Bou",eloi@example.org,Reoberta,,,,"100,00",,Sí,-,-,
+"""
+
+
+@pytest.mark.parametrize(
+    "content", [CATALAN, CATALAN.replace("'", "’").encode("cp1252")], ids=["own", "excel"]
+)
+def test_a_worksheet_in_catalan(read, content):
+    listing = read(content).listing(MADRID, grades=True)
+    anna, *_ = everyone = listing.participants
+    assert (anna.name, anna.email, anna.group) == ("Anna Puig", "anna@example.org", "Roig")
+    assert (anna.grade, anna.maximum, anna.time) == (62.5, 100, datetime(2026, 10, 5, 8, tzinfo=UTC))
+    assert [one.number for one in everyone if one.submitted] == [8, 6, 9]
+    assert [one.number for one in everyone if one.draft] == [5]
+    assert [one.number for one in everyone if one.locked] == [5]
+    assert [one.due for one in everyone] == [
+        datetime(2026, 10, 5, 23, 59, tzinfo=MADRID),
+        datetime(2027, 1, 2, 1, 41, tzinfo=MADRID),
+        datetime(2027, 3, 1, 12, tzinfo=MADRID),
+        datetime(2026, 10, 5, 23, 59, tzinfo=MADRID),
+        dates.NEVER,
+    ]
+    assert listing.workflow
+
+
+def test_a_catalan_worksheet_goes_back_with_what_its_importer_needs(read):
+    text = read(CATALAN.upper()).filled({8: 72.5, 6: 100}, MADRID)
+    needed = ("Qualificació", "Darrera modificació (qualificació)")
+    rows = list(csv.DictReader(io.StringIO(text.lstrip("\ufeff"))))
+    assert [[row[title] for title in needed] for row in rows[:2]] == [
+        ["72,50", "2026-12-30T17:07:00+01:00"],
+        ["100,00", "2026-12-31T19:07:00+01:00"],
+    ]
+    assert int(rows[0]["Identificador"][len("Participant") :]) == 8
+    assert "Comentaris" not in text
+
+
+def test_every_month_in_catalan():
+    first = ["de gener", "de febrer", "de març", "d'abril", "de maig", "de juny", "de juliol", "d'agost"]
+    months = [*first, "de setembre", "d'octubre", "de novembre", "de desembre"]
+    assert [dates.parse(f"3 {month} 2027, 09:05", UTC) for month in months] == [
+        datetime(2027, month, 3, 9, 5, tzinfo=UTC) for month in range(1, 13)
+    ]

@@ -8,10 +8,12 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser
 
-from nnetcourse.spanish import parse_number
+from nnetcourse.spanish import folded, parse_number
 
 MONTHS = "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre".split()  # noqa: SIM905
 WEEKDAYS = ("lunes", "martes", "miércoles", "jueves", "viernes", "sábado", "domingo")
+_CATALAN_MONTHS = "gener febrer març abril maig juny juliol agost setembre octubre novembre desembre".split()  # noqa: SIM905
+_CATALAN_WEEKDAYS = ("dilluns", "dimarts", "dimecres", "dijous", "divendres", "dissabte", "diumenge")
 #: A date whose day and month are both numbers, and could be in either order.
 NUMERIC = re.compile(r"(?<![\d:./-])(\d{1,2})[/. -]+(\d{1,2})[/. -]+(?:\d{4}|\d{2})(?![\d:])")
 #: The deadline of someone whom Moodle has freed from it.
@@ -19,18 +21,23 @@ NEVER = datetime(2199, 1, 1, tzinfo=UTC)
 _TIMESTAMP = "%Y-%m-%d %H:%M:%S.%f UTC"
 
 
-class _Bilingual(parser.parserinfo):
-    JUMP: ClassVar = [*parser.parserinfo.JUMP, "de", "del", "las", "la"]
+class _Words(parser.parserinfo):
+    """Those of a date in English, Spanish and Catalan."""
+
+    JUMP: ClassVar = [*parser.parserinfo.JUMP, "de", "del", "las", "la", "les"]
     MONTHS: ClassVar = [
-        (*english, name, name[:3]) for english, name in zip(parser.parserinfo.MONTHS, MONTHS, strict=True)
+        (*english, spanish, spanish[:3], catalan, catalan[:3], catalan[:4], folded(catalan))
+        for english, spanish, catalan in zip(parser.parserinfo.MONTHS, MONTHS, _CATALAN_MONTHS, strict=True)
     ]
     WEEKDAYS: ClassVar = [
-        (*english, name, name.replace("é", "e").replace("á", "a"))
-        for english, name in zip(parser.parserinfo.WEEKDAYS, WEEKDAYS, strict=True)
+        (*english, spanish, folded(spanish), catalan)
+        for english, spanish, catalan in zip(
+            parser.parserinfo.WEEKDAYS, WEEKDAYS, _CATALAN_WEEKDAYS, strict=True
+        )
     ]
 
 
-_PARSER = parser.parser(_Bilingual())
+_PARSER = parser.parser(_Words())
 
 
 def parse(text: str, zone: tzinfo, *, day_first: bool = True, otherwise: time = time.min) -> datetime:
@@ -45,9 +52,10 @@ def parse(text: str, zone: tzinfo, *, day_first: bool = True, otherwise: time = 
         2
     ] in available_timezones():
         text, zone = named[1], ZoneInfo(named[2])
-    text = re.sub(
-        r"\b([ap])\. ?m\b\.?", r"\1m", " ".join(unicodedata.normalize("NFC", text[:100]).lower().split())
-    ).replace(" a la", " la")
+    text = " ".join(unicodedata.normalize("NFC", text[:100]).lower().split())
+    text = re.sub(r"\b([ap])\. ?m\b\.?", r"\1m", text)
+    text = re.sub(r" a (?=l[ae])", " ", text)  # «a las 10» is not 10 a.m.
+    text = re.sub(r"\bd['’´]", "de ", text)
     text = re.sub(r"(utc|gmt) ?(?=[+-])", "", text)  # dateutil would give UTC+2 the opposite sign
     order = day_first and bool(NUMERIC.search(text)) and not re.match(r"\d{4}", text)
 

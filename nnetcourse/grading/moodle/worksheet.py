@@ -15,33 +15,46 @@ from nnetcourse.grading.course.dates import NEVER
 from nnetcourse.grading.moodle.participants import Listing, Participant
 from nnetcourse.spanish import DECIMAL_MARKS, NotANumber, folded, parse_number
 
-#: Moodle's headers. Its importer wants them back letter for letter.
+#: Moodle's headers, in Spanish, Catalan and English. Its importer wants them back letter for letter.
 _HEADERS = {
     "id": ("Identificador", "Identifier"),
-    "name": ("Nombre completo", "Full name"),
-    "email": ("Dirección de correo", "Dirección Email", "Correo electrónico", "Email address"),
-    "status": ("Estado", "Estatus", "Status"),
-    "group": ("Grupo", "Group"),
-    "due": ("Fecha de entrega", "Due date"),
-    "grade": ("Calificación", "Grade"),
-    "maximum": ("Calificación máxima", "Maximum grade"),
+    "name": ("Nombre completo", "Nom complet", "Full name"),
+    "email": (
+        *("Dirección de correo", "Dirección Email", "Correo electrónico"),
+        *("Adreça electrònica", "Correu electrònic", "Email address"),
+    ),
+    "status": ("Estado", "Estatus", "Estat", "Status"),
+    "group": ("Grupo", "Grup", "Group"),
+    "due": ("Fecha de entrega", "Data de venciment", "Due date"),
+    "grade": ("Calificación", "Qualificació", "Grade"),
+    "maximum": ("Calificación máxima", "Qualificació màxima", "Maximum grade"),
     "editable": (
         "La calificación puede ser cambiada",
         "La calificación puede cambiarse",
+        "Es pot canviar la qualificació",
         "Grade can be changed",
     ),
     "submitted": (
         "Última modificación (entrega)",
         "Última modificación (envío)",
+        "Darrera modificació (tramesa)",
         "Last modified (submission)",
     ),
-    "graded": ("Última modificación (calificación)", "Last modified (grade)"),
+    "graded": (
+        "Última modificación (calificación)",
+        "Darrera modificació (qualificació)",
+        "Last modified (grade)",
+    ),
 }
 _KNOWN = {folded(header): (key, header) for key, headers in _HEADERS.items() for header in headers}
 _PARTICIPANT = re.compile(r"[^\W\d_]*[\s_]*(\d{1,18})")
 _DECIMALS = re.compile(rf"[{DECIMAL_MARKS}](\d*)")
 _LARGEST = 1e5
 _NOTHING = {"", "na", "null", "none", "nan", "nd"}
+#: How a state begins, once folded. A reopened attempt follows one that was handed in.
+_SUBMITTED = ("enviado", "reabierto", "sha trames", "reobert", "submitted", "reopened")
+_DRAFT = ("borrador", "esborrany", "draft")
+_WORKFLOW = re.compile("workflow|flujo de trabajo|flux davaluacio")
 #: In a state, only an extension has a year.
 _EXTENSION = re.compile(r": ([^:]{0,60}\d{4}.*?)(?: - | -$|$)")
 
@@ -82,7 +95,8 @@ class Worksheet:
         ):
             raise CourseError(
                 f"«{path}» parece la hoja de Moodle, pero en un idioma que nnetcourse no conoce, o sin su "
-                "cabecera. Pon tu Moodle en español o en inglés para descargarla y subirla, o usa --moodle."
+                "cabecera. Pon tu Moodle en español, catalán o inglés para descargarla y subirla, "
+                "o usa --moodle."
             )
         if table is None:
             raise CourseError(
@@ -140,15 +154,15 @@ class Worksheet:
                 name=row.name,
                 email=row.email,
                 group=_text(row.get("group")),
-                submitted=status.startswith(("enviado", "submitted", "reabierto", "reopened")),
-                draft=status.startswith(("borrador", "draft")),
+                submitted=status.startswith(_SUBMITTED),
+                draft=status.startswith(_DRAFT),
                 time=times.get(number),
                 due=max(filter(None, own), default=None),
                 due_hidden=number not in extensions and bool(re.search("prorroga|extensi|ampliad", status)),
                 locked=folded(row.get("editable")) in ("no", "n", "false", "falso", "0"),
             )
             participants.append(self._graded(one, row) if grades else one)
-        workflow = any(re.search("workflow|flujo de trabajo", folded(name)) for name in self.table.header)
+        workflow = any(_WORKFLOW.search(folded(name)) for name in self.table.header)
         blind = not any(row.name or row.email for row in self.rows)
         return Listing(str(self.path), participants, dated=dated, workflow=workflow, blind=blind)
 
