@@ -2,13 +2,16 @@
 
 import csv
 import io
+import re
 
+import nbformat
 import openpyxl
 import pytest
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.history import history
 from nnetcourse.grading.commands.mark import mark
+from nnetcourse.grading.handout.generation import generate
 from nnetcourse.grading.web import sheet
 from nnetcourse.grading.web.desk import ItemEdit
 from tests.marking.helpers import QUESTION, Marker, a_class
@@ -84,3 +87,65 @@ def test_a_mark_given_meanwhile_stands(course, ids, tmp_path):
     with pytest.raises(CourseError, match="los puntos de antes"):
         sheet.take_back(course, XOR, filled(course, tmp_path / "s.csv", {"criterios": "A"}))
     assert not sheet.is_ours(written(tmp_path / "notas.csv", "correo,nota\na@example.org,5"))
+
+
+def now_worth(course, ids, points):
+    """The question's points change, and the class is graded again."""
+    master = nbformat.read(course.source(XOR), as_version=4)
+    next(cell for cell in master.cells if cell.id == QUESTION).metadata.nbgrader.points = points
+    nbformat.write(master, course.source(XOR))
+    generate(course, XOR)
+    pretend_graded(course, XOR, dict.fromkeys(ids, (1,)), lambda id: {QUESTION: f"={ids.index(id)}+0"})
+
+
+def as_the_previous_release_wrote_it(path):
+    text, count = re.subn(r"(?m)^(r\w+-\w+-\w+)-2,", r"\1,", path.read_text("utf-8"))
+    assert count == 3
+    written(path, text)
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+@pytest.mark.parametrize("points", [4, 0.7])
+def test_a_row_is_on_the_maximum_that_it_was_written_with(course, ids, tmp_path, points, is_old):
+    boxes = {"puntos": "2"}, {"criterios": "A"}, {"criterios": "A", "puntos": "1,5"}
+    path = filled(course, tmp_path / "r.csv", *boxes)
+    if is_old:
+        as_the_previous_release_wrote_it(path)
+    now_worth(course, ids, points)
+    sheet.take_back(course, XOR, path)
+    shares = 1, 0.25, 0.75
+    assert list(grades_of(course).values()) == [
+        round(10 * (8 + s * points) / (8 + points), 2) for s in shares
+    ]
+    assert "cambian: 0." in str(sheet.take_back(course, XOR, path))
+
+
+def test_new_points_are_not_taken_for_somebody_elses_mark(course, ids, tmp_path):
+    Marker(course).visit(ids[0]).give("A", "0,25").visit(ids[1]).give("", "1").visit(ids[2]).give("", "0,5")
+    path = filled(course, tmp_path / "r.csv", {"comentario": "Bien."}, {"puntos": "2"})
+    now_worth(course, ids, 4)
+    assert "cambian: 2." in str(sheet.take_back(course, XOR, path))
+    assert list(grades_of(course).values()) == [7.92, 10, 7.5]
+
+
+def test_a_maximum_in_doubt_is_refused(course, ids, tmp_path):
+    with pytest.raises(CourseError, match="«máximo» era 2, y ahora pone 4"):
+        sheet.take_back(course, XOR, filled(course, tmp_path / "r.csv", {"puntos": "2", "máximo": "4"}))
+    as_the_previous_release_wrote_it(
+        path := filled(course, tmp_path / "s.csv", {"puntos": "2", "máximo": ""})
+    )
+    with pytest.raises(CourseError, match="falta su «máximo»"):
+        sheet.take_back(course, XOR, path)
+    path = filled(course, tmp_path / "t.csv", {"puntos": "3"})
+    now_worth(course, ids, 4)
+    with pytest.raises(CourseError, match="de 0 a 2"):
+        sheet.take_back(course, XOR, path)
+
+
+def test_what_xml_forbids_is_left_out_of_a_workbook(course, ids, tmp_path):
+    pretend_graded(course, XOR, dict.fromkeys(ids, (1,)), lambda id: {QUESTION: "a\ufffe\uffff\x01b"})
+    Marker(course).visit(ids[0]).give("A", "", "Bi\ufffeen.")
+    sheet.write(course, XOR, path := tmp_path / "r.xlsx")
+    rows = list(openpyxl.load_workbook(path)["Respuestas"].values)[1:]
+    assert {(row[3], row[9]) for row in rows} == {("ab", "Bien."), ("ab", None)}
+    assert "cambian: 0." in str(sheet.take_back(course, XOR, path))

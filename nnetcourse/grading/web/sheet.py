@@ -24,8 +24,10 @@ COLUMNS = {
     **{"criterios": 10, "puntos": 8, "máximo": 8, "comentario": 40, "corrector": 14},
 }
 _NEEDED = ("clave", "criterios", "puntos", "comentario")
-#: What a cell of Excel's holds.
-_MAX_CELL = 32_000
+#: Sheets from earlier releases have no maximum in their keys.
+_KEY = re.compile(r"r(?P<paper>\w+)-(?P<version>\w+)-(?P<typed>\w+)(?:-(?P<maximum>\d{1,6}(?:\.\d+)?))?")
+#: A spreadsheet may save a number with only the two decimals that it shows.
+_ROUNDING = 0.0051
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -38,7 +40,7 @@ def is_ours(path: Path) -> bool:
 
 def _typed(marking: Marking) -> str:
     """The same for a row's boxes after any spreadsheet has saved them."""
-    words = "".join(marking.comment.split()).lstrip("'")
+    words = "".join(tables.cell_text(marking.comment).split()).lstrip("'")
     return digest(sorted(marking.items), Marking(points=marking.points, comment=words).version)[:8]
 
 
@@ -51,13 +53,13 @@ def _rows(board: Board) -> Iterator[list[Any]]:
             shown = replace(marking, points=None if marking.points is None else round(paper.points or 0, 6))
             items = (i for i in board.rubric(part).values() if not i.retired or i.id in marking.items)
             yield [
-                f"r{paper.key}-{marking.version}-{_typed(shown)}",
+                f"r{paper.key}-{marking.version}-{_typed(shown)}-{part.points:.15g}",
                 part.name,
                 paper.students[0].group,
                 result.source,
                 "\n".join(one.text or "[figura]" for one in result.exhibits),
                 "\n".join(f"{item.id} ({number(item.on(part.points))}): {item.text}" for item in items),
-                *(" ".join(marking.items), shown.points, part.points, marking.comment, ""),
+                *(" ".join(marking.items), shown.points, part.points, tables.cell_text(marking.comment), ""),
             ]
 
 
@@ -84,7 +86,6 @@ def write(course: Course, assignment: str, path: Path) -> str:
 
 def _workbook(rows: list[list[Any]], guide: list[list[str]]) -> bytes:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.styles import Alignment, Font
 
     book, top = Workbook(), Alignment(wrap_text=True, vertical="top")
@@ -96,7 +97,7 @@ def _workbook(rows: list[list[Any]], guide: list[list[str]]) -> bytes:
             for column, value in enumerate(row, 1):
                 cell = sheet.cell(line, column)
                 if isinstance(value, str) and value:
-                    cell.value, cell.data_type = ILLEGAL_CHARACTERS_RE.sub("", value)[:_MAX_CELL], "s"
+                    cell.value, cell.data_type = tables.cell_text(value), "s"
                 else:
                     cell.value = None if value == "" else value
                 cell.alignment = top
@@ -139,30 +140,67 @@ def take_back(course: Course, assignment: str, path: Path) -> Settled[str]:
 
 
 def _change(board: Board, row: dict[str, str]) -> tuple[Paper, Marking] | None:
-    letters = re.sub(r"[\s,;+]|\by\b", " ", row["criterios"]).upper()
-    items = tuple(dict.fromkeys(re.findall(r"[A-Z]\d*|[^\sA-Z]+", letters)))
-    new = Marking(items, decimal(row["puntos"]), re.sub(r"^'(?=\s*[=+@-])", "", row["comentario"]))
-    if not (key := re.fullmatch(r"r(\w+)-(\w+)-(\w+)", row["clave"])):
+    """The row's paper and its new marking, both on the row's own maximum; None if nothing changes."""
+    new, key = _boxes(row), _KEY.fullmatch(row["clave"])
+    if not key:
         if new == Marking():
             return None
         raise CourseError("Su clave falta, o se ha cambiado.")
-    if _typed(new) == key[3]:
+    if _typed(new) == key["typed"]:
         return None
-    if not (paper := board.find(key[1])):
+    if not (paper := board.find(key["paper"])):
         raise CourseError("Esa respuesta no es de esta tarea, o el estudiante la ha cambiado después.")
-    rubric = board.rubric(paper.part)
-    if items and new.points is not None:  # the column has the whole mark
+    paper = _rescaled(paper, _maximum(key["maximum"], row.get("maximo", "")))
+    if new.items and new.points is not None:  # the column has the whole mark
         if not 0 <= new.points <= paper.maximum:
             raise CourseError(
                 f"Se puntúa de 0 a {number(paper.maximum)}: no puede tener {number(new.points)}."
             )
         before = replace(paper.marking, points=new.points)
-        if {*items} != {*before.items} and _typed(before) == key[3]:
+        if {*new.items} != {*before.items} and _typed(before) == key["typed"]:
             raise CourseError("Tiene criterios nuevos, y los puntos de antes: borra los puntos.")
-        ticked = sum(rubric[id].on(paper.maximum) for id in items if id in rubric)
+        rubric = board.rubric(paper.part)
+        ticked = sum(rubric[id].on(paper.maximum) for id in new.items if id in rubric)
         new = replace(new, points=round(new.points - ticked, 6) or None)
     if _typed(new) == _typed(paper.marking):
         return None
-    if paper.marking.version != key[2]:
+    if paper.marking.version != key["version"]:
         raise CourseError(f"{paper.by or 'Otra persona'} la ha puntuado después de hacerse la hoja.")
     return paper, new
+
+
+def _boxes(row: dict[str, str]) -> Marking:
+    """What the row's boxes say, as typed: its points are the whole mark."""
+    letters = re.sub(r"[\s,;+]|\by\b", " ", row["criterios"]).upper()
+    items = tuple(dict.fromkeys(re.findall(r"[A-Z]\d*|[^\sA-Z]+", letters)))
+    return Marking(items, decimal(row["puntos"]), re.sub(r"^'(?=\s*[=+@-])", "", row["comentario"]))
+
+
+def _maximum(in_key: str | None, in_column: str) -> float:
+    """What the question was worth when a row was written, from its key or else from its «máximo»."""
+    shown = decimal(in_column.lstrip("'"))
+    if in_key is None:
+        if shown is None or shown < 0:
+            raise CourseError("Le falta su «máximo»: no se sabe sobre cuánto se puntuó.")
+        return shown
+    written = float(in_key)
+    if shown is not None and abs(shown - written) > _ROUNDING:
+        raise CourseError(
+            f"Su «máximo» era {number(written)}, y ahora pone {number(shown)}. "
+            f"Déjalo como estaba, y puntúa sobre {number(written)}."
+        )
+    return written
+
+
+def _rescaled(paper: Paper, maximum: float) -> Paper:
+    """``paper`` as if its question were worth ``maximum``. A mark given on it counts as a share of that."""
+    if not paper.part or abs(maximum - paper.maximum) <= _ROUNDING:
+        return paper
+    if not maximum or not paper.maximum:
+        raise CourseError(
+            f"La pregunta valía {number(maximum)} y ahora vale {number(paper.maximum)}: haz otra hoja."
+        )
+    marking = paper.marking
+    if marking.points is not None:
+        marking = replace(marking, points=marking.points * maximum / paper.maximum)
+    return replace(paper, part=replace(paper.part, points=maximum), marking=marking)
