@@ -7,7 +7,7 @@ import unicodedata
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, product
 from pathlib import Path
 from types import MappingProxyType
@@ -150,6 +150,8 @@ class Columns:
     words: Mapping[str, str]
     #: From a title as the file has it, to what is looked up in ``titles``.
     fold: Callable[[str], str] = folded
+    #: By key, other words that make a title a good example for ``--column``.
+    hints: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def places(self, header: list[str]) -> dict[str, list[int]]:
         """By key, the positions of the columns that may hold it, the best first."""
@@ -179,7 +181,7 @@ class Columns:
             for other in others:
                 is_copy = bool(rows) and all(row[first] == row[other] for row in rows)
                 if not is_copy and (is_needed or header[other] == header[first]):
-                    raise TableError(self._two_columns(path, key, header[first], header[other]))
+                    raise TableError(self.two_columns(path, key, header[first], header[other]))
         return {
             line: {key: " ".join(row[first].split()) for key, first in zip(places, firsts, strict=True)}
             for line, row in table.rows.items()
@@ -198,7 +200,8 @@ class Columns:
         found = self.places(cells).keys()
         return self.named.keys() <= found and all(keys & found for keys in self.needed)
 
-    def _two_columns(self, path: Path, key: str, first: str, other: str) -> str:
+    def two_columns(self, path: Path, key: str, first: str, other: str) -> str:
+        """The message for two titles that mean ``key``, and whose cells differ."""
         if first == other or not self.option(key, first):
             return f"«{path}» tiene dos columnas «{first}». Deja solo una."
         return (
@@ -231,7 +234,8 @@ class Columns:
     def _example(self, keys: list[str], free: list[str]) -> str:
         """The option for one of ``keys``, with a title of ``free`` if it contains a known one."""
         for key, title in product(keys, free):
-            if any(f" {known} " in f" {folded(title)} " for known in self.titles.get(key, ())):
+            known = [*self.titles.get(key, ()), *self.hints.get(key, ())]
+            if any(f" {one} " in f" {self.fold(title)} " for one in known):
                 return self.option(key, title)
         return self.option(keys[0], "TÍTULO")
 

@@ -1,5 +1,6 @@
 """A table of marks given elsewhere."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,18 +10,58 @@ from nnetcourse import tables
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.roster import Roster
 from nnetcourse.grading.intake import people
-from nnetcourse.spanish import NotANumber, counted, folded, listed, number, parse_number
+from nnetcourse.spanish import NUMBER, NotANumber, counted, folded, listed, number, parse_number
 
 _TITLES = people.TITLES | {
-    "grade": ("nota", "calificacion", "grade"),
-    "points": ("puntos", "puntuacion", "points"),
-    "maximum": ("maximo", "calificacion maxima", "maximum grade"),
-    "comment": ("comentario", "comentarios"),
-    "part": ("ejercicio", "pregunta"),
-    "name": ("nombre", "apellidos", "nombre completo", "apellidos nombre", "apellidos y nombre", "alumno"),
+    "grade": (
+        *(
+            "nota",
+            "nota final",
+            "nota numerica",
+            "calificacion",
+            "calificacion final",
+            "calificacion numerica",
+        ),
+        *("qualificacio", "qualificacio final", "qualificacio numerica", "grade", "final grade"),
+    ),
+    "points": ("puntos", "puntuacion", "punts", "puntuacio", "points"),
+    "maximum": (
+        "maximo",
+        "calificacion maxima",
+        "nota maxima",
+        "maxim",
+        "qualificacio maxima",
+        "maximum grade",
+    ),
+    "comment": ("comentario", "comentarios", "comentari", "comentaris"),
+    "part": ("ejercicio", "pregunta", "exercici"),
 }
-_ABSENT = re.compile(r"n ?p|no presentad(o|a|oa)|no se presenta|ausente")
+#: What ``--column`` takes.
+_WORDS = {
+    **{"correo": "email", "usuario": "login", "dni": "dni", "documento": "document"},
+    **{"nota": "grade", "puntos": "points", "máximo": "maximum", "comentario": "comment"},
+}
+_NEEDED = ({"email", "login", "dni", "document"}, {"grade", "points"})
+#: Moodle's gradebook ends each title with how it shows the mark.
+_HINTS = {"grade": ("real", "porcentaje", "percentatge", "percentage")}
+#: How a title ends that gives its scale: «/10,00», «(sobre 20)», «(0-100)». Not «12/01», which is a date.
+_OUT_OF = re.compile(
+    r"[\s(\[]*(?:(?P<slash>(?<!\d)/)|\bsobre |\bout of |(?:\bde )?\b0 ?(?:-|a) ?)\s*(?P<top>\d[\d.,]*)"
+    r"(?: (?:puntos|punts|points))?[)\]]?$",
+    re.IGNORECASE,
+)
+#: Not «Examen (40 %)», which is a weight.
+_PERCENT = re.compile(r"([^\d\s]\s*%|\((porcentaje|percentatge|percentage))\)?$", re.IGNORECASE)
+_ABSENT = re.compile(r"n ?p|no presenta(do|da|doa|t|tda|tada)|no (se|es) presenta|ausente|absent")
+#: The closing rows of Moodle's quiz report, where it is not in Spanish.
+_AVERAGE = re.compile(r"mitjana( total| general| global| del grup)?|(overall|group) average")
+_BLANK = ("", "-")
 _LARGEST = 1e6
+_SAY_THE_SCALE = "Si las notas van sobre otro número, repite la orden con él, como en --column máximo=20."
+
+
+class _OverTheScale(ValueError):
+    """A mark above its maximum: either may be the wrong one."""
 
 
 @dataclass
@@ -32,53 +73,219 @@ class MarkSheet:
 
     def __str__(self) -> str:
         absent = sum(grade is None for grade, _ in self.marks.values())
-        scale = f", sobre {' o '.join(map(number, sorted(self.scales)))}" * bool(self.scales)
+        scale = f", sobre {' o '.join(map(number, sorted(self.scales)))}" if self.scales else ""
         summary = f"{counted(len(self.marks) - absent, 'nota')}{scale}, y {counted(absent, 'no presentado')}."
         return "\n".join([summary, *(f"Aviso: {warning}" for warning in self.warnings)])
 
 
+@dataclass(frozen=True)
+class _Column:
+    """One that may hold the marks."""
+
+    title: str
+    #: By line.
+    cells: dict[int, str]
+    #: The scale that the user or the title gives, if any; and the one to use if nothing does.
+    stated: float | None
+    usual: float
+    #: False if it only has words, as «Aprobado» in an acta.
+    has_numbers: bool
+
+    def mark(self, line: int, maximum: str) -> tuple[float | None, float]:
+        """That line's grade, as `_grade` gives it, and its scale. ``maximum`` is the row's own, or empty."""
+        text = self.cells[line]
+        if text.endswith("%"):
+            return _grade(text.removesuffix("%").strip(), 100), 100
+        own = _maximum(maximum) if maximum else None
+        if own and self.stated and own != self.stated:
+            raise ValueError(
+                f"su máximo es {number(own)}, pero «{self.title}» va sobre {number(self.stated)}"
+            )
+        scale = self.stated or own or self.usual
+        return _grade(text, scale), scale
+
+
+class _Marks:
+    """A file's table: whom each row is about, and the mark that it gives."""
+
+    def __init__(self, path: Path, out_of: float | None, options: Sequence[str]) -> None:
+        named = tables.named_columns(options, _WORDS)
+        if {"grade", "points"} <= named.keys():
+            raise CourseError("Usa --column para «nota» o para «puntos», pero no para los dos.")
+        given = None
+        if _is_number(named.get("maximum", "")):
+            given = _scale(named.pop("maximum"), "--column máximo")
+        self._path = path
+        self._wanted = tables.Columns(_TITLES, _NEEDED, named, _WORDS, _without_scale, _HINTS)
+        table = self._wanted.table(path)
+        if table is None or not table.rows:
+            raise CourseError(f"«{path}» no tiene notas: solo tiene la cabecera.")
+        self._table = table
+        places = self._wanted.places(table.header)
+        candidates = {key: places.pop(key) for key in ("grade", "points") if key in places}
+        self._key = "points" if "points" in named else next(iter(candidates))
+        maximum_is_of_points = self._key == "grade" and "points" in candidates and "maximum" not in named
+        if given or maximum_is_of_points:
+            places.pop("maximum", None)
+        #: By line, all but the marks.
+        self.rows = self._wanted.records(path, table, places)
+        usual = out_of if self._key == "points" and out_of else 10
+        columns = [self._column(place, given, usual) for place in candidates[self._key]]
+        self._columns = [column for column in columns if column.has_numbers] or columns[:1]
+        self._verdicts = [column for column in columns if column not in self._columns]
+        first = self._columns[0]
+        in_doubt = first.title.lower().endswith("(real)") or (self._key == "points" and not out_of)
+        #: The column whose scale nothing settles, if there is one.
+        self.assumed = first if in_doubt and not first.stated and "maximum" not in places else None
+
+    def _column(self, place: int, given: float | None, usual: float) -> _Column:
+        title = " ".join(self._table.header[place].split())
+        cells = {line: " ".join(row[place].split()) for line, row in self._table.rows.items()}
+        has_numbers = any(_is_number(cell.removesuffix("%")) for cell in cells.values())
+        return _Column(title, cells, given or _title_scale(title), usual, has_numbers)
+
+    def is_nobody(self, line: int, who: str) -> bool:
+        """Whether a row that names nobody in the class is a total or a note, and so no mistake."""
+        if who:
+            return people.is_summary(self.rows[line], who) or bool(_AVERAGE.fullmatch(folded(who)))
+        if not any(column.cells[line] for column in self._columns):
+            return True
+        cells = self._table.rows[line]
+        return any(people.is_summary({}, cell) or _AVERAGE.fullmatch(folded(cell)) for cell in cells)
+
+    def mark(self, line: int) -> tuple[float | None, float] | None:
+        """What `_Column.mark` gives, if the line's columns agree; None if they are all blank."""
+        maximum = self.rows[line].get("maximum", "")
+        is_blank = all(column.cells[line] in _BLANK for column in self._columns)
+        # Words stand beside a number, which they cannot contradict unless they say «No presentado».
+        verdicts = [
+            column
+            for column in self._verdicts
+            if _is_absent(column.cells[line]) or (is_blank and column.cells[line] not in _BLANK)
+        ]
+        speaking = verdicts if is_blank else [*self._columns, *verdicts]
+        if not speaking:
+            return None
+        first, *others = speaking
+        for other in others:
+            if not _agree(first, other, line, maximum):
+                why = self._wanted.two_columns(self._path, self._key, first.title, other.title)
+                raise CourseError(f"{why} Difieren en la línea {line}.")
+        return first.mark(line, maximum)
+
+
 def read(path: Path, roster: Roster, out_of: float | None, columns: Sequence[str] = ()) -> MarkSheet:
-    """``nota`` is out of 10, and ``puntos`` of ``out_of``. An empty cell says nothing."""
-    rows = tables.records(path, _TITLES, {"email", "login", "dni", "document"}, {"grade", "points"})
-    if not rows:
-        raise CourseError(
-            f"«{path}» no tiene notas: hace falta una cabecera con «correo» o «usuario», y «nota» o «puntos»."
-        )
+    """The marks in ``path``, all or none. ``columns`` are the ``--column`` options.
+
+    Unless an option, the title or a column gives the scale, ``nota`` is out of 10 and ``puntos`` of
+    ``out_of``. An empty cell says nothing.
+    """
+    table = _Marks(path, out_of, columns)
     if not roster.students:
         raise CourseError("El curso aún no conoce a nadie: importa antes la lista, con «nnetcourse roster».")
-    if any(row.get("part") for row in rows.values()):
+    if any(row.get("part") for row in table.rows.values()):
         raise CourseError(f"«{path}» tiene una fila por ejercicio, y hace falta una nota por persona.")
-    sheet, directory, problems, skipped = MarkSheet(), people.Directory(roster), {}, []
-    for line, row in rows.items():
+    sheet, directory = MarkSheet(), people.Directory(roster)
+    problems: dict[int, ValueError] = {}
+    first_lines: dict[str, int] = {}
+    skipped = []
+    for line, row in table.rows.items():
         try:
             who = people.address(row) or people.login(row) or people.document(row)
-            text, found = row.get("grade", row.get("points", "")), directory.people(row)
-            if not found and (people.is_summary(row, who) or not (who or text)):
+            found = directory.people(row)
+            if not found and table.is_nobody(line, who):
                 skipped.append(str(line))
                 continue
             if not found:
                 raise ValueError(f"«{who}» no está en la clase" if who else "no dice de quién es la nota")
             if found[1:]:
                 raise directory.mixed(found)
-            if text in ("", "-"):
+            if not (given := table.mark(line)):
                 continue
-            stated = _maximum(row["maximum"]) if row.get("maximum") else None
-            own = "grade" not in row or (stated and "points" not in row)
-            scale = (stated or out_of or 10) if own else 10
-            mark = _grade(text, scale), row.get("comment") or None
-            if sheet.marks.setdefault(roster.people[found[0]][0], mark) != mark:
-                raise ValueError(f"«{who}» ya está más arriba, con otra nota")
+            grade, scale = given
+            id, mark = roster.people[found[0]][0], (grade, row.get("comment") or None)
+            first_lines.setdefault(id, line)
+            if sheet.marks.setdefault(id, mark) != mark:
+                raise ValueError(
+                    f"«{who}» ya está en la línea {first_lines[id]}, con otra nota o comentario; "
+                    "si son varios intentos, deja solo el que cuenta"
+                )
             sheet.scales.add(scale)
         except ValueError as problem:
             problems[line] = problem
-    people.refuse(path, problems)
+    _refuse(path, problems)
     if not sheet.marks:
         raise CourseError(f"La columna de las notas de «{path}» está vacía.")
+    if column := table.assumed:
+        sheet.warnings.append(
+            f"«{column.title}» no dice sobre cuánto va, y se ha leído sobre {number(column.usual)}. "
+            f"{_SAY_THE_SCALE}"
+        )
     if skipped:
         sheet.warnings.append(f"Líneas que no son de nadie, y no se leen: {listed(skipped)}.")
     if outsiders := [str(roster[id]) for id in sheet.marks if not roster.in_class(id)]:
         sheet.warnings.append(f"Son baja o no están en la lista, y no irán al acta: {listed(outsiders)}.")
     return sheet
+
+
+def _refuse(path: Path, problems: dict[int, ValueError]) -> None:
+    """As `people.refuse`, with how to give the scale if that may be the cause."""
+    try:
+        people.refuse(path, problems)
+    except CourseError as error:
+        if any(isinstance(problem, _OverTheScale) for problem in problems.values()):
+            raise CourseError(f"{error}\n{_SAY_THE_SCALE}") from None
+        raise
+
+
+def _agree(first: _Column, other: _Column, line: int, maximum: str) -> bool:
+    """Whether two columns give one line the same grade."""
+    if first.cells[line] in _BLANK or other.cells[line] in _BLANK:
+        return False
+    try:
+        one, another = first.mark(line, maximum)[0], other.mark(line, maximum)[0]
+    except _OverTheScale:
+        return False
+    if one is None or another is None:
+        return one is another
+    return math.isclose(one, another)
+
+
+def _without_scale(title: str) -> str:
+    """``calificacion`` for «Calificación/10,00»."""
+    title = " ".join(title.split())
+    bare = folded(_OUT_OF.sub("", title))
+    return bare if bare in (*_TITLES["grade"], *_TITLES["points"]) else folded(title)
+
+
+def _title_scale(title: str) -> float | None:
+    """The maximum that a column's title gives, if any."""
+    if _PERCENT.search(title):
+        return 100
+    if not (found := _OUT_OF.search(title)):
+        return None
+    is_known = _without_scale(title) != folded(title)
+    if found["slash"] and found["top"].isdigit() and not is_known:  # as in «Examen enero/27»
+        raise CourseError(
+            f"No sé si «{title}» va sobre {found['top']}. Dilo con --column máximo={found['top']}, "
+            "o con el número que sea."
+        )
+    return _scale(found["top"], f"«{title}»")
+
+
+def _scale(text: str, source: str) -> float:
+    """The maximum that ``source``, a title or an option, gives for a whole column."""
+    if not _is_number(text) or not 0 < _number(text) < _LARGEST:
+        raise CourseError(f"En {source}, «{text}» no puede ser la nota máxima.")
+    return _number(text)
+
+
+def _is_number(text: str) -> bool:
+    return bool(re.fullmatch(NUMBER, text.lstrip("'").strip()))
+
+
+def _is_absent(text: str) -> bool:
+    return bool(_ABSENT.fullmatch(folded(text)))
 
 
 def _number(text: str) -> float:
@@ -99,9 +306,10 @@ def _maximum(text: str) -> float:
 
 def _grade(text: str, scale: float) -> float | None:
     """From 0 to 10, for a cell that is out of ``scale``; None if it says that the person was absent."""
-    if _ABSENT.fullmatch(folded(text)):
+    if _is_absent(text):
         return None
     value = _number(text)
     if value < 0 or round(value, 9) > scale:
-        raise ValueError(f"«{text}» no está entre 0 y {number(scale)}")
+        kind = ValueError if value < 0 else _OverTheScale
+        raise kind(f"«{text}» no está entre 0 y {number(scale)}")
     return min(10, value if scale == 10 else 10 * value / scale)
