@@ -41,6 +41,10 @@ class Person:
     overridden: bool = False
     filtered: bool = False
     grade: Grade | None = None
+    #: In the course, rather than in the assignment.
+    roles: tuple = ("student",)
+    suspended: bool = False
+    idnumber: str = ""
 
     @property
     def number(self):

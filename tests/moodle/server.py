@@ -18,6 +18,20 @@ class Failure(Exception):
     pass
 
 
+def _details(one):
+    first, _, last = one.name.partition(" ")
+    groups = [{"id": one.group[0], "name": one.group[1].replace("&", "&amp;")}] if one.group else []
+    roles = [{"name": "", "shortname": role} for role in one.roles]
+    names = {"fullname": one.name, "firstname": first, "lastname": last}
+    return names | {
+        "id": one.user,
+        "email": one.email,
+        "idnumber": one.idnumber,
+        "roles": roles,
+        "groups": groups,
+    }
+
+
 class Server(ThreadingHTTPServer):
     """``trouble(what)`` may return ``cut``, or a place to redirect to. ``calls`` counts each request."""
 
@@ -29,6 +43,8 @@ class Server(ThreadingHTTPServer):
         self.url = self.files_url = f"http://127.0.0.1:{self.server_port}/moodle"
         self.calls, self.seen, self.drafts, self.files = Counter(), [], {}, {}
         self.trouble, self.lock, self.editing_teacher = lambda what: None, threading.Lock(), True
+        #: Those who are enrolled in the course, and are no participants of the assignment.
+        self.staff = []
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def __exit__(self, *details):
@@ -59,6 +75,23 @@ class Server(ThreadingHTTPServer):
 
     def core_webservice_get_site_info(self, form):
         return {"fullname": "Paula Ficticia"}
+
+    def core_enrol_get_enrolled_users(self, form):
+        """Suspended enrolments look like the rest. Only an editing teacher may leave them out."""
+        names = (key for key in form if key.startswith("options") and key.endswith("[name]"))
+        options = {form[key]: form[key.replace("[name]", "[value]")] for key in names}
+        if form["courseid"] != str(COURSE):
+            raise Failure("invalidrecord")
+        people = [*self.task.people.values(), *self.staff]
+        if options.get("onlyactive"):
+            if not self.editing_teacher:
+                raise Failure("nopermissions")
+            people = [one for one in people if not one.suspended]
+        page = people[int(options["limitfrom"]) :][: int(options["limitnumber"])]
+        wanted = {"id", "fullname", *options["userfields"].split(",")}
+        return [
+            {key: value for key, value in _details(one).items() if key in wanted and value} for one in page
+        ]
 
     def mod_assign_get_assignments(self, form):
         task = self.task

@@ -11,8 +11,8 @@ from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import MoodleLink
 from nnetcourse.grading.course.journal import latest
 from nnetcourse.grading.moodle import tokens
-from nnetcourse.grading.moodle.activity import Json, activities
-from nnetcourse.grading.moodle.site import Site, Unreachable, root_of
+from nnetcourse.grading.moodle.activity import activities
+from nnetcourse.grading.moodle.site import Json, Site, Unreachable, root_of
 from nnetcourse.grading.results.changes import Settled, opened, settle
 from nnetcourse.spanish import folded, listed
 

@@ -34,8 +34,8 @@ class Identities:
             self._by_group[one.group].append(one)
         self._by_group.pop("", None)
         held = [now.hand_in for now in term.submitters(assignment).values()]
-        #: Who already has a hand-in: by person, by the number on its folder, and by their own number.
-        self._holders = {self._roster[one.student].person: one.student for one in held if one.files}
+        #: Who already has a hand-in: their ids, by the number on its folder, and by their own number.
+        self._holders = {one.student for one in held if one.files}
         self._earlier, self._numbered = defaultdict(list), defaultdict(list)
         for old in held:
             self._earlier[old.number].append(old)
@@ -50,22 +50,27 @@ class Identities:
             known = [old for old in known if names.anonymous(old.name) or old.identified]
         known += [old for old in self._numbered.get(one.user, ()) if one.name and old.name == one.name]
         # The same number and name with a new address is the same person, unless it is someone else's.
-        taken = one.email in self._roster.people
+        taken = self._roster.id_of(one.email) is not None
         ids = [
             old.id
             for old in known
             if not (one.email and old.identified) or (old.name == one.name and not taken)
         ]
         if one.email:
-            return Student(
-                self._holders.get(one.email) or [*ids, self._roster.by_email(one.email)][0],
-                one.name,
-                one.email,
-            )
+            id = self._holder(one.email) or [*ids, self._roster.by_email(one.email)][0]
+            return Student(id, one.name, self._roster.current(one.email))
         number = one.number or one.user or 0
         return Student(
             [*ids, provisional_id(one.name or "participante", number, self._assignment)][0], str(one)
         )
+
+    def _holder(self, email: str) -> str | None:
+        """The id under which the owner of this address has a hand-in, unless it is another participant's."""
+        ids = self._roster.people.get(self._roster.current(email), ())
+        held = {self._roster.own(id).address: id for id in ids if id in self._holders}
+        if email in held:
+            return held[email]
+        return next((id for address, id in held.items() if address not in self._by_email), None)
 
     def authors(self, parcel: Parcel) -> list[Author]:
         """One person, or the members of a team."""
@@ -107,7 +112,7 @@ class Identities:
         return self._by_group[best[0]] if best else []
 
     def _listed(self, one: Participant, origin: HandIn) -> Author:
-        notes = ("En Moodle figura como borrador, sin enviar.",) * one.draft
+        notes = ("En Moodle figura como borrador, sin enviar.",) if one.draft else ()
         time = one.time and one.time.astimezone(self._zone)
         return Author(self.student(one), replace(origin, time=time, notes=notes), one)
 
@@ -115,8 +120,11 @@ class Identities:
         """The instructor named the folder, with a login or an address."""
         if "@" in label:
             email = label.lower()
-            student = Student(self._holders.get(email) or self._roster.by_email(email), email=email)
+            id = self._holder(email) or self._roster.by_email(email)
+            student = Student(id, email=self._roster.current(email))
         else:
-            student = Student(id := safe_id(label), "" if id == label else label, self._roster[id].email)
-        one = self._by_email.get(student.email)
+            id = safe_id(label)
+            email = self._roster[id].email
+            student = Student(id, "" if id == label else label, email)
+        one = self._by_email.get(email)
         return replace(self._listed(one, HandIn()), student=student) if one else Author(student, HandIn())

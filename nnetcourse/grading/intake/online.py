@@ -16,9 +16,9 @@ from nnetcourse.grading.intake.identities import Identities
 from nnetcourse.grading.intake.layouts import Parcel
 from nnetcourse.grading.intake.sources import SUBMISSION_LIMIT, Member, Refused, parts_of
 from nnetcourse.grading.moodle import tokens
-from nnetcourse.grading.moodle.activity import Activity, Json, Upload
+from nnetcourse.grading.moodle.activity import Activity, Upload
 from nnetcourse.grading.moodle.participants import Listing
-from nnetcourse.grading.moodle.site import Rejected, Site, each
+from nnetcourse.grading.moodle.site import Json, Rejected, Site, each
 
 
 def linked(term: Term, assignment: str) -> Activity:

@@ -1,11 +1,14 @@
 """What a class list and a table of marks share: the columns that say who a row is about."""
 
 import re
+import shlex
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course.roster import Roster
+from nnetcourse.grading.course.resemblance import Profile, identifying, is_dni, names_agree, words
+from nnetcourse.grading.course.roster import Roster, Student
 from nnetcourse.spanish import folded, listed
 
 _MOST_PROBLEMS = 20
@@ -14,8 +17,15 @@ TITLES = {
     "email": (
         *("correo", "correo electronico", "direccion de correo", "direccion de correo electronico"),
         *("direccion email", "correo institucional", "email", "e mail", "email address", "mail"),
+        *(
+            "adreca electronica",
+            "adreca de correu",
+            "adreca de correu electronic",
+            "correu",
+            "correu electronic",
+        ),
     ),
-    "login": ("usuario", "nombre de usuario", "login", "username", "user"),
+    "login": ("usuario", "nombre de usuario", "login", "username", "user", "usuari", "nom dusuari"),
     "dni": (
         "dni",
         "nif",
@@ -26,10 +36,27 @@ TITLES = {
         "dnipasaporte",
         "dni pasaporte",
         "dniniepasaporte",
+        "dnipassaport",
     ),
     "document": (
         *("documento", "documento de identidad", "no documento", "identificacion", "pasaporte", "cedula"),
         *("numero de id", "id number", "idnumber", "niu", "nia", "expediente"),
+        *("document", "document didentitat", "passaport", "numero id", "numero did", "expedient"),
+    ),
+    "name": ("nombre", "nombres", "first name", "firstname", "name", "nom"),
+    "surnames": ("apellidos", "apellido", "last name", "lastname", "surname", "cognoms", "cognom"),
+    "first": (
+        *("primer apellido", "apellido 1", "apellido1", "1er apellido", "apellido paterno"),
+        *("primer cognom", "cognom 1", "cognom1"),
+    ),
+    "second": (
+        *("segundo apellido", "apellido 2", "apellido2", "2o apellido", "apellido materno"),
+        *("segon cognom", "cognom 2", "cognom2"),
+    ),
+    "full": (
+        *("apellidos nombre", "apellidos y nombre", "nombre completo", "nombre y apellidos", "full name"),
+        *("cognoms nom", "cognoms i nom", "nom complet", "nom i cognoms"),
+        *("alumno", "alumnoa", "estudiante", "alumne", "estudiant"),
     ),
 }
 _SUMMARY = re.compile(r"(total(es)?|media|promedio|suma|fuente(?= )|nota media)\b.*")
@@ -38,7 +65,9 @@ _NOTHING = {"", "na", "nd", "null", "none", "nan"}
 
 def address(row: dict[str, str]) -> str:
     """In lower case, and without what a mail program puts around it."""
-    text = row.get("email", "") or row.get("login", "") * ("@" in row.get("login", ""))
+    text = row.get("email", "")
+    if not text and "@" in row.get("login", ""):
+        text = row["login"]
     text = re.sub(r".*<(.*)>|^mailto:|^'", r"\1", text.lower())
     return "" if folded(text) in _NOTHING and "@" not in text else text
 
@@ -57,6 +86,27 @@ def document(row: dict[str, str]) -> str:
     return "" if folded(text) in _NOTHING else text
 
 
+def names(row: dict[str, str]) -> tuple[str, str]:
+    """The surnames, if they can be told apart, and the rest."""
+    surnames = row.get("surnames") or f"{row.get('first', '')} {row.get('second', '')}".strip()
+    if surnames and row.get("name"):
+        return surnames, row["name"]
+    before, comma, after = (surnames or row.get("full") or row.get("name", "")).partition(",")
+    if comma:
+        return before.strip(), after.strip()
+    return (surnames, "") if surnames else ("", before)
+
+
+def name(row: dict[str, str]) -> str:
+    """The whole of it, with the surnames last."""
+    return " ".join(reversed(names(row))).strip()
+
+
+def join_command(before: str, now: str) -> str:
+    """What to type to make one person of these two addresses or logins."""
+    return f"«nnetcourse roster --join {shlex.quote(before)} {shlex.quote(now)}»"
+
+
 def is_summary(row: dict[str, str], who: str) -> bool:
     """A row of totals or a footnote, under the people. ``who`` is what would identify it, if anything."""
     texts = [who] if who else row.values()
@@ -64,40 +114,92 @@ def is_summary(row: dict[str, str], who: str) -> bool:
 
 
 class Directory:
-    """Finds the person whom a row is about. A name is never enough."""
+    """Finds the person whom a row is about. A name is never enough, but it can rule a person out.
 
-    def __init__(self, roster: Roster) -> None:
-        self._roster = roster
-        self._logins = {id.lower(): student.person for id, student in roster.students.items()}
+    If it is ``joining``, as a class list's is, a document alone gives nobody a new address or login: the
+    names must be there, and agree.
+    """
+
+    def __init__(self, roster: Roster, *, joining: bool = False) -> None:
+        self._roster, self._joining = roster, joining
         self._documents = defaultdict(list)
         for person, entry in roster.registered.items():
-            number, letter = _parts(entry.document)
-            self._documents[number].append((letter, person))
-        self._documents.pop("", None)
+            if found := identifying(entry.document):
+                self._documents[found.number].append((found, person))
 
     def people(self, row: dict[str, str]) -> list[str]:
-        """All whom its address, its login and its document point to."""
-        email, (number, letter) = address(row), _parts(document(row))
-        found = [email if email in self._roster.people else self._logins.get(email)]
-        found += [self._logins.get(login(row).lower())]
-        found += [
-            one for own, one in self._documents.get(number, ()) if own == letter or not (own and letter)
-        ]
-        return list(dict.fromkeys(filter(None, found)))
+        """All whom its address, its login and its document point to.
+
+        Raises ValueError if the rest of the row says that it is about someone else.
+        """
+        ids = (self._roster.id_of(handle) for handle in (address(row), login(row)))
+        named = list(dict.fromkeys(self._roster[id].person for id in ids if id))
+        holders = self._holders(document(row))
+        # Two who were parted may be left with one document.
+        found = named if set(named) & set(holders) else named + holders
+        if len(found) == 1 or self.joinable(found):
+            for person in found:
+                self._check(row, person, by_document=person not in named)
+        return found
+
+    def joinable(self, people: list[str]) -> bool:
+        """Whether a row may show them to be one, as a login and an address that were two strangers."""
+        if len(people) != 2 or self._roster.parted(*(self._student(person).id for person in people)):
+            return False
+        both_listed = all(person in self._roster.registered for person in people)
+        return not both_listed and not all("@" in person for person in people)
 
     def mixed(self, people: list[str]) -> ValueError:
-        names = (str(self._roster[self._roster.people[person][0]]) for person in people)
-        return ValueError(f"mezcla datos de {' y de '.join(names)}")
+        """The error for a row that points to all these."""
+        whose = " y de ".join(str(self._student(person)) for person in people)
+        command = join_command(people[-1], people[0])
+        return ValueError(
+            f"mezcla datos de {whose}. Corrige la fila o, si son una persona, ejecuta {command}"
+        )
+
+    def _student(self, person: str) -> Student:
+        return self._roster[self._roster.people[person][0]]
+
+    def _holders(self, text: str) -> list[str]:
+        if not (wanted := identifying(text)):
+            return []
+        return [person for own, person in self._documents.get(wanted.number, ()) if own.matches(wanted)]
+
+    def _check(self, row: dict[str, str], person: str, by_document: bool) -> None:
+        known, handle = self._roster.profile(person), address(row) or login(row)
+        agree = names_agree([words(name(row))], known.names)
+        if agree:
+            return
+        theirs, ours = self._student(person), f"{name(row)} ({handle})" if name(row) else handle
+        if handle and handle.lower() not in known.addresses | known.logins:
+            shared = f"el documento «{document(row)}»" if by_document else f"el usuario «{login(row)}»"
+            remedy = f"Corrige la fila o, si son una persona, ejecuta {join_command(person, handle)}"
+            if agree is False:
+                raise ValueError(f"{ours} tiene {shared}, que es de {theirs}. {remedy}")
+            if self._joining and by_document:
+                doubt = "y falta un nombre con que comprobarlo"
+                raise ValueError(f"{ours} tiene {shared}, que es de {theirs}, {doubt}. {remedy}")
+        if agree is False and by_document and all(words(name(row)).isdisjoint(own) for own in known.names):
+            raise ValueError(f"{name(row)} tiene el documento «{document(row)}», que es de {theirs}")
+        if agree is False and _other_document(document(row), known):
+            raise ValueError(
+                f"{ours} tiene otro nombre y otro documento que {theirs}. Corrige la fila o, si son una "
+                "persona, cambia en una lista su nombre, y en la siguiente su documento"
+            )
 
 
-def _parts(text: str) -> tuple[str, str]:
-    """A document's number, however it was typed, and its check letter."""
-    plain = re.sub(r"[\W_]", "", text.upper()).lstrip("0")
-    return (plain[:-1], plain[-1]) if re.fullmatch(r"[XYZ]?\d+[A-Z]", plain) else (plain, "")
+def _other_document(text: str, known: Profile) -> bool:
+    """Whether it is of the kind that the person is known by, and not theirs."""
+    new, old = identifying(text), identifying(known.document)
+    return bool(new and old and not new.matches(old)) and is_dni(text) == is_dni(known.document)
 
 
 def refuse(path: Path, problems: dict[int, ValueError]) -> None:
     """One error names all the rows that are wrong."""
     if problems:
-        lines = listed((f"  línea {line}: {why}" for line, why in problems.items()), _MOST_PROBLEMS, "\n")
-        raise CourseError(f"No se ha importado nada. Hay errores en «{path}»:\n{lines}")
+        raise refusal(f"«{path}»", (f"línea {line}: {why}" for line, why in problems.items()))
+
+
+def refusal(source: str, problems: Iterable[str]) -> CourseError:
+    lines = listed((f"  {problem}" for problem in problems), _MOST_PROBLEMS, "\n")
+    return CourseError(f"No se ha importado nada. Hay errores en {source}:\n{lines}")

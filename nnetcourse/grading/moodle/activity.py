@@ -2,8 +2,7 @@
 
 import html
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -12,9 +11,8 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.dates import NEVER
 from nnetcourse.grading.moodle.names import DEFAULT_GROUP
 from nnetcourse.grading.moodle.participants import Listing, Participant
-from nnetcourse.grading.moodle.site import Rejected, Site, each
+from nnetcourse.grading.moodle.site import Json, Rejected, Site, each, understood
 
-Json = dict[str, Any]
 PAGE_SIZE = 500
 
 
@@ -28,15 +26,7 @@ class Upload:
     members: list[Participant] = field(default_factory=list)
 
 
-@contextmanager
-def _understood() -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, TypeError) as error:
-        raise CourseError(f"Moodle responde algo inesperado ({error!r}). Usa el zip y la hoja.") from error
-
-
-@_understood()
+@understood()
 def activities(site: Site, *courses: int) -> list[Json]:
     """The assignments that the user may grade, each with its course's name."""
     reply = site.ask("mod_assign_get_assignments", courseids=list(courses), capabilities=["mod/assign:grade"])
@@ -61,7 +51,7 @@ def points_of(record: Json | None) -> float | None:
 
 
 class Activity:
-    @_understood()
+    @understood()
     def __init__(self, site: Site, course: int, id: int) -> None:
         self.site, self.id = site, id
         if not (found := [one for one in activities(site, course) if one["id"] == id]):
@@ -82,7 +72,7 @@ class Activity:
     def _by_user(self, function: str, key: str) -> dict[int, Json]:
         return {row["userid"]: row for row in self._rows(function, key)}
 
-    @_understood()
+    @understood()
     def grades(self) -> dict[int, Json]:
         """By user, the record of their latest attempt's grade."""
         return self._by_user("mod_assign_get_grades", "grades")
@@ -117,7 +107,7 @@ class Activity:
     def _status(self, user: int) -> Json:
         return self.site.ask("mod_assign_get_submission_status", assignid=self.id, userid=user)
 
-    @_understood()
+    @understood()
     def read(self) -> tuple[Listing, list[Upload]]:
         settings, people, grades, numbers = self.settings, self._people(), self.grades(), {}
         teams, blind = (
@@ -192,7 +182,7 @@ class Activity:
         self.site.download(file, content := io.BytesIO())
         return content.getvalue()
 
-    @_understood()
+    @understood()
     def save(
         self, participant: Participant, points: float, name: str, page: bytes | None, overwrite: bool
     ) -> None:

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from ipaddress import ip_address
 from typing import IO, Any, TypeVar
 from urllib.parse import urljoin, urlsplit
@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from nnetcourse.errors import CourseError
 
+Json = dict[str, Any]
 T = TypeVar("T")
 R = TypeVar("R")
 #: Seconds to connect, and to wait for the next byte; and between tries of what can safely be repeated.
@@ -47,6 +48,15 @@ class Rejected(CourseError):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(f"Moodle responde: {message} ({code}).")
         self.code = code
+
+
+@contextmanager
+def understood() -> Iterator[None]:
+    """Turns a reply that lacks what is read from it into a message."""
+    try:
+        yield
+    except (KeyError, TypeError) as error:
+        raise CourseError(f"Moodle responde algo inesperado ({error!r}). Usa el zip y la hoja.") from error
 
 
 def _private(url: str) -> bool:

@@ -1,0 +1,110 @@
+"""What suggests that two people are one, and what says that they are not."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from nnetcourse.spanish import folded
+
+Name = frozenset[str]
+
+
+def words(name: str) -> Name:
+    return frozenset(folded(name).split())
+
+
+def names_agree(ours: Iterable[Name], theirs: Iterable[Name]) -> bool | None:
+    """Whether all the words of a name on one side are in a name on the other. None if a side has no name."""
+    pairs = [(one, other) for one in ours for other in theirs if one and other]
+    if not pairs:
+        return None
+    return any(one <= other or other <= one for one, other in pairs)
+
+
+class Document(NamedTuple):
+    """A document's number, however it was typed, and its check letter if it came with one."""
+
+    number: str
+    letter: str
+
+    def matches(self, other: "Document") -> bool:
+        return self.number == other.number and len({self.letter, other.letter} - {""}) < 2
+
+
+def identifying(text: str) -> Document | None:
+    """The document in ``text``. None for «PENDIENTE» or «00000000T», which many people may have."""
+    if not re.search("[1-9]", text):
+        return None
+    plain = re.sub(r"[\W_]", "", text.upper()).lstrip("0")
+    if re.fullmatch(r"[XYZ]?\d+[A-Z]", plain):
+        return Document(plain[:-1], plain[-1])
+    return Document(plain, "")
+
+
+def is_dni(text: str) -> bool:
+    """Whether it is a whole DNI or NIE, rather than a passport or a university's own number."""
+    return bool(re.fullmatch(r"[XYZ\d]\d{7}[A-Z]", text) and identifying(text))
+
+
+@dataclass(frozen=True)
+class Profile:
+    """All that the course knows one person by. Addresses and logins are in lower case."""
+
+    names: frozenset[Name]
+    document: str
+    addresses: frozenset[str]
+    logins: frozenset[str]
+
+
+def alike(profiles: Mapping[str, Profile], distinct: set[str]) -> dict[str, set[str]]:
+    """By person, the others who may be the same one. No two of ``distinct`` are."""
+    found = defaultdict(set)
+    for person, others in (*_by_name(profiles), *_by_document(profiles), *_by_mailbox(profiles)):
+        if person in distinct:
+            others = others - distinct
+        for other in others - {person}:
+            found[person].add(other)
+            found[other].add(person)
+    return dict(found)
+
+
+def _by_name(profiles: Mapping[str, Profile]) -> Iterator[tuple[str, set[str]]]:
+    """Each person, with those whose name contains theirs. One word is too little to go by."""
+    bearers, names_with = defaultdict(set), defaultdict(set)
+    for person, profile in profiles.items():
+        for name in profile.names:
+            bearers[name].add(person)
+            for word in name:
+                names_with[word].add(name)
+    for name, people in bearers.items():
+        if len(name) > 1:
+            longer = set.intersection(*(names_with[word] for word in name))
+            others = {person for each in longer for person in bearers[each]}
+            yield from ((person, others) for person in people)
+
+
+def _by_document(profiles: Mapping[str, Profile]) -> Iterator[tuple[str, set[str]]]:
+    holders: dict[str, dict[str, Document]] = defaultdict(dict)
+    for person, profile in profiles.items():
+        if document := identifying(profile.document):
+            holders[document.number][person] = document
+    for documents in holders.values():
+        for person, own in documents.items():
+            yield person, {other for other in documents if own.matches(documents[other])}
+
+
+def _by_mailbox(profiles: Mapping[str, Profile]) -> Iterator[tuple[str, set[str]]]:
+    """Each person, with those who have the same part before the @, or that login, and no other name."""
+    owners = defaultdict(set)
+    for person, profile in profiles.items():
+        for text in profile.addresses | profile.logins:
+            owners[text.partition("@")[0]].add(person)
+    for people in owners.values():
+        for person in people:
+            names = profiles[person].names
+            yield (
+                person,
+                {other for other in people if names_agree(names, profiles[other].names) is not False},
+            )

@@ -1,0 +1,82 @@
+"""What has changed in the class list, in words."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from nnetcourse.grading.course.events import Registration
+from nnetcourse.grading.course.renaming import group_key, groups_in
+from nnetcourse.grading.course.roster import Roster
+from nnetcourse.grading.intake.people import join_command
+from nnetcourse.spanish import joined, listed
+
+_ARRIVE, _LEAVE, _STAFF, _JOINED = "Altas", "Bajas", "Profesorado", "Se unen"
+_MOVE, _DETAILS = "Cambian de grupo", "Cambian sus datos"
+
+
+def changes(before: Roster, after: Roster, renamed: Mapping[str, str]) -> list[str]:
+    """A line for each kind of change. ``renamed`` has the groups' new names, by their old ones."""
+    news = defaultdict(list)
+    new_keys = {group_key(old): group_key(new) for old, new in renamed.items()}
+    for person, entry in after.registered.items():
+        ids, old = after.people[person], _earlier(before, after, person)
+        who = after[ids[0]]
+        were = list(dict.fromkeys(before[id].person for id in reversed(ids)))
+        if len(were) > 1 and any(id in before.students for id in ids):
+            news[_JOINED].append(f"{who.name}: {joined(were)}" if who.name else joined(were))
+        if not old or _state(old) != _state(entry):
+            news[_state(entry)].append(str(who))
+        elif {new_keys.get(key, key) for key in _groups(old)} != _groups(entry):
+            news[_MOVE].append(f"{who}: {old.group or 'ninguno'} → {entry.group or 'ninguno'}")
+        elif _details(old) != _details(entry):
+            news[_DETAILS].append(str(who))
+    lines = [
+        f"El grupo «{old}» se llama ahora «{new}», y conserva sus plazos." for old, new in renamed.items()
+    ]
+    for what in (_ARRIVE, _LEAVE, _STAFF, _JOINED, _MOVE, _DETAILS):
+        if names := news[what]:
+            most = 8 if what == _ARRIVE else len(names)  # they may be the whole class
+            lines.append(f"{what} ({len(names)}): {listed(names, most, '; ')}.")
+    if news[_JOINED]:
+        lines.append("Si son personas distintas, sepáralas con «nnetcourse roster --part UNA OTRA».")
+    return lines
+
+
+def doubts(before: Roster, after: Roster) -> Iterator[str]:
+    """A warning for each two who may be one person, if either has just come into the class or left it."""
+    for person, ids in after.people.items():
+        if not after.in_class(ids[0]):
+            continue
+        for other in after.lookalikes(ids[0]):
+            gone = after[other]
+            if gone.identified and (
+                _has_moved(before, after, person) or _has_moved(before, after, gone.person)
+            ):
+                state = "es baja" if gone.withdrawn else "no está en la lista"
+                yield (
+                    f"{after[ids[0]]} se parece a {gone}, que {state}. Si son una persona, ejecuta "
+                    f"{join_command(gone.person, person)}; si no, lo mismo con --part."
+                )
+
+
+def _earlier(before: Roster, after: Roster, person: str) -> Registration | None:
+    entries = (before.registered.get(before[id].person) for id in after.people[person])
+    return next(filter(None, entries), None)
+
+
+def _has_moved(before: Roster, after: Roster, person: str) -> bool:
+    old, new = _earlier(before, after, person), after.registered.get(person)
+    return (old and _state(old)) != (new and _state(new))
+
+
+def _state(entry: Registration) -> str:
+    if entry.role == "staff":
+        return _STAFF
+    return _LEAVE if entry.withdrawn else _ARRIVE
+
+
+def _groups(entry: Registration) -> set[str]:
+    return set(map(group_key, groups_in(entry.group)))
+
+
+def _details(entry: Registration) -> tuple[str, str, str]:
+    return entry.surnames, entry.given_name, entry.document
