@@ -52,7 +52,7 @@ def roster(
     if part:
         return _part(course, *part)
     if source:
-        class_list = class_lists.read(source)
+        class_list = class_lists.read(source, columns)
     elif moodle:
         with opened(course, "roster") as term:
             courses = online_class.linked_courses(term)
@@ -125,10 +125,11 @@ def _part(course: Course, first: str, second: str) -> Settled[str]:
 def _decide(term: Term, events: list[Event], ids: Sequence[str]) -> list[Change]:
     """Store a join or a parting. Returns the grades that change, for each of the two as they were apart."""
     old, before = Roster().follow(term.journal), _grades(term, ids)
+    earlier = settle(term, "").changes
     term.add(events)
-    others = settle(term, "").changes
     theirs = {id for one in ids for id in term.roster.ids(one)}
-    changes = [change for change in others if change.student.id not in theirs]
+    # ``settle`` sees neither outside marks, nor a grade that stays with its id and changes hands.
+    changes = [one for one in settle(term, "").changes if one in earlier or one.student.id not in theirs]
     apart = old if ids[0] in term.roster.ids(ids[1]) else term.roster
     for (assignment, id), grade in _grades(term, ids).items():
         if grade != before[assignment, id]:

@@ -1,6 +1,7 @@
 """What Moodle's or the university's list of the class says, whoever the course already knows."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +17,12 @@ _TITLES = people.TITLES | {
     "role": ("rol", "roles", "role", "rols"),
     "state": ("estado", "estatus", "status", "situacion", "estado de la matricula", "estat", "situacio"),
     "withdrawn": ("baja", "baixa"),
+}
+#: What ``--column`` takes.
+_WORDS = {
+    **{"correo": "email", "usuario": "login", "dni": "dni", "documento": "document"},
+    **{"nombre": "name", "apellidos": "surnames", "apellido1": "first", "apellido2": "second"},
+    **{"nombre-completo": "full", "grupo": "group", "rol": "role", "estado": "state", "baja": "withdrawn"},
 }
 #: The header of Moodle's export of the participants, by language. A site chooses which columns go between
 #: the names and the groups, and an older Moodle has no groups.
@@ -49,18 +56,18 @@ class ClassList:
     warnings: list[str] = field(default_factory=list)
 
 
-def read(path: Path) -> ClassList:
-    """The rows of a CSV or a workbook that are about somebody."""
+def read(path: Path, columns: Sequence[str] = ()) -> ClassList:
+    """The rows of a CSV or a workbook that are about somebody. ``columns`` are the ``--column`` options."""
+    named = tables.named_columns(columns, _WORDS)
     rows, skipped = {}, []
-    for line, row in tables.records(path, _TITLES, {"email", "login"}).items():
+    for line, row in tables.records(path, _TITLES, {"email", "login"}, named=named, words=_WORDS).items():
         if _is_nobody(row):
             skipped.append(str(line))
         else:
             rows[f"línea {line}"] = row
     if not rows:
         raise CourseError(
-            f"«{path}» no tiene estudiantes: hace falta una cabecera con «correo» o «usuario», y una fila "
-            "por persona."
+            f"«{path}» no tiene estudiantes: hace falta una fila por persona, bajo la cabecera."
         )
     exported = tables.read(path, lambda cells: bool(_MOODLE_EXPORT.fullmatch("|".join(cells).rstrip("|"))))
     found = ClassList(f"«{path}»", rows, "unknown" if exported else "student")

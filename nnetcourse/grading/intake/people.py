@@ -173,14 +173,18 @@ class Directory:
         theirs, ours = self._student(person), f"{name(row)} ({handle})" if name(row) else handle
         if handle and handle.lower() not in known.addresses | known.logins:
             shared = f"el documento «{document(row)}»" if by_document else f"el usuario «{login(row)}»"
-            remedy = f"Corrige la fila o, si son una persona, ejecuta {join_command(person, handle)}"
+            remedy = "Corrige la fila"
+            if "@" in handle:
+                remedy += f" o, si son una persona, ejecuta {join_command(person, handle)}"
             if agree is False:
                 raise ValueError(f"{ours} tiene {shared}, que es de {theirs}. {remedy}")
             if self._joining and by_document:
                 doubt = "y falta un nombre con que comprobarlo"
                 raise ValueError(f"{ours} tiene {shared}, que es de {theirs}, {doubt}. {remedy}")
         if agree is False and by_document and all(words(name(row)).isdisjoint(own) for own in known.names):
-            raise ValueError(f"{name(row)} tiene el documento «{document(row)}», que es de {theirs}")
+            raise ValueError(
+                f"{name(row)} tiene el documento «{document(row)}», que es de {theirs}. Corrige la fila"
+            )
         if agree is False and _other_document(document(row), known):
             raise ValueError(
                 f"{ours} tiene otro nombre y otro documento que {theirs}. Corrige la fila o, si son una "

@@ -99,7 +99,7 @@ def _check_repeats(
     own = {("handle", text): text for text in (people.address(row), people.login(row).lower()) if text}
     shared = {("person", new.person): new.person}
     if document := identifying(people.document(row)):
-        shared["document", "".join(document)] = people.document(row)
+        shared["document", document.number] = people.document(row)
     for key, text in (own | shared).items():
         first, earlier = seen.setdefault(key, (place, new))
         already_one = earlier.person == new.person and not (earlier.joins or new.joins)
