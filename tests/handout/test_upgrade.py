@@ -9,6 +9,7 @@ from nnetcourse import workspace
 from nnetcourse.cli import main
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.build import build
+from nnetcourse.grading.commands.due import due
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import outline, packaged, policy
@@ -102,15 +103,9 @@ def test_what_was_deleted_stays_away_until_it_is_asked_for(course):
 def test_next_year_has_the_material_and_none_of_the_people(course, tmp_path):
     edit(course.root / LESSON, "# 8. XOR", "# 8. Mi XOR")
     submit(course, "ana@example.org", solved(course))
-    rule(
-        course,
-        "tareas",
-        XOR,
-        desde=date(2026, 10, 5),
-        peso=3,
-        prorrogas={"ana@example.org": date(2026, 10, 9)},
-    )
+    rule(course, "tareas", XOR, desde=date(2026, 10, 5), peso=3)
     assert main(["due", XOR, "2026-10-07", "--course", str(course.root)]) == 0
+    due(course, XOR, "2026-10-09", ["ana@example.org"])
     before = contents(course.root)
     made = init(tmp_path / "2027", only=[XOR], previous=course.root)
     assert (made.created, made.kept) == ((XOR, OWN), ())

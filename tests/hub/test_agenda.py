@@ -142,9 +142,9 @@ def test_lateness_is_told_with_its_cost_unless_that_work_came_in_time(hub):
     assert hub.task("luis").state[0] == "Sin entregar, fuera de plazo"
 
 
-def test_an_extension_in_the_policy_file_reaches_only_its_student_and_decides_nothing(hub):
+def test_an_extension_reaches_only_its_student(hub):
     due(hub.course, XOR, "2099-01-10")
-    policy_edits.edit(hub.course, {("tareas", XOR, "prorrogas", "luis"): datetime(2099, 2, 3, 4, 5)})
+    due(hub.course, XOR, "2099-02-03 04:05", ["luis"])
     journal = hub.course.journal_file.read_bytes()
     dues = [hub.task(login).due.isoformat() for login in ("ana", "luis")]
     assert dues == ["2099-01-10T23:59:00+01:00", "2099-02-03T04:05:00+01:00"]

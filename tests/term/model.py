@@ -4,25 +4,56 @@ import math
 from fractions import Fraction
 from typing import NamedTuple
 
-WRITTEN = "pregunta-1"
-POINTS = {"sigmoide": 1, "hacia_delante": 2, "gradientes": 3, "epoca": 2, WRITTEN: 2}
+#: Each part by a name that it never changes: those in code, and then the questions.
+CODE, WRITTEN = ("uno", "dos", "tres", "cuatro"), ("media", "moda", "mediana")
+POINTS = {"uno": 1, "dos": 2, "tres": 3, "cuatro": 2, "media": 2, "moda": 4, "mediana": 1}
+
+
+class Edition(NamedTuple):
+    """The assignment as it is handed out."""
+
+    parts: tuple[str, ...]
+    #: Of every part in ``POINTS``, in its order.
+    points: tuple[Fraction, ...] = tuple(POINTS.values())
+    #: The parts whose function has a second name.
+    renamed: frozenset[str] = frozenset()
+
+    def worth(self, part):
+        return self.points[list(POINTS).index(part)]
+
+    def name(self, part):
+        """What the commands call it."""
+        if part in WRITTEN:
+            return f"pregunta-{[each for each in self.parts if each in WRITTEN].index(part) + 1}"
+        return f"{part}_bis" if part in self.renamed else part
+
+    def shown(self):
+        """All that a notebook has of it."""
+        return tuple((part, self.name(part), self.worth(part)) for part in self.parts)
 
 
 class Work(NamedTuple):
     #: How many quarters of each exercise's points the code earns.
     quarters: tuple[int, ...]
     text: str
+    #: ``Edition.shown``.
+    edition: tuple = ()
+
+    def has(self, part):
+        return any(part == each for each, *_ in self.edition)
 
     def share(self, part):
-        return None if part == WRITTEN else Fraction(self.quarters[list(POINTS).index(part)], 4)
+        if not self.has(part):
+            return 0
+        return None if part in WRITTEN else Fraction(self.quarters[CODE.index(part)], 4)
 
 
-def rounded(value):
-    return math.floor(value * 100 + Fraction(1, 2)) / 100
+def rounded(value, decimals=2):
+    return None if value is None else math.floor(value * 10**decimals + Fraction(1, 2)) / 10**decimals
 
 
 class Model:
-    def __init__(self, authors):
+    def __init__(self, authors, edition):
         #: By student, who hands in for them: their team, or they themselves.
         self.authors = authors
         #: By author, the true (time, work) that were collected, and the false ones of mixed downloads.
@@ -34,7 +65,9 @@ class Model:
         self.graded, self.whole, self.extensions = {}, {}, {}
         #: By answer.
         self.marks, self.comments = {}, {}
-        self.points, self.weights = dict(POINTS), {}
+        self.edition, self.weights = edition, {}
+        #: By student, the group whose deadline is theirs; and by group, its deadline. All have passed.
+        self.groups, self.group_deadlines = {}, {}
         self.deadline, self.per_day, self.grace, self.max_days = None, 0, 0, math.inf
 
     def collect(self, author, time, work):
@@ -77,10 +110,21 @@ class Model:
         return last in earlier and (true[-1][0], before) in false
 
     def answer(self, student, part, work):
-        return self.authors[student], part, work.text if part == WRITTEN else work
+        return self.authors[student], part, work.text if part in WRITTEN and work.has(part) else work
 
     def worth(self):
-        return {part: Fraction(points) for part, points in (self.points | self.weights).items() if points}
+        points = {part: self.weights.get(part, self.edition.worth(part)) for part in self.edition.parts}
+        return {part: Fraction(points[part]) for part in points if points[part]}
+
+    def due(self, student):
+        """Without any extension."""
+        return self.group_deadlines.get(self.groups.get(student), self.deadline)
+
+    def move(self, student, group):
+        """Once any group has a deadline, one that has passed stays with the student, or away from them."""
+        is_dated = self.due(student) is not None or self.group_deadlines.get(group) is not None
+        if student not in self.groups or not (self.group_deadlines and is_dated):
+            self.groups[student] = group
 
     def kept(self, student):
         """The share of the total that lateness leaves."""
@@ -88,27 +132,30 @@ class Model:
         return self.left_of(student, min(time for time, work in true if work == self.work(student)))
 
     def left_of(self, student, arrived):
-        if self.deadline is None:
+        if (due := self.due(student)) is None:
             return 1
-        minutes = arrived - max(self.deadline, self.extensions.get(student, self.deadline))
+        minutes = arrived - max(due, self.extensions.get(student, due))
         days = math.ceil(minutes / 1440) if minutes > self.grace else 0
         return 0 if days > self.max_days else max(0, 1 - Fraction(days * self.per_day, 100))
 
     def row(self, student):
-        """The state, the grade and the points."""
-        work, worth = self.work(student), self.worth()
-        maximum = sum(worth.values())
+        """The state; and, unrounded, the grade and the points. One given by hand has no points of its own."""
+        work = self.work(student)
         if student in self.whole:
-            if (grade := self.whole[student].get(work)) is None:
-                return "revisar", None, None
-            return "calificada", grade, rounded(Fraction(grade) * maximum / 10)
+            grade = self.whole[student].get(work)
+            return "revisar" if grade is None else "calificada", grade and Fraction(grade), None
         if not work:
             return "sin_entrega", None, None
         if self.in_doubt(student) or self.graded.get(student) != work:
             return "revisar", None, None
-        marks = {part: self.marks.get(self.answer(student, part, work)) for part in worth}
-        shares = {part: work.share(part) if mark is None else mark for part, mark in marks.items()}
+        marks = {part: self.marks.get(self.answer(student, part, work)) for part in self.worth()}
+        worth = {
+            part: points for part, points in self.worth().items() if work.has(part) or marks[part] is not None
+        }
+        if not worth:
+            return "revisar", None, None
+        shares = {part: work.share(part) if marks[part] is None else marks[part] for part in worth}
         total = self.kept(student) * sum(worth[part] * (share or 0) for part, share in shares.items())
         if None in shares.values():
-            return "pendiente", None, rounded(total)
-        return "calificada", rounded(10 * total / maximum), rounded(total)
+            return "pendiente", None, total
+        return "calificada", 10 * total / sum(worth.values()), total

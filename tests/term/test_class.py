@@ -163,7 +163,8 @@ def test_a_groups_deadline_and_an_assignments_late_rule(office):
         due, late = term.conditions(XOR, LUIS)
         assert (due.day, late.per_day, late.max_days, term.policy.late.share(2)) == (4, 10, 1, 0.2)
     office.run("late", XOR, "--clear")
-    assert "10 → 8" in roster(office, LIST.replace(";B", ';"B, A"'))
+    roster(office, LIST.replace(";B", ';"B, A"'))
+    assert office.grades() == {ANA: 8, LUIS: 9, EVA: 10}  # that deadline had passed when she joined the group
     office.run("due", XOR, "--group", "A", "--clear")
     assert office.grades() == {ANA: 10, LUIS: 10, EVA: 10}
     assert "Hay: A, B" in office.run("due", XOR, "2026-10-03", "--group", "C", status=1)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from nnetcourse.grading.course import records
+from nnetcourse.grading.course import records, stored
 from tests.grading.helpers import needs_isolation
 from tests.own_course import TASK, OwnCourse, cell, solution
 
@@ -49,4 +49,5 @@ def test_a_doubt_stored_by_a_released_version_gets_its_parts_name(office):
     record = records.load(office.course, "ana", TASK)
     doubted = replace(record.cells[0], doubt="«suma» aparece superado en el cuaderno entregado.")
     records.save(office.course, replace(record, cells=(doubted, *record.cells[1:])))
+    stored.save(office.course.identity_file, replace(office.course.identity, format=2))
     assert "revisar. «suma-test» aparece superado en el" in office.run("history", TASK, "ana")

@@ -19,7 +19,7 @@ from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.term import lock
 from nnetcourse.grading.handout import rubrics
 from nnetcourse.grading.results.changes import Settled, opened, settle
-from nnetcourse.grading.results.consent import Guard, returned
+from nnetcourse.grading.results.consent import Consent, returned
 from nnetcourse.grading.results.publish import Published, publish
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.grading.sandbox import launcher
@@ -125,7 +125,7 @@ def _store_all(standings: Standings, plan: blueprint.Blueprint, results: Iterabl
                 store(standings, result)
     if held:
         with term.locked():
-            Guard.of(term).require(term, [name], {one.record.student: one.record for one in held})
+            Consent.of(term).require(term, [name], {one.record.student: one.record for one in held})
             _require_same_release(standings)
             for result in held:
                 store(standings, result)

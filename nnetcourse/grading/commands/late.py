@@ -6,7 +6,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import policy, policy_edits
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.results.changes import Settled, opened, settle
-from nnetcourse.grading.results.consent import Guard
+from nnetcourse.grading.results.consent import Consent
 
 
 def late(
@@ -35,7 +35,7 @@ def late(
             given[table] = None
         if given:
             text = policy_edits.edited(course, given)
-            Guard.of(term).require(term.supposing(rules=policy.load(course, text)), [""])
+            Consent.of(term).require(term.supposing(rules=policy.load(course, text)), [""])
             policy_edits.edit(course, given)
             term.read_policy()
         summary = described(term.policy, assignment or "")

@@ -1,7 +1,6 @@
 """``nnetcourse roster``."""
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,7 +11,6 @@ from nnetcourse import console
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Event
-from nnetcourse.grading.course.journal import Journal
 from nnetcourse.grading.course.roster import Roster
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake import class_lists, online_class, registering, rulings
@@ -60,7 +58,7 @@ def roster(
     else:
         return _update(course, None, staff)[0] if staff else _show(course)
     done, in_doubt = _update(course, replace(class_list, partial=partial or class_list.partial), staff)
-    if in_doubt and sys.stdin.isatty():
+    if in_doubt and console.can_ask():
         console.say(done)
         return _ask_for_staff(course)
     return done
@@ -72,7 +70,7 @@ def _update(course: Course, class_list: ClassList | None, staff: Sequence[str]) 
         before = Roster().follow(term.journal)
         found = registering.plan(term, class_list) if class_list else registering.Import()
         if staff:
-            found.events += rulings.staff(_supposing(term, found.events), staff)
+            found.events += rulings.staff(term.supposing(*found.events).roster, staff)
         term.add(found.events)
         after = term.roster
         lines = [_count(after), *class_news.changes(before, after, found.renamed)]
@@ -85,14 +83,6 @@ def _update(course: Course, class_list: ClassList | None, staff: Sequence[str]) 
         unknown = _unknown_roles(after)
         lines += [f"Aviso: {text}" for text in warnings + unknown]
         return settle(term, "\n".join(lines), decided=False), bool(unknown)
-
-
-def _supposing(term: Term, events: list[Event]) -> Roster:
-    """Who there would be if these events were stored."""
-    journal = Journal(term.journal.path)
-    journal.read()
-    journal.suppose(events)
-    return Roster().follow(journal)
 
 
 def _ask_for_staff(course: Course) -> Settled[str]:

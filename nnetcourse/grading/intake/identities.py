@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.events import HandIn
+from nnetcourse.grading.course.notes import Note
 from nnetcourse.grading.course.roster import Student, provisional_id, safe_id
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.layouts import Parcel
@@ -112,7 +113,7 @@ class Identities:
         return self._by_group[best[0]] if best else []
 
     def _listed(self, one: Participant, origin: HandIn) -> Author:
-        notes = ("En Moodle figura como borrador, sin enviar.",) if one.draft else ()
+        notes = (Note("draft"),) if one.draft else ()
         time = one.time and one.time.astimezone(self._zone)
         return Author(self.student(one), replace(origin, time=time, notes=notes), one)
 

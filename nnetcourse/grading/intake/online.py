@@ -76,5 +76,5 @@ def _download(site: Site, folder: Path, file: Json) -> None:
 
 def _open(path: Path) -> IO[bytes]:
     if not path.exists():
-        raise Refused("tiene un archivo que Moodle no envía entero, o que está en otro sitio")
+        raise Refused("bad-download")
     return path.open("rb")

@@ -11,7 +11,7 @@ from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Announced, Event, WholeGrade
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake import folders
-from nnetcourse.grading.results.consent import Change, Guard
+from nnetcourse.grading.results.consent import Change, Consent
 from nnetcourse.grading.results.publish import publish, told, unpublished
 from nnetcourse.grading.results.standings import Standings, in_words
 
@@ -40,7 +40,7 @@ def opened(
     with Term(course, command).locked() as term:
         for assignment in assignments:
             _require_notebook(term, assignment)
-        term.guard = Guard(term)
+        term.guard = Consent(term)
         for assignment in assignments:
             folders.reconcile(term, term.released(assignment).name, only)
         term.read_policy()

@@ -43,7 +43,7 @@ def note_returned(term: Term, assignment: str, standings: Iterable[Standing]) ->
     )
 
 
-class Guard:
+class Consent:
     """A term's ``guard``. It asks about each change once."""
 
     def __init__(self, term: Term) -> None:
@@ -51,7 +51,7 @@ class Guard:
         self._accepted: set[Change] = set()
 
     @classmethod
-    def of(cls, term: Term) -> "Guard":
+    def of(cls, term: Term) -> "Consent":
         """The one that it has, or is given now."""
         if not isinstance(term.guard, cls):
             term.guard = cls(term)

@@ -180,5 +180,5 @@ class Finals:
                 f"No van al acta, porque no tienen notas y pueden ser del profesorado: {listed(unsure)}. Di "
                 "quién lo es con «nnetcourse roster --staff PERSONA», o con «--staff nadie»."
             )
-        if self.unused and roster.registered:
+        if self.unused and roster.has_list:
             yield f"No cuentan, porque no se han recogido: {', '.join(self.unused)}."

@@ -8,10 +8,10 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
+from nnetcourse import tables
 from nnetcourse.grading.course import dates
 from nnetcourse.grading.course.events import Bonus, HandIn, Mark, WholeGrade
 from nnetcourse.grading.results.final_grade import ABSENT
@@ -145,7 +145,7 @@ def _sheet(
 
 def _cell(sheet: Any, decimals: int, value: object, centred: bool) -> Any:
     if isinstance(value, str):
-        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value.encode(errors="replace").decode()))
+        cell = WriteOnlyCell(sheet, tables.cell_text(value))
         cell.data_type = "s"  # never a formula
     elif isinstance(value, float):
         cell = WriteOnlyCell(sheet, rounded(value, decimals))
