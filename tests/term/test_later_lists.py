@@ -118,7 +118,11 @@ def test_a_list_with_no_roles_leaves_the_staff_as_they_are(office):
     assert in_class(office) == [ANA, PROF]
 
 
-@pytest.mark.parametrize("content", [EXPORT, CATALAN, ENGLISH], ids=["es", "ca", "en"])
+@pytest.mark.parametrize(
+    "content",
+    [EXPORT, CATALAN, ENGLISH, EXPORT.replace("Grupos", "GRUPOS,Ciudad")],
+    ids=["es", "ca", "en", "edited"],
+)
 def test_moodles_export_does_not_say_who_teaches(office, content):
     assert "roster --staff PERSONA" in import_list(office, content)
     assert roles(office) == ["unknown"] * 3

@@ -24,14 +24,12 @@ _WORDS = {
     **{"nombre": "name", "apellidos": "surnames", "apellido1": "first", "apellido2": "second"},
     **{"nombre-completo": "full", "grupo": "group", "rol": "role", "estado": "state", "baja": "withdrawn"},
 }
-#: The header of Moodle's export of the participants, by language. A site chooses which columns go between
-#: the names and the groups, and an older Moodle has no groups.
-_MOODLE_EXPORT = re.compile(
-    r"Nombre\|Apellido\(s\)(\|(Nombre de usuario|Número de ID|Dirección de correo|Departamento|Institución))+"
-    r"(\|Grupos)?"
-    r"|Nom\|Cognoms(\|(Nom d'usuari|Número ID|Adreça electrònica|Departament|Institució))+(\|Grups)?"
-    r"|First name\|(Last name|Surname)(\|(Username|ID number|Email address|Department|Institution))+"
-    r"(\|Groups)?"
+#: The titles of Moodle's export of the participants, by language and in lower case.
+_MOODLE_EXPORTS = (
+    ({"nombre", "apellido(s)", "dirección de correo"}, "grupos"),
+    ({"nom", "cognoms", "adreça electrònica"}, "grups"),
+    ({"first name", "last name", "email address"}, "groups"),
+    ({"first name", "surname", "email address"}, "groups"),
 )
 _STUDENT = re.compile("estudiant|alumn|student")
 _STAFF = re.compile("profess?or|docent|instructor|teacher|gestor|manager")
@@ -69,11 +67,16 @@ def read(path: Path, columns: Sequence[str] = ()) -> ClassList:
         raise CourseError(
             f"«{path}» no tiene estudiantes: hace falta una fila por persona, bajo la cabecera."
         )
-    exported = tables.read(path, lambda cells: bool(_MOODLE_EXPORT.fullmatch("|".join(cells).rstrip("|"))))
-    found = ClassList(f"«{path}»", rows, "unknown" if exported else "student")
+    found = ClassList(f"«{path}»", rows, "unknown" if tables.read(path, _is_moodles) else "student")
     if skipped:
         found.warnings.append(f"Líneas que no son de estudiantes, y no se leen: {listed(skipped)}.")
     return found
+
+
+def _is_moodles(header: list[str]) -> bool:
+    """Whether it is that of the participants' export. A site may add columns; an older one has no groups."""
+    titles = {title.lower() for title in header if title}
+    return any(titles == own or titles >= {*own, groups} for own, groups in _MOODLE_EXPORTS)
 
 
 def _is_nobody(row: Row) -> bool:

@@ -11,6 +11,8 @@ from nnetcourse.spanish import joined, listed
 
 _ARRIVE, _LEAVE, _STAFF, _JOINED = "Altas", "Bajas", "Profesorado", "Se unen"
 _MOVE, _DETAILS = "Cambian de grupo", "Cambian sus datos"
+#: These may be the whole class.
+_MOST_NAMED = {_ARRIVE: 8, _JOINED: 30}
 
 
 def changes(before: Roster, after: Roster, renamed: Mapping[str, str]) -> list[str]:
@@ -34,7 +36,7 @@ def changes(before: Roster, after: Roster, renamed: Mapping[str, str]) -> list[s
     ]
     for what in (_ARRIVE, _LEAVE, _STAFF, _JOINED, _MOVE, _DETAILS):
         if names := news[what]:
-            most = 8 if what == _ARRIVE else len(names)  # they may be the whole class
+            most = _MOST_NAMED.get(what, len(names))
             lines.append(f"{what} ({len(names)}): {listed(names, most, '; ')}.")
     if news[_JOINED]:
         lines.append("Si son personas distintas, sepáralas con «nnetcourse roster --part UNA OTRA».")
