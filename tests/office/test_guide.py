@@ -8,7 +8,7 @@ import openpyxl
 from nnetcourse.cli import main
 from nnetcourse.grading.course import policy
 from nnetcourse.grading.course.directory import Course
-from tests.office.helpers import ROOT, XOR, grades_of, rows_of
+from tests.office.helpers import ROOT, XOR, rows_of
 
 GUIDE = (ROOT / "docs" / "profesorado.md").read_text("utf-8")
 
@@ -30,10 +30,8 @@ def test_the_guide(tmp_path, monkeypatch, capsys):
     assert [line for line in "".join(blocks("text")).splitlines() if line not in said] == []
 
     course = Course.open(".")
-    example, exceptions = blocks("toml")
+    (example,) = blocks("toml")
     assert policy.load(course, example).weight("proyecto") == 2
     uploaded = [row["Calificación"] for row in rows_of(course.root / "grades" / f"{XOR}_moodle.csv")]
     assert "6,50" in uploaded
     assert openpyxl.load_workbook(course.root / "grades" / "notas.xlsx")["Notas"].max_row == len(uploaded) + 1
-    policy.path(course).write_text(exceptions, "utf-8")
-    assert grades_of(course)["hugo@example.org"] == 5

@@ -10,7 +10,7 @@ import pytest
 from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.handins import counting
 from tests.grading.helpers import needs_isolation
-from tests.office.helpers import ANA, LUIS, XOR, written
+from tests.office.helpers import ANA, LUIS, ROOT, XOR, marks_of, written
 from tests.term.helpers import THREE_DAYS_LATE, TWO_DAYS_LATE
 
 pytestmark = needs_isolation
@@ -172,3 +172,23 @@ def test_the_order_of_collecting_does_not_matter(claims, outcome):
 @pytest.mark.parametrize("claims", ["A1 A2 B1 B2", "A1 B2 A3 B3", "A1 A2 B2 B3"])
 def test_what_cannot_be_told_is_not_guessed(claims):
     assert _outcome(claims.split()) == "revisar"
+
+
+def test_the_worked_example_of_the_docs(office):
+    page = (ROOT / "docs" / "grading-internals.md").read_text("utf-8")
+    table = page[page.index("| What happens") :].split("\n\n")[0].splitlines()[2:]
+    expected = [float(row.split(" | ")[2].split()[-1].replace(",", ".")) for row in table]
+    first, second = office.notebook(epoca=""), office.notebook()
+    zip_of_the_fifth = office.download({ANA: first})
+    steps = [
+        lambda: office.collect(*zip_of_the_fifth),
+        lambda: office.mark(ANA, 1.5),
+        lambda: office.hand_in({ANA: second}, TWO_DAYS_LATE),
+        lambda: office.collect(*zip_of_the_fifth),
+        lambda: office.run("due", XOR, "2026-10-06", "--student", ANA),
+        lambda: office.run("void", XOR, "gradientes"),
+        lambda: office.hand_in({ANA: first}, "2026-10-09 10:00"),
+    ]
+    for step, grade in zip(steps, expected, strict=True):
+        step()
+        assert marks_of(office.course)[ANA].so_far == grade

@@ -69,7 +69,7 @@ def _everyone(
 
     if source and target:
         raise CourseError("Usa --from o --to, pero no los dos.")
-    if source and sheet.is_ours(source):
+    if source and not columns and sheet.is_ours(source):
         return sheet.take_back(course, assignment, source)
     if source:
         return _imported(course, assignment, source, columns)

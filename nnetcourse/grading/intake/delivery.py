@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.events import Deadline, HandIn, WholeGrade
 from nnetcourse.grading.course.notes import Note
-from nnetcourse.grading.course.roster import Roster
+from nnetcourse.grading.course.roster import Roster, amended
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.due_dates import take_dates
 from nnetcourse.grading.intake.identities import Author, Identities
@@ -49,13 +48,7 @@ def _confirm_students(term: Term, identities: Identities) -> None:
     """Moodle lists only students for grading, which settles the role of whoever is there."""
     people = {term.roster[identities.student(one).id].person for one in identities.participants}
     entries = (entry for person, entry in term.roster.registered.items() if person in people)
-    term.add(
-        [
-            replace(entry, role="student", via="", at=datetime.now(UTC))
-            for entry in entries
-            if entry.role == "unknown"
-        ]
-    )
+    term.add([amended(entry, role="student") for entry in entries if entry.role == "unknown"])
 
 
 def _note_the_rest(store: Store, identities: Identities, authors: list[Author], live: bool) -> None:
