@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from nnetcourse import tables
+from nnetcourse import columns
 from nnetcourse.errors import CourseError
 from nnetcourse.spanish import folded, listed
 
@@ -57,7 +57,7 @@ def _rows(path: Path) -> dict[int, dict[str, str]]:
     """The known fields of each row, by line."""
     if not path.is_file():
         raise CourseError(f"No existe el archivo «{path}».")
-    if not (rows := tables.records(path, _COLUMNS, {"login"}, {"role"})):
+    if not (rows := columns.records(path, _COLUMNS, {"login"}, {"role"})):
         raise CourseError(
             f"«{path}» debe ser un CSV o un .xlsx con una fila de cabecera que tenga las columnas «usuario» "
             "y «rol», y una fila por persona."

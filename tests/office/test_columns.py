@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from nnetcourse import tables
+from nnetcourse import columns, tables
 from tests.sheets import workbook
 
 TITLES = {"email": ("correo", "e mail"), "login": ("usuario",), "group": ("grupo",)}
@@ -16,8 +16,8 @@ def read(tmp_path):
     def read(content, *options):
         path = tmp_path / "lista"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        named = tables.named_columns(options, WORDS)
-        return list(tables.records(path, TITLES, {"email", "login"}, named=named, words=WORDS).values())
+        named = columns.named_columns(options, WORDS)
+        return list(columns.records(path, TITLES, {"email", "login"}, named=named, words=WORDS).values())
 
     return read
 

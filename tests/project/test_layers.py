@@ -17,6 +17,7 @@ LAYERS = {
     "": [
         "arrays console errors files paths source spanish subject",
         "notebook tables",
+        "columns",
         "network optimize questions",
         "models datasets",
         "plots exercises sklearn",

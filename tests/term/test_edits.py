@@ -121,6 +121,22 @@ def test_marks_follow_questions_that_are_swapped_and_renumbered(office, handed_o
         assert [gradebook.find_grade(name, "q", "q", "ana").manual_score for name in ANSWERS] == [4, 0]
 
 
+def test_a_question_that_is_pasted_and_retouched_is_the_same_and_another_with_its_number_is_not(
+    office, handed_out
+):
+    master = office.course.source("q")
+    edit(master, "¿Qué es la varianza?", "Define la varianza, y explica para qué sirve.")
+    office.run("build")
+    marked(office, solution_of(office.course, "q", **ANSWERS))
+    swap(office)
+    edit(master, "explica para", "explica brevemente para")
+    edit(master, "¿Qué es la media?", "¿Qué es la mediana?")
+    change_ids(office, "new")
+    said = regraded(office)
+    assert "«pregunta-2» es ahora «pregunta-1»" in said and "«pregunta-1» ya no está" in said
+    assert office.grades("q") == {"ana": 10}
+
+
 def test_a_new_test_of_an_old_answer_is_graded_and_asks_before_it_lowers(office, handed_out, monkeypatch):
     marked(office, handed_out[1])
     office.run("export", "q")

@@ -105,6 +105,10 @@ class LaidCell:
     statement: str
     #: The functions that its stub defines, or the functions and calculations that it checks.
     names: tuple[str, ...]
+    #: If its label is only a question's number, hashes of its statement's words.
+    words: tuple[str, ...]
+    #: If it asks a calculation, the name of the assignment in that call, from which its numbers are drawn.
+    drawn_from: str
 
 
 @dataclass(frozen=True, kw_only=True)

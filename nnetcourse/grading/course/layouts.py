@@ -1,13 +1,15 @@
 """The releases of an assignment: which cell of each is which cell now, and which one a notebook comes from.
 
 A cell is known by its own text, or else its statement, or else its id, or else its name. The id alone would
-not do: Jupyter gives a new one to a text cell that is cut and pasted.
+not do: Jupyter gives a new one to a text cell that is cut and pasted. A name that is only a question's number
+says nothing, so in its place goes having most of the statement's words.
 """
 
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from nnetcourse.grading.course import renaming
 from nnetcourse.grading.course.events import Event, LaidCell, Layout, Renaming
@@ -15,10 +17,14 @@ from nnetcourse.grading.course.records import Record
 from nnetcourse.grading.course.released import Released, ReleasedCell, ReleasedNotebook
 from nnetcourse.notebook import calls
 from nnetcourse.notebook.cells import Cell
+from nnetcourse.spanish import folded
 
 _HEADINGS = re.compile(r"\A(\s*#+ .*\n)+")
 #: An id that only says where the cell is.
 _POSITIONAL = re.compile(r"celda-\d+")
+_NUMBERED = re.compile(r"pregunta-\d+")
+#: The share of their words that two statements of one question have in common, at least.
+_ALIKE = 0.6
 
 
 def _hash(*texts: object) -> str:
@@ -73,6 +79,8 @@ def _laid(notebook: ReleasedNotebook) -> Iterator[LaidCell]:
             content=content or "",
             statement=_statement(slot, statement, functions),
             names=names,
+            drawn_from=next((name for name, _ in calls.named(slot.code, "enunciado")), ""),
+            words=_words(statement) if _NUMBERED.fullmatch(cell.grade_id) else (),
         )
 
 
@@ -83,6 +91,12 @@ def _statement(slot: ReleasedCell, text: str, functions: Sequence[str]) -> str:
         body = re.sub(rf"\b{name}\b", "", body)
     words = Cell("markdown", body).wording if body.strip("`() .") else Cell("markdown", text).outline
     return words and _hash(slot.role, slot.cell.kind, words)
+
+
+def _words(statement: str) -> tuple[str, ...]:
+    """Short hashes of those that are long enough to mean something. The heading's points are left out."""
+    body = _HEADINGS.sub("", statement + "\n").strip() or re.sub(r"(?i)pregunta|puntos?", "", statement)
+    return tuple(sorted({_hash(word)[:4] for word in folded(body).split() if len(word) > 3}))
 
 
 def of(release: Released) -> Layout:
@@ -99,13 +113,10 @@ def news(known: Sequence[Layout], release: Released) -> list[Event]:
         return []
     before = {cell.key: cell for layout in known for cell in layout.cells}
     present = [cell.key for cell in known[-1].cells] if known else []
-    after = {cell.key: _evidence(cell) for cell in now.cells}
-    pairs = renaming.matched({key: _evidence(before[key]) for key in present}, after)
+    pairs = _matched([before[key] for key in present], now.cells)
     # What had gone may have come back.
-    pairs |= renaming.matched(
-        {key: _evidence(cell) for key, cell in before.items() if key not in present},
-        {key: own for key, own in after.items() if key not in pairs.values()},
-    )
+    gone = [cell for key, cell in before.items() if key not in present]
+    pairs |= _matched(gone, [cell for cell in now.cells if cell.key not in pairs.values()])
     names = {old: new for old, new in pairs.items() if old != new}
     names |= {key: renaming.retired(key, before) for key in present if key not in pairs}
     if not names:
@@ -113,9 +124,26 @@ def news(known: Sequence[Layout], release: Released) -> list[Event]:
     return [Renaming(assignment=release.name, what="part", names=names), now]
 
 
+def _matched(before: Sequence[LaidCell], after: Sequence[LaidCell]) -> dict[str, str]:
+    """By its old key, the new key of each cell that is still there."""
+    pairs = renaming.matched(*({cell.key: _evidence(cell) for cell in cells} for cells in (before, after)))
+    questions = ([cell for cell in cells if _NUMBERED.fullmatch(cell.label)] for cells in (before, after))
+    likeliest_first = sorted(product(*questions), key=lambda two: _likeness(*two), reverse=True)
+    for old, new in likeliest_first:
+        if _likeness(old, new)[0] >= _ALIKE and old.key not in pairs and new.key not in pairs.values():
+            pairs[old.key] = new.key
+    return pairs
+
+
 def _evidence(cell: LaidCell) -> tuple[str, ...]:
     id = "" if _POSITIONAL.fullmatch(cell.id) else cell.id
-    return cell.content, cell.statement, id, cell.key
+    return cell.content, cell.statement, id, "" if _NUMBERED.fullmatch(cell.label) else cell.key
+
+
+def _likeness(old: LaidCell, new: LaidCell) -> tuple[float, bool]:
+    """The share of their words that both have; and, to settle a tie, whether the number is the same."""
+    every = {*old.words, *new.words}
+    return len(set(old.words) & set(new.words)) / len(every) if every else 1, old.key == new.key
 
 
 def origin(known: Sequence[Layout], notebooks: Iterable[list[Cell]]) -> Layout:
@@ -124,10 +152,15 @@ def origin(known: Sequence[Layout], notebooks: Iterable[list[Cell]]) -> Layout:
     return max(reversed(known), key=lambda layout: len(own.intersection(layout.signs)))
 
 
+def renamed_since(digest: str, known: Sequence[Layout]) -> dict[str, str]:
+    """By its key in that release, the present key of each cell that has another. No digest is the first."""
+    then = next((layout for layout in reversed(known) if layout.digest == digest), known[0])
+    return {cell.key_then: cell.key for cell in then.cells if cell.key_then != cell.key}
+
+
 def in_present_names(record: Record, known: Sequence[Layout]) -> Record:
     """The very same record, unless some part has been renamed since it was graded."""
-    then = next((layout for layout in reversed(known) if layout.digest == record.layout), known[0])
-    keys = {cell.key_then: cell.key for cell in then.cells if cell.key_then != cell.key}
+    keys = renamed_since(record.layout, known)
     if not any(result.cell in keys for result in record.cells):
         return record
     cells = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import count
 
 from nnetcourse.grading.course.events import (
@@ -50,6 +51,7 @@ def retired(name: str, taken: Collection[str]) -> str:
     return next(free for number in count(1) if (free := f"{name}{GONE}{number}") not in taken)
 
 
+@cache
 def group_key(name: str) -> str:
     """The same for «B», «b» and «Grupo B»."""
     words = folded(name).split()

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nnetcourse import tables
+from nnetcourse.columns import named_columns, records
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.roster import Role
 from nnetcourse.grading.intake import people
@@ -56,9 +57,9 @@ class ClassList:
 
 def read(path: Path, columns: Sequence[str] = ()) -> ClassList:
     """The rows of a CSV or a workbook that are about somebody. ``columns`` are the ``--column`` options."""
-    named = tables.named_columns(columns, _WORDS)
+    named = named_columns(columns, _WORDS)
     rows, skipped = {}, []
-    for line, row in tables.records(path, _TITLES, {"email", "login"}, named=named, words=_WORDS).items():
+    for line, row in records(path, _TITLES, {"email", "login"}, named=named, words=_WORDS).items():
         if _is_nobody(row):
             skipped.append(str(line))
         else:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nnetcourse import tables
+from nnetcourse.columns import Columns, named_columns
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.roster import Roster
 from nnetcourse.grading.intake import people
@@ -109,14 +109,14 @@ class _Marks:
     """A file's table: whom each row is about, and the mark that it gives."""
 
     def __init__(self, path: Path, out_of: float | None, options: Sequence[str]) -> None:
-        named = tables.named_columns(options, _WORDS)
+        named = named_columns(options, _WORDS)
         if {"grade", "points"} <= named.keys():
             raise CourseError("Usa --column para «nota» o para «puntos», pero no para los dos.")
         given = None
         if _is_number(named.get("maximum", "")):
             given = _scale(named.pop("maximum"), "--column máximo")
         self._path = path
-        self._wanted = tables.Columns(_TITLES, _NEEDED, named, _WORDS, _without_scale, _HINTS)
+        self._wanted = Columns(_TITLES, _NEEDED, named, _WORDS, _without_scale, _HINTS)
         table = self._wanted.table(path)
         if table is None or not table.rows:
             raise CourseError(f"«{path}» no tiene notas: solo tiene la cabecera.")
