@@ -1,5 +1,6 @@
 """The official list, against grades worked out by hand."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from fractions import Fraction
 
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nnetcourse.grading.commands.init import init
-from nnetcourse.grading.course import outline, policy, policy_edits
+from nnetcourse.grading.course import outline, policy, policy_edits, stored
 from nnetcourse.grading.course.roster import Student
 from nnetcourse.grading.results.final_grade import Component, Scheme
 from nnetcourse.grading.results.standings import Standing
@@ -126,8 +127,9 @@ def test_work_from_outside_the_list_gives_no_one_a_zero(office):
 
 def test_next_year_has_the_rules_and_none_of_the_people(office):
     with_rules(office, RULES)
-    marks(office, "examen", {ANA: 7})
     marks(office, "examen", {LUIS: 5})
+    written(policy.path(office.course), RULES + f'notas."{ANA}" = {{ nota = 7 }}\n')
+    stored.save(office.course.identity_file, replace(office.course.identity, format=2))
     new = init(office.folder / "siguiente", previous=office.course.root, only=[XOR]).course
     assert policy.load(new).of("examen_julio").resits == "examen"
     assert not [

@@ -11,13 +11,14 @@ from nbformat import read
 
 from nnetcourse import workspace
 from nnetcourse.grading.commands.init import init
-from nnetcourse.grading.course import records
+from nnetcourse.grading.course import policy, records
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.handout import years
 from tests.colab.runtime import printed
 from tests.grading.helpers import needs_isolation, submit
 from tests.handout.helpers import ROOT, rule, solution_of
 from tests.office.helpers import XOR, rows_of
-from tests.term.helpers import Office
+from tests.term.helpers import Office, Terminal
 
 pytestmark = needs_isolation
 OWN = "tarea5_error"
@@ -94,3 +95,20 @@ def test_a_notebook_handed_out_then_still_runs(name, assignment, checks, tmp_pat
     (path := folder / f"{assignment}.ipynb").write_text(json.dumps(solution_of(course, assignment)))
     done = NotebookClient(read(path, 4), allow_errors=False).execute(cwd=str(folder))
     assert printed(done).count(": correcto.") >= checks
+
+
+def test_the_decisions_of_the_rules_file_move_to_the_journal(tmp_path, monkeypatch):
+    unpacked("format2", tmp_path)
+    office = unpacked("format2_decisions", tmp_path)
+    course, expected, before = office.course, tables(office)[XOR], office.sheet("Notas", "notas")
+    assert f"«sigmoide» de {XOR} (valía 2)" in years.notes(course)[1]
+    office.run("export")
+    assert rows_of(course.root / "grades" / f"{XOR}.csv") == expected
+    assert [row[:-2] for row in office.sheet("Notas", "notas")] == [row[:-2] for row in before]
+    assert "example.org" not in policy.written(course)
+    history = office.run("history")
+    for words in ("Prórroga: martes, 6 de octubre", "Comentario: Examen oral.", "Falta el apartado b."):
+        assert history.count(words) == 1
+    # What that release had sent to Moodle counts as returned.
+    monkeypatch.setattr("sys.stdin", Terminal(""))
+    assert "5 → 4" in office.run("mark", XOR, "carla@example.org", 4, status=1)

@@ -14,8 +14,10 @@ from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.results.publish import told
 from nnetcourse.grading.results.standings import Standing, Standings, in_words
 
-_REFUSED = "No se ha guardado ese cambio. Para guardarlo sin preguntar, añade --yes."
-_UNDO = " Si viene de algo que has editado, deshazlo allí."
+_REFUSED = (
+    "Esas notas siguen como estaban. Si bajan por algo que has editado, deshazlo, o la próxima orden volverá "
+    "a preguntar. Para guardar sin preguntar, añade --yes."
+)
 
 
 class Change(NamedTuple):
@@ -79,7 +81,7 @@ class Consent:
             console.say("\n".join([f"Bajan notas que ya has devuelto: {len(falls)}.", *map(str, falls)]))
             is_accepted = console.confirm("¿Lo guardo?")
         if not is_accepted:
-            raise CourseError(_REFUSED + _UNDO)
+            raise CourseError(_REFUSED)
         self._accepted.update(falls)
 
 

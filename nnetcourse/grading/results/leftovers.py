@@ -6,6 +6,7 @@ whatever is neither seen there nor explained holds their grade open.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from nnetcourse.grading.course import handins
@@ -104,6 +105,7 @@ class Account:
         self._last = {
             key: position for position, event in enumerate(self._events) for key in self._about(event)
         }
+        self._work_of = cache(self._counting_work)
         self._class = frozenset(p for p, ids in self._roster.people.items() if self._roster.in_class(ids[0]))
 
     def _about(self, event: Event) -> Iterator[object]:
@@ -191,19 +193,19 @@ class Account:
     def _of_hand_in(self, entry: HandIn, standing: Standing) -> Reason | None:
         if standing.state == "sin_entrega":
             return "unexplained"
-        return None if entry.work == self._work(standing) else "other-work"
+        return None if entry.work == self._work_of(standing.student.id) else "other-work"
 
-    def _work(self, standing: Standing) -> str:
-        now = self._term.counting(self._assignment, standing.student.id)
+    def _counting_work(self, student: str) -> str:
+        now = self._term.counting(self._assignment, student)
         return now.hand_in.work if now else ""
 
     def _of_whole_grade(self, entry: WholeGrade, standing: Standing) -> Reason | None:
         is_shown = standing.override is not None and abs((standing.exact or 0) - (entry.grade or 0)) < 1e-9
-        if is_shown and entry.work == self._work(standing):
+        if is_shown and entry.work == self._work_of(standing.student.id):
             return None
         if self._is_followed(entry, *self._about(entry)):
             return "replaced"
-        return "unexplained" if entry.work == self._work(standing) else "other-work"
+        return "unexplained" if entry.work == self._work_of(standing.student.id) else "other-work"
 
     def _of_mark(self, entry: Mark | Bonus, standing: Standing) -> Reason | None:
         if standing.override is not None:
@@ -213,7 +215,9 @@ class Account:
         if self._is_followed(entry, *self._about(entry)):
             return "replaced"
         item = next((item for item in standing.items if item.part.cell == entry.part), None)
-        if entry.work != self._work(standing) and not (item and entry.answer == item.result.answer != ""):
+        if entry.work != self._work_of(standing.student.id) and not (
+            item and entry.answer == item.result.answer != ""
+        ):
             return "other-work"
         if not item:
             return "part-gone"

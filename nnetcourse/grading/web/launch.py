@@ -7,7 +7,8 @@ from urllib.parse import quote
 from nnetcourse.console import say
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.results.changes import opened
+from nnetcourse.grading.handout import rubrics
+from nnetcourse.grading.results.changes import opened, settle
 from nnetcourse.grading.web import PAGE
 
 #: Not Jupyter's usual one, so that after a restart an open page finds its own server there.
@@ -19,6 +20,9 @@ def open_page(course: Course, assignment: str, jupyter_args: Sequence[str] = ())
     with opened(course, "mark", assignment) as term:
         if not term.submitters(assignment):
             raise CourseError(f"«{assignment}» no tiene entregas: usa antes «nnetcourse collect» y «grade».")
+        rubrics.take(term, assignment)
+        if (settled := settle(term, "Al día con lo editado.")).changes:
+            say(settled)
     path = f"{PAGE}/{quote(assignment)}"
     if prefix := os.environ.get("JUPYTERHUB_SERVICE_PREFIX"):
         return f"En este mismo servidor, abre {prefix}{path}"

@@ -63,7 +63,7 @@ def _rows(board: Board) -> Iterator[list[Any]]:
             ]
 
 
-def write(course: Course, assignment: str, path: Path) -> str:
+def write(course: Course, assignment: str, path: Path) -> Settled[str]:
     """It has no names. An existing file may hold somebody's marks, and is not replaced."""
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise CourseError(f"«{path}» debe acabar en .xlsx o en .csv.")
@@ -72,16 +72,17 @@ def write(course: Course, assignment: str, path: Path) -> str:
     with opened(course, "mark", assignment) as term:
         board = Board(term, assignment).follow()
         rows = list(_rows(board))
-        settle(term, "")
+        changes = settle(term, "").changes
     if not rows:
         raise CourseError(f"«{assignment}» no tiene respuestas escritas. ¿Has ejecutado «nnetcourse grade»?")
     guide = [[p.name, p.statement, board.models.get(name, "")] for name, p in board.parts.items()]
     csv = path.suffix.lower() == ".csv"
     write_atomically(path, "\ufeff" + tables.as_csv([[*COLUMNS], *rows]) if csv else _workbook(rows, guide))
-    return (
+    summary = (
         f"{counted(len(rows), 'respuesta')} en {path}. Lleva la rúbrica: no es para el alumnado.\n"
         f"Se rellenan «criterios» (sus letras) o «puntos», y vuelve con «mark {assignment} --from»."
     )
+    return Settled(summary, changes, decided=False)
 
 
 def _workbook(rows: list[list[Any]], guide: list[list[str]]) -> bytes:
