@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from nnetcourse.exercises import usage
 from nnetcourse.exercises.declaration import DeclarationError, Exercise, Function, Given, scenario_in
 from nnetcourse.exercises.protocol import wire
 from nnetcourse.exercises.running import changes
@@ -66,8 +67,11 @@ def _cases(
 ) -> list[Any]:
     """Each call of a function is a case, if arguments and results tell all. Else they are one scenario."""
     if not inspect.isclass(notebook[name]):
-        with suppress(_NeedsSteps):
-            return _calls(name, _fresh(notebook, region) | {"rng": rng}, region)
+        tree = usage.with_results_shown(region, name)
+        if usage.shows_only_results(tree, name):
+            with suppress(_NeedsSteps):
+                return _calls(name, _fresh(notebook, region) | {"rng": rng}, region)
+        region = ast.unparse(tree)
     return [Transcriber(name, _fresh(notebook, region) | {"rng": rng}, earlier).scenario(region)]
 
 

@@ -4,11 +4,12 @@ import ast
 import copy
 from collections.abc import Sequence
 from contextlib import suppress
-from types import ModuleType
+from types import ModuleType, UnionType
 from typing import Any
 
 import numpy as np
 
+from nnetcourse.exercises import usage
 from nnetcourse.exercises.declaration import MAX_STEPS, DeclarationError, steps
 from nnetcourse.exercises.written import root_of
 
@@ -25,11 +26,15 @@ class Transcriber(ast.NodeTransformer):
         self._name, self._scope = name, scope
         #: The names that the student's process will have: the exercises, and what the steps set.
         self._theirs = {name, *earlier}
+        #: The names whose values may come from the answer; and how many loops are being unrolled.
+        self._derived, self._depth = {name}, 0
         self._texts: list[str] = []
         self._values: dict[str, Any] = {}
 
     def scenario(self, code: str) -> Any:
-        self._take(ast.parse(code).body)
+        tree = ast.parse(code)
+        self._derived = usage.derived(tree, self._name)
+        self._take(tree.body)
         if not self._texts:
             raise DeclarationError(f"Entre «### BEGIN CASES» y «### END CASES» no se usa «{self._name}».")
         return steps(*self._texts, **self._values)
@@ -37,33 +42,47 @@ class Transcriber(ast.NodeTransformer):
     def _take(self, body: list[ast.stmt]) -> None:
         for statement in body:
             match statement:
-                case ast.For():
+                case ast.For(orelse=[]) if not _has(statement, ast.Break | ast.Continue):
                     self._unroll(statement)
-                case ast.Expr(ast.Call(ast.Name("print" | "display"), shown)):
-                    self._take([ast.Expr(each) for each in shown if not isinstance(each, ast.Constant)])
-                case ast.Try(tried) | ast.With([ast.withitem(ast.Call(ast.Attribute(attr="raises")))], tried):
-                    self._take(tried)  # whatever a step raises is compared
+                case ast.Expr(value) if (shown := usage.printed(value)) is not None:
+                    self._take([ast.Expr(each) for each in shown])
+                case ast.Expr(ast.ListComp(item, [ast.comprehension(target, items, [])])):
+                    self._unroll(ast.For(target, items, [ast.Expr(item)], []))
+                # Whatever a step raises is compared. A loop that ends by raising must keep its handler.
+                case ast.Try(tried, orelse=[], finalbody=last) if not _has(statement, ast.While):
+                    self._take([*tried, *last])
+                case ast.With([ast.withitem(ast.Call(ast.Attribute(attr="raises")))], tried):
+                    self._take(tried)
                 case ast.Assert(test):
                     self._step(ast.Expr(test))
                 case _:
                     self._step(statement)
 
     def _unroll(self, loop: ast.For) -> None:
-        if any(isinstance(node, ast.Break | ast.Continue) for node in ast.walk(loop)):
-            self._step(loop)
-            return
-        items, target = list(self._evaluated(loop.iter)), ast.unparse(loop.target)
-        if not all(map(_is_plain, items)):  # the items are the student's objects
-            self._step(
-                ast.Assign([ast.Name("_recorrido")], ast.Call(ast.Name("list"), [loop.iter], []), lineno=1)
-            )
+        """Items that come from the answer, or that are objects, are the student's own. Others are written."""
+        target, variable = ast.unparse(loop.target), "_recorrido" + "_" * self._depth
+        is_count = isinstance(loop.iter, ast.Call) and ast.unparse(loop.iter.func) == "range"
+        is_answer = usage.mentions(loop.iter, self._derived) and not is_count and not self._is_ours(loop.iter)
+        items = [] if is_answer else list(self._evaluated(loop.iter))
+        are_theirs = is_answer or not all(map(_is_plain, items))
+        if are_theirs:
+            listing = f"list({ast.unparse(loop.iter)})"
+            self._scope.pop(variable, None)
+            self._step(ast.parse(f"{variable} = {listing}").body[0])
+            if variable not in self._scope:
+                self._evaluated(ast.parse(listing, mode="eval").body)  # which says why
+            items = self._scope[variable]
+            if all(map(_is_plain, items)):
+                self._step(ast.parse(f"len({variable})").body[0])
+        self._depth += 1
         for position, item in enumerate(items):
-            if _is_plain(item):
+            if are_theirs:
+                self._step(ast.parse(f"{target} = {variable}[{position}]").body[0])
+            else:
                 self._theirs -= _set_by(loop.target)
                 exec(f"{target} = _elemento", self._scope | {"_elemento": item}, self._scope)
-            else:
-                self._step(ast.parse(f"{target} = _recorrido[{position}]").body[0])
             self._take(loop.body)
+        self._depth -= 1
 
     def _step(self, statement: ast.stmt) -> None:
         if len(self._texts) >= MAX_STEPS:
@@ -76,27 +95,40 @@ class Transcriber(ast.NodeTransformer):
 
     def visit(self, node: ast.AST) -> ast.AST:
         """Put its value in place of what the student's process could not work out."""
+        if (shown := usage.printed(node)) is not None:
+            return self.generic_visit(ast.Call(ast.Name("print", ast.Load()), shown, []))
         match node:
             case ast.Name(name, ast.Load()) if name in self._scope and name not in self._theirs:
                 return self._name_of(name)
             case ast.Call() if self._is_ours(node):
-                return self._written(self._evaluated(node), node)
+                return self._worked_out(node)
         if isinstance(node, _COMPREHENSIONS) and any(map(self._is_ours, ast.walk(node))):
-            return self._written(self._evaluated(node), node)
+            return self._worked_out(node)
         return self.generic_visit(node)
+
+    def _worked_out(self, node: ast.expr) -> ast.expr:
+        """Its value. Raises ``DeclarationError`` if the reference would thus answer for the student."""
+        is_draw = isinstance(node, ast.Call) and not self._is_helper(root_of(node))
+        if not is_draw and usage.mentions(node, self._derived):
+            raise DeclarationError(
+                f"En los casos de «{self._name}», «{ast.unparse(node)}» se calcularía con tu solución, y no "
+                "con la respuesta. Guarda antes en una variable lo que sorteas, y define entre los casos las "
+                "funciones que reciben un resultado."
+            )
+        return self._written(self._evaluated(node), node)
+
+    def _is_helper(self, name: str) -> bool:
+        """Whether it is one of the notebook's functions that the student's process will not have."""
+        is_own = getattr(self._scope.get(name), "__module__", "") == self._scope["__name__"]
+        return is_own and name not in self._theirs
 
     def _is_ours(self, node: ast.AST) -> bool:
         """Whether it draws at random, or calls one of the notebook's helpers."""
         if not isinstance(node, ast.Call) or (root := root_of(node)) in self._theirs:
             return False
         if root in _CONVERSIONS and len(node.args) == 1:
-            return self._is_ours(node.args[0]) and not self._uses_theirs(node)
-        is_helper = getattr(self._scope.get(root), "__module__", "") == self._scope["__name__"]
-        return is_helper or root == "rng" or "random." in ast.unparse(node.func)
-
-    def _uses_theirs(self, node: ast.AST) -> bool:
-        names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-        return bool(names & self._theirs)
+            return self._is_ours(node.args[0]) and not usage.mentions(node, self._theirs)
+        return self._is_helper(root) or root == "rng" or "random." in ast.unparse(node.func).partition("(")[0]
 
     def _name_of(self, name: str) -> ast.AST:
         value = self._scope[name]
@@ -135,11 +167,13 @@ class Transcriber(ast.NodeTransformer):
         return ast.Name(name, ast.Load())
 
 
+def _has(node: ast.AST, kind: type | UnionType) -> bool:
+    return any(isinstance(each, kind) for each in ast.walk(node))
+
+
 def _set_by(node: ast.AST) -> set[str]:
-    names = {
-        each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
-    }
-    return names | {each.name for each in ast.walk(node) if isinstance(each, ast.FunctionDef | ast.ClassDef)}
+    defined = {each.name for each in ast.walk(node) if isinstance(each, ast.FunctionDef | ast.ClassDef)}
+    return usage.variables(node, ast.Store) | defined
 
 
 def _is_plain(value: Any) -> bool:

@@ -1,5 +1,6 @@
 """An endless loop ends with a message, whatever it catches."""
 
+import gc
 import sys
 import threading
 import time
@@ -8,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from nnetcourse.exercises import judge
-from nnetcourse.exercises.running import watch
+from nnetcourse.exercises.running import barrier, watch
 from tests.declared import answer, exercises
 from tests.exercises.helpers import check, run
 
@@ -24,6 +25,7 @@ LOOPS = {
     "suppress": "import contextlib\n while True:\n  with contextlib.suppress(BaseException): gira()",
     "swallowed, then right": "try: gira()\n except: pass\n return 1 / (1 + np.exp(-z))",
     "inside a library": "import itertools as i, statistics as s\n return max(map(s.fmean, i.repeat([1])))",
+    "collecting": "import gc\n while True: gc.collect(0)",
     "recursion": "\n def f(n): return n and f(n - 1) + f(n - 1)\n return f(90)",
 }
 
@@ -100,3 +102,46 @@ def test_a_loop_that_fills_the_memory_is_stopped_first(monkeypatch):
     hoarding = student("k = []\n while len(k) < 50: k.append(np.ones(5 * 10**6))")
     verdict = judge(replace(LOGISTICA, seconds=9), lambda asked: answer(hoarding, asked, impatient=True), 0)
     assert "MemoryError" in verdict.explanation
+
+
+RIGHT = "return 1 / (1 + np.exp(-z))"
+
+
+def spend(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        pass
+
+
+def test_a_pause_of_the_collector_is_not_the_students_time():
+    pauses = [0.15]
+
+    def slow_heap(phase, details):
+        if phase == "stop" and pauses and sys._getframe(1).f_code.co_name == "logistica":
+            spend(pauses.pop())
+
+    namespace = student(f"import gc; gc.collect(0)\n {RIGHT}")
+    gc.callbacks.append(slow_heap)
+    try:
+        assert check(LOGISTICA, namespace).passed
+    finally:
+        gc.callbacks.remove(slow_heap)
+    assert not pauses
+
+
+def test_the_search_for_forbidden_functions_is_not_the_students_time(monkeypatch):
+    search, pauses = barrier.census.forbidden, [0.15]
+
+    def slow_search(*args):
+        spend(pauses.pop() if pauses else 0)
+        return search(*args)
+
+    monkeypatch.setattr(barrier.census, "forbidden", slow_search)
+    assert check(LOGISTICA, student(RIGHT)).passed
+    assert not pauses
+
+
+def test_a_wait_for_a_processor_is_not_the_students_time(monkeypatch):
+    monkeypatch.setattr(watch, "_queued", time.perf_counter)  # as if it never got one
+    namespace = student("time.sleep(0.05)\n return z")
+    assert watch.Watch(namespace, {}, 1, 0.02).call(namespace["logistica"], [7]) == 7

@@ -190,3 +190,52 @@ def test_the_lines_of_a_block_are_compared_too(block, tmp_path):
         1,
         0,
     ]
+
+
+DISTINCT = "def f(x):\n    return sorted(set(x))"
+
+
+@pytest.mark.parametrize(
+    "cases",
+    [
+        "for n in (9, 12):\n    sorted(f(rng.integers(0, 5, n).tolist()))",
+        "r = f([3, 1, 3])\nprint(f'Da {sorted(r)}')",
+        "r = f([3, 1, 3])\nr = sorted(r)\nr",
+        "sin_leer = sorted(f([3, 1, 3]))",
+        "assert sorted(f([3, 1, 3])) == [1, 3]",
+        "[sorted(f(rng.integers(0, 5, n))) for n in (9, 12)]",
+        "for x in sorted(f([1, 3, 3])):\n    x",
+        "def mira(x):\n    print(len(f(x)))\nmira([3, 1, 3])",
+    ],
+)
+def test_what_surrounds_a_call_is_compared_with_it(cases, tmp_path):
+    exercise = written(tmp_path, "f", DISTINCT, cases)
+    answers = ("sorted(set(x))[::-1]", "list(x)")
+    assert [score(exercise, f"def f(x):\n    return {each}") for each in answers] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "cases", ["r = f(1)\nprint(f'Da {r}')\nf(r)", "[f(x) for x in (1, 2)]", "f(f(1))", "r = f(1)\ns = f(2)"]
+)
+def test_results_that_are_only_shown_are_still_calls(cases, tmp_path):
+    assert sorted(arguments(written(tmp_path, "f", DOUBLE, cases))) == [(1,), (2,)]
+
+
+@pytest.mark.parametrize("cases", ["mitad(f(1))", "sum(f(rng.random()) for _ in range(3))"])
+def test_the_reference_never_answers_for_the_student(cases, tmp_path):
+    with pytest.raises(DeclarationError, match="se calcularía con tu solución"):
+        written(tmp_path, "f", DOUBLE, cases, "def mitad(x):\n    return x / 2")
+
+
+@pytest.mark.parametrize(
+    "emptying",
+    [
+        "while len(p):\n    print(p.sacar())",
+        "if len(p):\n    display(f'Sale {p.sacar()}')",
+        "try:\n    while True:\n        print('Sale', p.sacar())\nexcept IndexError:\n    pass",
+        "for x in [p.sacar(), p.sacar()]:\n    print(x)",
+    ],
+)
+def test_what_a_block_prints_is_compared(emptying, tmp_path):
+    exercise = written(tmp_path, "Pila", STACK, f"p = Pila()\np.meter(3)\np.meter(4)\n{emptying}")
+    assert [score(exercise, STACK.replace("pop()", pop)) for pop in ("pop(-1)", "pop(0)")] == [1, 0]

@@ -79,6 +79,8 @@ def graded(new_course):
         "defined-below": moved,
         "elsewhere": elsewhere,
         "lost": lost,
+        "in-code-above": with_cells(work(), "# Porque sí.", after="enunciado"),
+        "in-code-below": with_cells(work(), "Porque sí.", after="porque"),
         "at-the-end": at_the_end,
         "saved": saved,
         "hostile": {f"{PLAIN}.ipynb": hostile, "page.html": SCRIPT.encode()},
@@ -157,3 +159,11 @@ def test_formgrader_shows_a_script_as_nothing_that_runs(graded):
     assert not [tag for tag in page.find_all("script") if "alert(1)" in tag.text]
     assert not [tag for tag in page.find_all() if "alert(1)" in str(tag.attrs)]
     assert [Path(notebook)] == list(notebook.parent.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("student", "typed"), [("in-code-above", "# Porque sí."), ("in-code-below", "Porque sí.")]
+)
+def test_a_written_answer_in_a_new_cell_of_code_waits_for_a_person(graded, student, typed):
+    answer = result(graded, student, "porque", PLAIN)
+    assert (answer.points, answer.verdict, answer.source) == (None, "answered", f"```\n{typed}\n```")

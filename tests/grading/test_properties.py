@@ -10,8 +10,11 @@ from nbconvert.filters.markdown_mistune import markdown2html_mistune
 from nbformat import from_dict, v4, validate
 
 from nnetcourse.grading.autograde import blueprint, sanitize
+from nnetcourse.grading.autograde.earlier import Origin
 from nnetcourse.grading.autograde.outcomes import Ran
 from nnetcourse.grading.autograde.repair import repair
+from nnetcourse.grading.course import layouts
+from nnetcourse.grading.course.released import Released
 from nnetcourse.grading.results.changes import opened
 from nnetcourse.notebook.cells import Cell
 from tests.grading.helpers import PLAIN, XOR
@@ -101,3 +104,26 @@ def test_any_reply_or_stored_cell_gives_a_valid_notebook(value):
     cell = Cell.parse({"cell_type": value, "source": value, "metadata": value, "outputs": value})
     outputs = sanitize.Sanitizer().outputs([*ran.outputs, *cell.outputs, value])
     validate(v4.new_notebook(cells=[v4.new_code_cell(cell.source, outputs=from_dict(outputs))]))
+
+
+@pytest.mark.parametrize(("source", "is_noted"), [("vistos.append(0)", False), ("vistos.append(9)", True)])
+def test_a_cell_that_the_instructor_has_corrected_was_not_modified_by_the_student(
+    blueprints, source, is_noted
+):
+    def with_effect(code):
+        slots = [
+            replace(slot, cell=replace(slot.cell, source=code)) if slot.key == "efecto" else slot
+            for slot in blueprints[1].slots
+        ]
+        return replace(blueprints[1], slots=tuple(slots))
+
+    now = blueprints[1]
+    known = [layouts.of(Released(PLAIN, "", (each,), ())) for each in (with_effect("vistos.append(0)"), now)]
+    own = [slot.cell for slot in with_effect(source).slots]
+    origin = Origin(known, [own])
+    content = origin.cells(own, now)
+    notebook, notes = repair(content, now.slots, {}, origin.corrected(content, now))
+    assert any("protegidas" in note for note in notes) == is_noted
+    assert [each.cell.source for each in notebook if each.slot and each.slot.key == "efecto"] == [
+        "vistos.append(1)"
+    ]

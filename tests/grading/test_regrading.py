@@ -4,16 +4,21 @@ import json
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
 
 from nnetcourse.demo.sample_class import QUESTION
 from nnetcourse.errors import CourseError
+from nnetcourse.grading.autograde import blueprint, corrections, editions
 from nnetcourse.grading.commands.grade import grade
+from nnetcourse.grading.course import gradebook, released
 from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.course.term import lock
 from tests.grading.helpers import (
+    PLAIN,
     XOR,
     graded_text,
     mark_by_hand,
@@ -181,3 +186,26 @@ def test_an_unknown_or_ungenerated_assignment_is_named(course):
     course.release(XOR).unlink()
     with pytest.raises(CourseError, match="generate_assignment"):
         grade(course, XOR)
+
+
+def test_a_change_in_a_file_that_a_test_names_is_a_correction(course):
+    def load():
+        with gradebook.opened(course) as tables:
+            release = released.read(course, tables, PLAIN)
+        (notebook,) = release.notebooks
+        slots = [
+            replace(slot, code="assert open('datos.txt').read()") if slot.key == "nota-test" else slot
+            for slot in notebook.slots
+        ]
+        release = replace(release, notebooks=(replace(notebook, slots=tuple(slots)),))
+        editions.remember(course, course.catalogue(PLAIN), release)
+        return blueprint.load(course, release)
+
+    def found(plan):
+        return [each for each in corrections.found_in(plan) if each.before.files != plan.files]
+
+    assert found(load()) == []
+    course.source(PLAIN).with_name("datos.txt").write_text("corregido")
+    (correction,) = found(load())
+    assert correction.parts == {"nota-test"}
+    assert correction.before.files[Path("datos.txt")].read_text() == "del profesor"

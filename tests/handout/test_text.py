@@ -11,9 +11,10 @@ from nnetcourse.grading.course import outline
 from nnetcourse.grading.course.released import first_heading
 from nnetcourse.grading.handout import lessons, prose, statements
 from nnetcourse.grading.handout.labels import labelled
+from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import dump
 from nnetcourse.paths import COURSE
-from tests.handout.helpers import ROOT, rule
+from tests.handout.helpers import ROOT, notebook, rule
 
 text, code = v4.new_markdown_cell, v4.new_code_cell
 LESSONS = sorted(path.stem for path in COURSE.glob("lecciones/*.ipynb"))
@@ -117,3 +118,29 @@ def test_a_lesson_of_ones_own_joins_the_index(course):
         "| [Árboles &#124; bosques](mi%20lecci%C3%B3n.ipynb) |  |  |" in made["00_guia"]["cells"][1]["source"]
     )
     assert prose.linked(made["mi lección"]["cells"][-1]["source"]) == ["08_xor"]
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "[//]: # (privado: f(x) = 3)",
+        '[//]: # "privado"',
+        "[comentario]: <> (privado)",
+        "[//]: #(privado,\ny privado)",
+        "[//]: privado",
+        "<!-- privado -->",
+    ],
+)
+def test_no_kind_of_comment_reaches_students(comment):
+    shown = "[a]: #seccion (Título)\n\n```\n[//]: # (código)\n```\n<!-- BEGIN MARK SCHEME -->"
+    master = cells.loads(notebook(f"Uno (dos).\n\n{comment}\n\nTres (cuatro)\n\n{shown}"))
+    assert labelled(master)["cells"][0]["source"] == f"Uno (dos).\n\n\n\nTres (cuatro)\n\n{shown}"
+
+
+def test_a_raw_cell_has_labels_only_as_text():
+    master = cells.loads(notebook("### Pregunta 1 (1 punto)", "**Respuesta modelo.** Sí.", "# Fin"))
+    for cell in master["cells"][1:]:
+        cell["cell_type"] = "raw"
+    master["cells"][2]["metadata"]["nbgrader"] = {"grade_id": "fin", "locked": True}
+    found = [(cell.kind, cell.grade_id) for cell in cells.of(labelled(master))]
+    assert found[1:] == [("markdown", "pregunta-1"), ("raw", "")]

@@ -3,9 +3,12 @@
 import json
 import random
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
+from nbformat import v4
 from nbgrader.apps import NbGraderAPI
 from traitlets.config import PyFileConfigLoader
 
@@ -14,7 +17,9 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import material
-from nnetcourse.grading.handout import proof
+from nnetcourse.grading.course.directory import DraftCourse
+from nnetcourse.grading.handout import lesson_code, proof
+from nnetcourse.notebook import cells
 from tests.grading.helpers import needs_isolation, submit
 from tests.handout.helpers import OWN, all_given, append, edit, given, notebook, rule, solution_of, text
 from tests.office.helpers import XOR, written
@@ -197,19 +202,66 @@ def test_a_file_that_has_gone_missing_costs_students_nothing(course, tmp_path):
     assert office.grades(OWN) == {"ana": 9}
 
 
-def test_the_instructors_own_result_and_what_only_a_hidden_comment_names_stay(course):
-    names = [f"source/{OWN}/resultados.txt", f"source/{OWN}/examen.txt"]
-    for name in names:
-        stray(course, name)
-    statement = "### 2. Guardar (1 punto)\n\nGuárdalo en `resultados.txt`. <!-- como en examen.txt -->"
+WRITING = {
+    "resultados.txt": "np.savetxt('resultados.txt', [uno])",
+    "variable.txt": "ruta = 'variable.txt'\nnp.savetxt(ruta, [uno])",
+    "matriz.npy": "np.save('matriz', [uno])",
+    "cache.txt": "if not (ruta := Path('cache.txt')).exists():\n    ruta.write_text('1')",
+}
+
+
+def with_exercise(course, statement, solution, hidden):
     append(
         course.source(OWN),
-        statement,
-        ["### BEGIN SOLUTION\nnp.savetxt('resultados.txt', [1])\n### END SOLUTION"],
+        f"### 2. Guardar (1 punto)\n\n{statement}",
+        [f"### BEGIN SOLUTION\n{solution}\n### END SOLUTION"],
+        [f"assert uno == 1\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS"],
     )
+
+
+def test_the_instructors_own_results_and_what_only_a_hidden_comment_names_stay(course, tmp_path):
+    names = [f"source/{OWN}/{name}" for name in (*WRITING, "examen.txt")]
+    for name in names:
+        stray(course, name)
+    with closing(sqlite3.connect(course.source(OWN).with_name("datos.db"))) as data:
+        data.executescript("create table t (x); insert into t values (1)")
+    reading = "import sqlite3\n(uno,) = sqlite3.connect('datos.db').execute('select x from t').fetchone()"
+    solution = "\n".join(["from pathlib import Path", reading, *WRITING.values()])
+    statement = f"De datos.db a {', '.join(WRITING)}. <!-- como en examen.txt -->"
+    test = "open('variable.txt').close(); open('resultados.txt').close()"
+    with_exercise(course, statement, solution, test)
     append(course.source(OWN), ["# open('examen.txt')"], f"## Fin <!-- {MARK.decode()} -->")
+    master = cells.document(course.source(OWN))
+    master["cells"].append(v4.new_raw_cell("Texto sin formato"))
+    course.source(OWN).write_bytes(cells.dump(master))
+
     assert set(names) <= set(build(course).kept)
     assert MARK not in all_given(course)
+    assert sorted(material.present(course.release(OWN).parent)) == ["datos.db", f"{OWN}.ipynb"]
+    assert cells.read(course.release(OWN))[-1].source == "Texto sin formato"
+    assert list(material.for_grading(course, OWN, [cells.Cell("code", test)])) == ["datos.db"]
+    assert material.observed(DraftCourse(course.root, tmp_path / "draft"), OWN) == set(WRITING)
+
+
+def test_a_file_that_the_solution_both_needs_and_overwrites_stops_the_build(course):
+    written(course.source(OWN).with_name("cifra.txt"), "1")
+    solution = "ruta = 'cifra.txt'\nuno = int(open(ruta).read())\nnp.savetxt(ruta, [uno], '%d')"
+    with_exercise(course, "Cambia cifra.txt.", solution, "pass")
+    with pytest.raises(CourseError, match=r"escribe en cifra\.txt.*otro nombre"):
+        build(course)
+
+
+def test_a_result_that_a_test_reads_must_be_asked_for(course):
+    with_exercise(course, "Calcula.", "guarda('esperado.txt')", "open('esperado.txt').close()")
+    material.set_observed(course, OWN, ["esperado.txt"])
+    (fault,) = proof._unasked_results(course, OWN)
+    assert "esperado.txt, que escribe tu solución y que el enunciado no pide" in fault
+
+
+def test_a_file_that_a_lessons_solution_writes_stops_the_build(tmp_path):
+    solution = "### BEGIN SOLUTION\nruta = 'r.txt'\nopen(ruta, 'w').close()\n### END SOLUTION"
+    files = {"r.txt": written(tmp_path / "r.txt", SECRET)}
+    assert "Escribe en r.txt" in lesson_code.failure(cells.loads(notebook([solution])), "", files, [])
 
 
 def test_a_module_that_answers_an_exercise_does_not_go_for_being_named(course):

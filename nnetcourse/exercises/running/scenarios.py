@@ -56,7 +56,7 @@ def play(scenario: Scenario, scope: dict[str, Any], kept: Callable[[Any], Any]) 
     """For each step, the exception that it raises, or what is ``kept`` of its value.
 
     That is taken at once, since the next step may change the value. The steps go on after an exception.
-    The value of a block is the list of those of its expressions, leaving out None.
+    The value of a block is the list of those of its expressions and of what it prints, leaving out None.
     """
     inner: list[Any] = []
 
@@ -64,7 +64,11 @@ def play(scenario: Scenario, scope: dict[str, Any], kept: Callable[[Any], Any]) 
         if value is not None:
             inner.append(copy.deepcopy(value) if isinstance(value, list | dict | set | np.ndarray) else value)
 
-    scope[_KEEP] = keep
+    def show(*values: Any, **options: Any) -> None:
+        for value in values:
+            keep(value)
+
+    scope |= {_KEEP: keep, "print": show, "display": show}
     for line in scenario.lines:
         inner.clear()
         try:
@@ -74,7 +78,10 @@ def play(scenario: Scenario, scope: dict[str, Any], kept: Callable[[Any], Any]) 
                 raise
             yield error
         else:
-            yield kept(list(inner) if inner else value)
+            if inner:
+                keep(value)
+                value = list(inner)
+            yield kept(value)
 
 
 def _is_refusal(error: Exception) -> bool:

@@ -4,6 +4,7 @@ The limit is a trace function, so it works alike on every system and no ``except
 """
 
 import dis
+import gc
 import linecache
 import math
 import signal
@@ -37,6 +38,8 @@ MEMORY = 2**30
 _SELF_JUMP = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 #: An import, and a call to a reference in another process.
 _FREE = ("_find_and_load", "ask_elsewhere")
+#: The garbage collector's pauses are free up to this many allowances, so that a loop of them still ends.
+_FREE_COLLECTING = 10
 
 
 class Overdue(BaseException):
@@ -65,8 +68,18 @@ def place(frame: FrameType, number: int) -> dict[str, str]:
     return {"function": frame.f_code.co_qualname.partition(".<")[0], "line": line[:MAX_TEXT]}
 
 
+def _queued() -> float:
+    """Seconds that this thread has spent waiting for a processor. Only Linux tells."""
+    with suppress(OSError, ValueError, IndexError):
+        return int(Path("/proc/thread-self/schedstat").read_bytes().split()[1]) / 1e9
+    return 0
+
+
 class Watch:
-    """Runs functions of ``namespace`` for ``seconds`` of CPU, and ``wall`` on the clock, between them all."""
+    """Runs functions of ``namespace`` for ``seconds`` of CPU, and ``wall`` on the clock, between them all.
+
+    Only the time inside them counts, less imports, the garbage collector's pauses and waits for a processor.
+    """
 
     def __init__(
         self, namespace: dict[str, Any], rules: dict[str, bool], seconds: float, wall: float
@@ -81,7 +94,12 @@ class Watch:
         self._namespace, self._rules, self._seconds = namespace, rules, seconds
         self._barrier = barrier.Barrier(rules, self._note)
         self._compiled_rules = any(name.startswith("scipy.special") for name in rules)
-        self._deadline, self._wall_deadline = thread_time() + seconds, perf_counter() + wall
+        #: What is left of each allowance, between calls; and when each ends, during one.
+        self._left, self._wall_left = seconds, wall
+        self._deadline = self._wall_deadline = math.inf
+        self._queued = 0.0
+        self._collecting_left = _FREE_COLLECTING * seconds
+        self._collection_began: float | None = None
         self._next_look, self._resident = 0.0, 0
         #: The thread of the call in progress.
         self._thread: int | None = None
@@ -100,7 +118,11 @@ class Watch:
             self._note(name)
         tracer, threads = sys.gettrace(), threading.gettrace()
         try:
-            with self._barrier, self._alarm() if self._wall_deadline < math.inf else nullcontext():
+            with (
+                self._barrier,
+                self._clocks(),
+                self._alarm() if self._wall_left < math.inf else nullcontext(),
+            ):
                 self._thread = threading.get_ident()
                 threading.settrace(self._on_call)
                 settrace(self._on_call)
@@ -133,6 +155,54 @@ class Watch:
         return own
 
     @contextmanager
+    def _clocks(self) -> Iterator[None]:
+        """They start once the barrier stands, since it may have to search the whole heap."""
+        if self._thread:  # a call inside another is on its clocks
+            yield
+            return
+        has_wall = self._wall_left < math.inf
+        self._queued = _queued() if has_wall else 0
+        self._deadline, self._wall_deadline = thread_time() + self._left, perf_counter() + self._wall_left
+        gc.callbacks.append(self._on_collection)
+        try:
+            yield
+        finally:
+            gc.callbacks.remove(self._on_collection)
+            if has_wall:
+                self._excuse_waits()
+            self._left, self._wall_left = self._deadline - thread_time(), self._wall_deadline - perf_counter()
+
+    def _on_collection(self, phase: str, details: object) -> None:
+        """A pause grows with all that the process holds, little of which is the answer's."""
+        if self._import_began or threading.get_ident() != self._thread:
+            return
+        if phase == "start":
+            self._collection_began = thread_time()
+        else:
+            pause = self._pause(thread_time())
+            self._collecting_left -= pause
+            self._deadline += pause
+            self._wall_deadline += pause
+            self._collection_began = None
+
+    def _pause(self, now: float) -> float:
+        """The free seconds of the collection in progress, which may be running finalizers."""
+        if self._collection_began is None:
+            return 0
+        return min(now - self._collection_began, self._collecting_left)
+
+    def _excuse_waits(self) -> None:
+        """Put off the wall clock's deadline by the waits for a processor since the last time."""
+        if (queued := _queued()) > self._queued:
+            self._wall_deadline += queued - self._queued
+            self._queued = queued
+
+    def _is_past_wall(self) -> bool:
+        if perf_counter() > self._wall_deadline and threading.get_ident() == self._thread:
+            self._excuse_waits()
+        return perf_counter() > self._wall_deadline
+
+    @contextmanager
     def _alarm(self) -> Iterator[None]:
         """Code that sleeps or waits runs no line. Where there are signals, one wakes it."""
         if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
@@ -140,7 +210,7 @@ class Watch:
             return
 
         def ring(number: int, frame: FrameType | None) -> None:
-            if self._thread and not self._import_began and perf_counter() > self._wall_deadline:
+            if self._thread and not self._import_began and self._is_past_wall():
                 self.overdue = True
                 raise Overdue
 
@@ -153,7 +223,7 @@ class Watch:
             signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
 
     def _on_call(self, frame: FrameType, event: str, arg: object) -> Callable[..., Any] | None:
-        if self._import_began or not self._thread:
+        if self._import_began or not self._thread or frame.f_globals is globals():
             return None
         if self.is_students(frame):
             if sys.version_info < (3, 12) and _SELF_JUMP in frame.f_code.co_code:
@@ -191,19 +261,21 @@ class Watch:
         return self._on_import
 
     def _is_late(self, frame: FrameType) -> bool:
-        now = perf_counter()
-        self._next_look = now + _TICK
+        self._next_look = perf_counter() + _TICK
         if not self._thread:
             return False
         # A thread that the answer has started has a clock of its own, which began at 0.
-        left = (self._deadline if threading.get_ident() == self._thread else self._seconds) - thread_time()
+        used = thread_time()
+        left = self._seconds - used
+        if threading.get_ident() == self._thread:
+            left = self._deadline + self._pause(used) - used
         if not self._lasting and left < _LAST_STRETCH * self._seconds:
             inside = takewhile(lambda each: each[0].f_code is not Watch.call.__code__, walk_stack(frame))
             self._lasting = {each: line for each, line in inside if self.is_students(each)}
         if self._wall_deadline < math.inf and self._has_swollen():
             frame.f_trace = _Rearm(frame, self._on_call, frame.f_trace)  # type: ignore[assignment]
             raise MemoryError
-        return left < 0 or now > self._wall_deadline
+        return left < 0 or self._is_past_wall()
 
     def _has_swollen(self) -> bool:
         with suppress(psutil.Error, OSError):

@@ -1,5 +1,6 @@
 """Grading one hand-in: find its notebooks, repair them, run them in the sandbox and judge them."""
 
+import copy
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -33,6 +34,8 @@ class Autograded:
     notebooks: dict[str, str] = field(default_factory=dict)
     #: The student's pictures, which the notebooks' text may show.
     pictures: tuple[Path, ...] = ()
+    #: The files that its code made or changed, if the blueprint asks to observe them.
+    written: frozenset[str] = frozenset()
 
 
 class Autograder:
@@ -66,6 +69,13 @@ class Autograder:
         for grader in filter(None, self._earlier.values()):
             grader.close()
         self.launcher.close()
+
+    def without(self, file: Path) -> "Autograder":
+        """One that lacks this file of the instructor's, and seeks only the points. It shares the launcher."""
+        other = copy.copy(self)
+        files = {name: path for name, path in self.blueprint.files.items() if name != file}
+        other.blueprint = replace(self.blueprint, files=files, earlier=(), diagnose=False)
+        return other
 
     def grade(self, hand_in: HandIn) -> Autograded:
         """Whatever is wrong with the files ends up as the record's cause."""
@@ -124,6 +134,7 @@ class Autograder:
 
     def _grade(self, folder: Path, record: Record) -> Autograded:
         blueprint, results, notebooks, pictures = self.blueprint, [], {}, []
+        written: set[str] = set()
         found, repairs = submission.read(folder, blueprint)
         authors = Authors(blueprint.names.get(record.student, ()), blueprint.names)
         origin = Origin(blueprint.layouts, (own.cells for own in found.values()))
@@ -135,15 +146,17 @@ class Autograder:
                     repairs.append(f"Falta «{released.name}.ipynb», que puntúa 0.")
                 results += [outcomes.of_missing(slot) for slot in released.slots if slot.role in GRADED]
                 continue
-            notebook, mended = repair(
-                origin.cells(own.cells, released), released.slots, released.part_names, origin.new(released)
-            )
+            content = origin.cells(own.cells, released)
+            ours = origin.new(released) | origin.corrected(content, released)
+            notebook, mended = repair(content, released.slots, released.part_names, ours)
             with closing(
                 Session(self.launcher, own.files | blueprint.files, blueprint.cell_seconds)
             ) as session:
                 run = NotebookRun(blueprint, self.exercises, released, notebook, session, authors)
                 run.cells()
                 results += run.results()
+                if blueprint.observe:
+                    written |= session.written()
             repairs += [*mended, *run.notes()]
             notebooks[released.name] = run.graded_notebook()
             pictures += [
@@ -153,7 +166,8 @@ class Autograder:
             ]
         never_given = {key for released in blueprint.notebooks for key in origin.never_given(released)}
         cells = tuple(_unasked(result) if result.cell in never_given else result for result in results)
-        return Autograded(replace(record, repairs=tuple(repairs), cells=cells), notebooks, tuple(pictures))
+        record = replace(record, repairs=tuple(repairs), cells=cells)
+        return Autograded(record, notebooks, tuple(pictures), frozenset(written))
 
 
 def _unasked(result: CellResult) -> CellResult:

@@ -48,6 +48,8 @@ class Blueprint:
     earlier: tuple[Edition, ...] = ()
     #: Whether to seek why an answer fails, which changes no points.
     diagnose: bool = True
+    #: Whether to note the files that a hand-in writes. It is for the instructor's own solution.
+    observe: bool = False
 
     def for_edition(self, catalogue: Catalogue, notebooks: Iterable[ReleasedNotebook]) -> "Blueprint":
         """To find only the points that these other declarations and tests give."""
@@ -96,7 +98,7 @@ def load(course: Course, released: Released) -> Blueprint:
         seconds = [catalogue.exercise(*check).seconds for check in _checks(notebooks)]
         declarations = [bundle.digest for bundle in recording.bundles_for(catalogue, code)]
         rules = catalogue.rules
-        earlier = editions.others(course, released.name, editions.present(catalogue, released))
+        earlier = editions.others(course, released.name, editions.present(course, catalogue, released))
     except DeclarationError as error:
         raise CourseError(str(error)) from error
     files, limits = _files(course, released.name, notebooks), Limits(**policy.caps(course))

@@ -4,10 +4,12 @@ A part is corrected if it now expects other results. New hints, more cases and m
 so the drafts that came before an assignment was handed out seldom count.
 """
 
+import filecmp
 import inspect
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from nnetcourse.errors import CourseError
@@ -18,7 +20,7 @@ from nnetcourse.grading.autograde import editions
 from nnetcourse.grading.autograde.blueprint import Blueprint
 from nnetcourse.grading.autograde.editions import Edition
 from nnetcourse.grading.course.released import ReleasedCell
-from nnetcourse.notebook import calls
+from nnetcourse.notebook import calls, mentions
 from nnetcourse.questions import Question, QuestionError
 
 
@@ -53,15 +55,19 @@ def _as_in(plan: Blueprint, edition: Edition) -> Blueprint:
 
     notebooks = (replace(each, slots=tuple(map(as_it_was, each.slots))) for each in plan.notebooks)
     catalogue = editions.catalogue_of(plan.course, plan.assignment, edition)
-    return plan.for_edition(catalogue, notebooks)
+    files = plan.files | editions.files_of(plan.course, plan.assignment, edition)
+    return replace(plan.for_edition(catalogue, notebooks), files=files)
 
 
 def _is_corrected(key: str, before: Blueprint, now: Blueprint) -> bool:
-    """Whether a line of its test cell is gone, or what the cell checks expects other results."""
+    """Whether its test cell has lost a line, names a file that has changed, or expects other results."""
     if not (old_code := _code(before, key)):
         return False
     if not _lines(old_code) <= _lines(_code(now, key)):
         return True
+    for file in map(Path, mentions.named(old_code, [name.as_posix() for name in before.files])):
+        if file not in now.files or not filecmp.cmp(before.files[file], now.files[file], shallow=False):
+            return True
     seed = now.course.seed(now.assignment)
     for check in calls.named(old_code, "comprobar"):
         old, new = before.catalogue.exercise(*check), now.catalogue.exercise(*check)

@@ -64,6 +64,16 @@ class Origin:
         """The keys of the cells that the student's release did not have."""
         return {slot.key for slot in notebook.slots if slot.cell.grade_id and slot.key not in self._was}
 
+    def corrected(self, own: list[Cell], notebook: ReleasedNotebook) -> set[str]:
+        """The keys of the locked cells that we have changed since, and the student has not.
+
+        ``own`` is what ``cells`` gives.
+        """
+        old = [cell for cell in own if layouts.sign(cell) in self._old_texts]
+        labels, ids = {cell.grade_id for cell in old}, {cell.id for cell in old if cell.id}
+        given = (slot for slot in notebook.slots if slot.role == "given")
+        return {slot.key for slot in given if slot.cell.grade_id in labels or slot.cell.id in ids}
+
     def never_given(self, notebook: ReleasedNotebook) -> Iterator[str]:
         """The keys of the parts that the student was not asked. A new test of an old answer is not one."""
         asked = {name for cell in self._then.cells for name in cell.names}

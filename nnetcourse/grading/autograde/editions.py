@@ -6,7 +6,7 @@ A reference that turns out to be wrong is corrected in place, so these are the o
 import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,12 @@ from nnetcourse.errors import CourseError
 from nnetcourse.exercises import Catalogue, DeclarationError
 from nnetcourse.exercises.bundles import Bundle
 from nnetcourse.exercises.keys import recording, variants
-from nnetcourse.grading.course import gradebook, released, stored
+from nnetcourse.files import write_atomically
+from nnetcourse.grading.course import gradebook, material, released, stored
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.released import Released
+from nnetcourse.notebook import mentions
+from nnetcourse.notebook.cells import Cell
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,14 @@ class Edition(stored.Versioned):
     questions: tuple[str, ...]
     #: By key, the code of each test cell, with its hidden tests.
     tests: dict[str, str]
+    #: By name, a hash of each file that those cells name. The files are stored apart, each once.
+    files: dict[str, str] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
-        content = self.exercises, self.questions, self.tests
+        content: tuple[object, ...] = self.exercises, self.questions, self.tests
+        if self.files:
+            content += (self.files,)
         return hashlib.sha256(stored.dump(Any, content)).hexdigest()
 
 
@@ -55,7 +62,7 @@ class _PastCatalogue(Catalogue):
         return tuple(sorted(self.past_questions, key=lambda bundle: not bundle.is_public))
 
 
-def present(catalogue: Catalogue, assignment: Released) -> Edition:
+def present(course: Course, catalogue: Catalogue, assignment: Released) -> Edition:
     """The edition that the course's files now hold. Raises ``DeclarationError``."""
     slots = [slot for notebook in assignment.notebooks for slot in notebook.slots]
     code = _code(assignment)
@@ -65,15 +72,31 @@ def present(catalogue: Catalogue, assignment: Released) -> Edition:
     }
     homes = (catalogue.question_homes[name] for name in variants.asked(catalogue, code))
     questions = tuple(dict.fromkeys(bundle.digest for bundle in homes))
-    return Edition(exercises, questions, {slot.key: slot.code for slot in slots if slot.role == "test"})
+    tests = {slot.key: slot.code for slot in slots if slot.role == "test"}
+    files = {name: _file_hash(path) for name, path in _files_named(course, assignment.name, tests).items()}
+    return Edition(exercises, questions, tests, files)
+
+
+def _files_named(course: Course, assignment: str, tests: Mapping[str, str]) -> dict[str, Path]:
+    """Those of the grader's that these tests name, which may hold what they expect."""
+    files = material.for_grading(course, assignment, [Cell("code", code) for code in tests.values()])
+    return {name: files[name] for name in mentions.named("\n".join(tests.values()), sorted(files))}
+
+
+def _file_hash(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def remember(course: Course, catalogue: Catalogue, assignment: Released) -> None:
-    """Store the present edition, unless it is stored already. Its bundles go first."""
-    folder, edition = _folder(course, assignment.name), present(catalogue, assignment)
+    """Store the present edition, unless it is stored already. Its bundles and files go first."""
+    folder, edition = _folder(course, assignment.name), present(course, catalogue, assignment)
     for bundle in recording.bundles_for(catalogue, _code(assignment)):
         if not (path := _bundle_file(folder, bundle.digest)).exists():
             stored.save(path, _StoredBundle(bundle.stored()))
+    for name, file in _files_named(course, assignment.name, edition.tests).items():
+        if not (path := _kept_file(folder, edition.files[name])).exists():
+            write_atomically(path, file.read_bytes())
     if not (path := folder / f"{edition.digest[:16]}.json").exists():
         stored.save(path, edition)
 
@@ -107,6 +130,16 @@ def catalogue_of(course: Course, assignment: str, edition: Edition) -> Catalogue
     )
 
 
+def files_of(course: Course, assignment: str, edition: Edition) -> dict[Path, Path]:
+    """By name, the copies of the files that its tests named. Raises ``CourseError`` if one is lost."""
+    folder = _folder(course, assignment)
+    files = {Path(name): _kept_file(folder, digest) for name, digest in edition.files.items()}
+    for path in files.values():
+        if not path.is_file():
+            raise CourseError(f"Falta «{path}».")
+    return files
+
+
 def _code(assignment: Released) -> list[str]:
     slots = (slot for notebook in assignment.notebooks for slot in notebook.slots)
     return [slot.code for slot in slots if slot.cell.kind == "code"]
@@ -118,3 +151,7 @@ def _folder(course: Course, assignment: str) -> Path:
 
 def _bundle_file(folder: Path, digest: str) -> Path:
     return folder / "bundles" / f"{digest[:16]}.json"
+
+
+def _kept_file(folder: Path, digest: str) -> Path:
+    return folder / "files" / digest[:16]

@@ -48,7 +48,7 @@ def repair(
     """The notebook to run, and a Spanish sentence for each kind of repair that it needed.
 
     Those sentences call a cell by its key, unless ``names`` has the name of its part. They do not
-    name the cells that are ``new``, which the student never had.
+    name the cells that are ``new``, which the student never had as they now are.
     """
     return _Repair(cells, slots, names or {}, new).run()
 

@@ -44,6 +44,9 @@ class WrittenParts:
         if slot.cell.kind == "code":
             waiting = replace(waiting, title=self.title(answer) or title)
             return self._in_code(waiting, answer, experiments, own)
+        if answer.blank and (typed := self._added_to_section(answer)):
+            own = [*own, *typed]
+            waiting = replace(waiting, source=_fenced(typed))
         return self._in_prose(replace(waiting, exhibits=self._exhibits(experiments, own)), answer)
 
     def title(self, answer: Placed) -> str:
@@ -59,7 +62,7 @@ class WrittenParts:
 
     def _in_prose(self, waiting: CellResult, answer: Placed) -> CellResult:
         if answer.blank:
-            return _unanswered(waiting, answer)
+            return waiting if waiting.source else _unanswered(waiting, answer)
         source, pictures = sanitize.pasted(answer.cell)
         digest = answer.cell.answer if source and answer.cell.kind == "markdown" else ""
         return replace(waiting, source=source[:MAX_SOURCE], answer=digest, pictures=pictures)
@@ -89,6 +92,13 @@ class WrittenParts:
         if further_up and further_up[-1].role in ("solution", "written"):
             return below
         return above + below
+
+    def _added_to_section(self, answer: Placed) -> list[Placed]:
+        """The student's cells of code under its heading, where they may have typed a written answer."""
+        position = self._notebook.index(answer)
+        above = list(takewhile(_continues_section, reversed(self._notebook[:position])))
+        below = takewhile(_continues_section, self._notebook[position + 1 :])
+        return [each for each in (*reversed(above), *below) if _is_added(each) and self._has_own_code(each)]
 
     def _has_own_code(self, placed: Placed) -> bool:
         """An edited copy of a locked cell is no answer."""
@@ -148,6 +158,13 @@ def _unanswered(waiting: CellResult, answer: Placed) -> CellResult:
     if answer.misplaced or not answer.blank:
         return waiting
     return replace(waiting, points=0, verdict="not_attempted")
+
+
+def _fenced(code: Sequence[Placed]) -> str:
+    """Markdown that shows these cells as they were typed."""
+    text = "\n\n".join(placed.cell.source.strip("\n") for placed in code)[:MAX_SOURCE]
+    fence = "```" + max(re.findall("`+", text), key=len, default="")
+    return f"{fence}\n{text}\n{fence}"
 
 
 def _is_added(placed: Placed) -> bool:

@@ -194,6 +194,7 @@ class _Build:
                     continue
                 if name in self.unproved:
                     say(f"Probando {name}…")
+                    material.set_observed(self.draft, name, ())  # the proof finds them anew
                 generation.generate(self.draft, name)
                 if name in self.unproved:
                     self._prove(name)
@@ -288,6 +289,7 @@ class _Build:
 
         with Term(self.course, "build").locked() as term:
             for name in self.stale:
+                material.set_observed(self.course, name, material.observed(self.draft, name))
                 self.edits += generation.regenerate(term, name)
                 if self.draft.draw_file(name).exists():
                     write_atomically(self.course.draw_file(name), self.draft.draw_file(name).read_bytes())

@@ -3,8 +3,8 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -31,6 +31,16 @@ class _Given(stored.Versioned):
     files: tuple[str, ...] = ()
     #: Those that its tests asked for when it was last generated.
     for_tests: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Results(stored.Versioned):
+    """The files that an assignment's solution writes."""
+
+    #: Those that it wrote when ``build`` last ran it.
+    observed: tuple[str, ...] = ()
+    #: Those that it plainly saves and that the student's version names, as it was last generated.
+    asked: tuple[str, ...] = ()
 
 
 def named_masters(course: Course, assignment: str, rules: policy.Policy) -> list[Path]:
@@ -68,37 +78,73 @@ def possible(folder: Path) -> dict[str, Path]:
 
 
 def asked_for(
-    folder: Path, cells: Iterable[Cell], listed: Sequence[str] = (), solved: Iterable[Cell] = ()
+    folder: Path,
+    cells: Iterable[Cell],
+    listed: Sequence[str] = (),
+    solved: Iterable[Cell] = (),
+    written: Collection[str] = (),
 ) -> dict[str, Path]:
     """The files that these cells name in full or import, those ``listed``, and what all those import.
 
-    A file that they write, or that the ``solved`` cells do, is a result: the instructor's is the answer.
-    A listed folder or pattern brings neither that nor what only their hidden tests name.
+    A result stays, since the instructor's is the answer: a file that a run has ``written``, or that these
+    cells or the ``solved`` ones plainly save. A listed folder or pattern brings neither that nor what only
+    their hidden tests name.
     """
     files, cells, solved = possible(folder), list(cells), list(solved)
-    results = {
-        name for cell in (*cells, *solved) if cell.kind == "code" for name in mentions.written(cell.source)
-    }
+    results = {*written, *_saved([*cells, *solved])}
     tests = "\n".join(cell.source for cell in solved if cell.points and not cell.flags.get("solution"))
-    private = {*results, *mentions.named(tests, files)}
+    private = mentions.named(tests, files)
     pending = [
         name
         for entry in listed
         for name in _listed(entry, folder, files)
         if name in listed or name not in private
     ]
-    pending += mentions.named(
-        "\n".join(map(_visible, cells)), [name for name in files if name not in results]
-    )
+    pending += mentions.named("\n".join(map(_visible, cells)), files)
     pending += mentions.imported("\n".join(cell.source for cell in cells if cell.kind == "code"), files)
     found: set[str] = set()
     while pending:
         name = pending.pop()
+        if name in results and name not in listed:
+            continue
         if name.endswith(".py") and name not in found:
             code = files[name].read_text("utf-8", "replace")
             pending += mentions.imported(code, files, posixpath.dirname(name))
         found.add(name)
     return {name: files[name] for name in sorted(found)}
+
+
+def _saved(cells: Iterable[Cell]) -> set[str]:
+    """What the text alone tells, which is all that is known of code that ``build`` has not run."""
+    return {name for cell in cells if cell.kind == "code" for name in mentions.written(cell.source)}
+
+
+def observed(course: Course, assignment: str) -> set[str]:
+    """The files that its solution has been seen to write."""
+    return set(_results(course, assignment).observed)
+
+
+def set_observed(course: Course, assignment: str, files: Collection[str]) -> None:
+    _set_results(course, assignment, replace(_results(course, assignment), observed=tuple(sorted(files))))
+
+
+def set_asked(course: Course, assignment: str, cells: Iterable[Cell], solved: Iterable[Cell]) -> None:
+    """Note the files that the student's ``cells`` name, and the ``solved`` ones plainly save."""
+    asked = mentions.named("\n".join(cell.source for cell in cells), sorted(_saved(solved)))
+    _set_results(course, assignment, replace(_results(course, assignment), asked=tuple(asked)))
+
+
+def _results(course: Course, assignment: str) -> _Results:
+    """A draft starts with what its course knows."""
+    for each in (course, Course(course.root)):
+        if record := stored.cached(_Results, _results_record(each, assignment)):
+            return record
+    return _Results()
+
+
+def _set_results(course: Course, assignment: str, record: _Results) -> None:
+    if record != _results(course, assignment):
+        stored.save(_results_record(course, assignment), record)
 
 
 def _visible(cell: Cell) -> str:
@@ -139,6 +185,7 @@ def given(course: Course, assignment: str) -> set[str]:
 def for_grading(course: Course, assignment: str, tests: Iterable[Cell]) -> dict[str, Path]:
     """Those that students have been given, and those that the ``tests`` ask for. None is private.
 
+    A result is left out, unless students are still given it: each must write their own.
     Raises ``CourseError`` if the tests have lost one, since every answer would then fail.
     """
     folder = course.source(assignment).parent
@@ -146,13 +193,15 @@ def for_grading(course: Course, assignment: str, tests: Iterable[Cell]) -> dict[
         present(_kept(course, assignment)) | possible(course.release(assignment).parent) | possible(folder)
     )
     record = stored.cached(_Given, _record(course, assignment)) or _Given()
-    lost = [name for name in record.for_tests if name not in there]
+    known = _results(course, assignment)
+    results = {*known.observed, *known.asked} - present(course.release(assignment).parent).keys()
+    lost = [name for name in record.for_tests if name not in there and name not in results]
     if lost and not isinstance(course, DraftCourse):
         raise CourseError(
             f"Las pruebas de «{assignment}» usan {joined(lost)}, que ya no está en «{folder}». Devuélvelo "
             "allí; o, si has cambiado las pruebas, ejecuta «nnetcourse build»."
         )
-    wanted = {*given(course, assignment), *asked_for(folder, tests)}
+    wanted = {*given(course, assignment), *asked_for(folder, tests)} - results
     return {name: path for name, path in there.items() if name in wanted}
 
 
@@ -174,6 +223,10 @@ def remember(course: Course, assignment: str, tests: Iterable[Cell]) -> None:
 
 def _record(course: Course, assignment: str) -> Path:
     return course.private / "given" / f"{assignment}.json"
+
+
+def _results_record(course: Course, assignment: str) -> Path:
+    return course.private / "written" / f"{assignment}.json"
 
 
 def _kept(course: Course, assignment: str) -> Path:

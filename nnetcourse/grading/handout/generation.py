@@ -107,12 +107,17 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
             _convert(course, paths, draft, config, database)
             notebooks = {path.name: prose.read(draft / path.name) for path in paths}
             originals = [cell for path in paths for cell in cells.of(masters.read(path))]
-            files = _files(paths[0].parent, notebooks, originals, rules.of(assignment).files, config)
-            _refuse(_answering_modules(files, rules.of(assignment).files, originals))
+            content = [cell for notebook in notebooks.values() for cell in cells.of(notebook)]
+            listed, written = rules.of(assignment).files, material.observed(course, assignment)
+            files = _unignored(
+                material.asked_for(paths[0].parent, content, listed, originals, written), config
+            )
+            _refuse(_answering_modules(files, listed, originals))
             _refuse(leaks.report(notebooks | files, leaks.secrets(course, assignment, paths)))
         except CourseError as error:
             raise CourseError(f"No se pudo generar «{assignment}»: {error}") from error
         write_together({draft / name: content for name, content in files.items()})
+        material.set_asked(course, assignment, content, originals)
         if not isinstance(course, DraftCourse):
             tests = [cell for cell in originals if cell.points and not cell.flags.get("solution")]
             material.remember(course, assignment, tests)
@@ -167,15 +172,12 @@ def _convert(course: Course, paths: list[Path], draft: Path, config: Config, dat
         _convert(course, paths, draft, config, database)
 
 
-def _files(
-    folder: Path, notebooks: Mapping[str, Json], originals: list[Cell], listed: list[str], config: Config
-) -> dict[str, bytes]:
-    """Less any that nbgrader has been told to ignore."""
+def _unignored(files: Mapping[str, Path], config: Config) -> dict[str, bytes]:
+    """The content of each, less any that nbgrader has been told to ignore."""
     ignored = config.CourseDirectory.ignore if isinstance(config.CourseDirectory.ignore, list) else []
-    content = [cell for notebook in notebooks.values() for cell in cells.of(notebook)]
     return {
         name: path.read_bytes()
-        for name, path in material.asked_for(folder, content, listed, originals).items()
+        for name, path in files.items()
         if not any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignored)
     }
 

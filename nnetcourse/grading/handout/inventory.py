@@ -89,7 +89,8 @@ def how_to_send(paths: Iterable[str]) -> list[str]:
             else material.line_for("lecciones", "NOMBRE", own)
         )
         sentences.append(
-            f"Ya no se reparte, porque ningún cuaderno lo nombra entero: {listed(own, _MOST)}, de "
-            f"{owner or 'las lecciones'}. Si hace falta, escribe en curso.toml, {line}"
+            f"Ya no se reparte, porque ningún cuaderno lo nombra entero, o porque es un resultado: "
+            f"{listed(own, _MOST)}, de {owner or 'las lecciones'}. Si hace falta, escribe en "
+            f"curso.toml, {line}"
         )
     return sentences

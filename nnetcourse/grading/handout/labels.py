@@ -18,6 +18,8 @@ from nnetcourse.spanish import slug
 MODEL_ANSWER = re.compile(r"\s*\*\*Respuesta modelo", re.IGNORECASE)
 _SOLUTION, _SOLUTION_END, _HIDDEN = "BEGIN SOLUTION", "END SOLUTION", "BEGIN HIDDEN TESTS"
 _ASSERT = re.compile(rf"^\s*(?:assert\b|[\w.]*assert\w+\()|{_HIDDEN}", re.MULTILINE)
+#: nbgrader must still find one that is in a comment.
+_MARKER = re.compile(r"(?:BEGIN|END) (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 _NO_FLAGS = {"grade": False, "locked": False, "schema_version": 3, "solution": False, "task": False}
 
 
@@ -31,10 +33,21 @@ def labelled(master: Json) -> Json:
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             cell["source"] = without_cases(cell["source"])
-        elif "BEGIN " not in cell["source"]:  # a marker may be in a comment
-            cell["source"] = prose.uncommented(cell["source"])
+        else:
+            cell["source"] = prose.uncommented(cell["source"], keep=_MARKER)
     _Labeller(notebook).run()
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "raw":
+            _unlabel_or_convert(cell)
     return notebook
+
+
+def _unlabel_or_convert(raw: Json) -> None:
+    """The gradebook takes no raw cell. An answer or a task becomes text, and any other is left free."""
+    if any(flags(raw).get(role) for role in ("solution", "grade", "task")):
+        raw["cell_type"] = "markdown"
+    else:
+        raw["metadata"].pop("nbgrader", None)
 
 
 class _Labeller:

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +13,7 @@ from nnetcourse.grading.course.config import CODE_STUB, TEXT_STUB
 from nnetcourse.grading.handout import prose
 from nnetcourse.notebook import calls, cells
 from nnetcourse.notebook.cells import Cell, Json
+from nnetcourse.spanish import joined
 
 #: The errors of a cell that lacks a file.
 MISSING = ("FileNotFoundError", "ModuleNotFoundError")
@@ -37,10 +38,11 @@ def clear(notebook: Json) -> None:
             cell |= {"outputs": [], "execution_count": None}
 
 
-def failure(notebook: Json, key: str, files: Mapping[str, Path]) -> str:
+def failure(notebook: Json, key: str, files: Mapping[str, Path], listed: Collection[str]) -> str:
     """Why it does not run in a folder with just these files, with its solutions and its key; or nothing.
 
-    An error is meant if its cell has the tag ``raises-exception``, or was saved with it.
+    An error is meant if its cell has the tag ``raises-exception``, or was saved with it. If the lesson has
+    solutions, it is a failure too to write in one of the files, unless that is ``listed``.
     """
     if notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python").lower() != "python":
         return ""
@@ -52,7 +54,9 @@ def failure(notebook: Json, key: str, files: Mapping[str, Path]) -> str:
         for name, path in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, folder / name)
+        dates = _dates(folder, files)
         errors = _run([key, *(without_cases(cell["source"]) for cell in code)], folder)
+        written = [name for name, date in _dates(folder, files).items() if date != dates[name]]
     for cell, (name, message) in zip(code, errors[1:], strict=False):
         saved = [cells.typed(output, dict).get("ename") for output in Cell.parse(cell).outputs]
         is_meant = "raises-exception" in prose.tags(cell) or (name in saved and name not in MISSING)
@@ -62,7 +66,18 @@ def failure(notebook: Json, key: str, files: Mapping[str, Path]) -> str:
                 f"Falla la celda que empieza por «{start}». {name}: {message[:500]}\nSi falla a propósito, "
                 "ponle la etiqueta «raises-exception»; si aquí no puede ejecutarse, «skip-execution»."
             )
+    results = [name for name in written if name not in listed]
+    if results and any(_SOLUTION.search(cell["source"]) for cell in code):
+        return (
+            f"Escribe en {joined(results)}, y tu copia, que saldría con ella, puede tener una respuesta. "
+            "Bórrala; o, si el alumnado debe tenerla, ponla en «archivos», en curso.toml."
+        )
     return ""
+
+
+def _dates(folder: Path, names: Collection[str]) -> dict[str, int]:
+    """When each of those that are there was last written."""
+    return {name: (folder / name).stat().st_mtime_ns for name in names if (folder / name).exists()}
 
 
 def _run(sources: list[str], folder: Path) -> list[tuple[str, str]]:

@@ -132,14 +132,13 @@ def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Mad
         made = replace(
             before, generated=current, warnings=warnings, carried=_carried(catalogue, code), key=key
         )
-    files = material.asked_for(
-        catalogue.folder, cells.of(notebook), plan.rules.of_lesson(name).files, cells.of(solved)
-    )
+    listed = plan.rules.of_lesson(name).files
+    files = material.asked_for(catalogue.folder, cells.of(notebook), listed, cells.of(solved))
     tags = [prose.tags(cell) for cell in solved["cells"] if cell["cell_type"] == "code"]
-    proved = _hashed(prose.code(solved), tags, made.key, hash_files(catalogue.folder, files.values()))
+    proved = _hashed(prose.code(solved), tags, made.key, listed, hash_files(catalogue.folder, files.values()))
     if proved != before.proved and not _is_as_shipped(name, solved):
         say(f"Probando {name}…")
-        if failure := lesson_code.failure(solved, made.key, files):
+        if failure := lesson_code.failure(solved, made.key, files, listed):
             raise CourseError(
                 "\n".join([failure, *inventory.tried_without(catalogue.folder, name, files, failure)])
             )

@@ -141,6 +141,22 @@ def headless(notebook: Json) -> Json:
     return notebook | {"cells": [cell for cell in notebook["cells"] if Cell.parse(cell).id not in HEAD]}
 
 
-def uncommented(markdown: str) -> str:
-    """Without its HTML comments, which their author takes to be private. Those inside code stay."""
-    return re.sub(r"(?s)(```.*?```|`[^`\n]*`)|<!--(?:(?!<!--).)*?-->", lambda found: found[1] or "", markdown)
+_CODE_OR_COMMENT = re.compile(
+    r"""
+    (?P<code> (?s:```.*?```) | `[^`\n]*` )
+    | (?s: <!-- (?:(?!<!--).)*? --> )
+    # The definition of a link to nowhere, as in "[//]: # (text)". Its text may fill a paragraph.
+    | ^[ \t>]* \[ (?: //\]: [ \t]* (?:\#|<>)? | [^]\n]*\]: [ \t]* (?:\#|<>|//) (?=[ \t]+\S|[("']) ) [ \t]*
+      (?: \( (?:.+\n)*? .*\) | " (?:.+\n)*? .*" | ' (?:.+\n)*? .*' | .* ) [ \t]*$
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def uncommented(markdown: str, keep: re.Pattern[str] | None = None) -> str:
+    """Without its comments, which their author takes to be private; but for those in code, or to ``keep``."""
+
+    def rest(found: re.Match[str]) -> str:
+        return found[0] if found["code"] or (keep and keep.search(found[0])) else ""
+
+    return _CODE_OR_COMMENT.sub(rest, markdown)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from nnetcourse.files import files_in
 from nnetcourse.grading.sandbox import scratch
 from nnetcourse.grading.sandbox.launcher import Launcher
 from nnetcourse.grading.sandbox.loans import Terms
@@ -22,6 +23,8 @@ _CELLS_WORTH = 40
 _MAX_WORKERS = 100
 #: A cell that breaks a cap more often than this is given up.
 _MAX_SKIPPED = 5
+#: The date of the files that a submission starts with, which any writing changes.
+_UNTOUCHED = 10**9
 
 
 class Exhausted(Exception):
@@ -89,6 +92,16 @@ class Session:
     def fingerprints(self, names: list[str]) -> Any:
         return self._call(self._ready(), {"fingerprints": names}, self._cell_seconds, Terms())
 
+    def written(self) -> set[str]:
+        """The files that it has made or changed so far. Ask only about code that is trusted."""
+        folder = self._launcher.scratch
+        there = filter(Path.is_file, files_in(folder) if folder.is_dir() else [])
+        return {
+            path.relative_to(folder).as_posix()
+            for path in there
+            if path.stat().st_mtime != _UNTOUCHED or path.relative_to(folder) not in self._files
+        }
+
     def close(self) -> None:
         if self._worker:
             self._worker.close()
@@ -148,3 +161,4 @@ class Session:
             target = self._launcher.scratch / name
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
+            os.utime(target, (_UNTOUCHED, _UNTOUCHED))

@@ -1,0 +1,124 @@
+"""What the code between a check's markers does with the answer, as far as its text tells."""
+
+import ast
+from collections.abc import Collection
+
+_PRINTING = ("print", "display")
+
+
+def mentions(node: ast.AST, names: Collection[str]) -> bool:
+    return any(isinstance(each, ast.Name) and each.id in names for each in ast.walk(node))
+
+
+def variables(node: ast.AST, context: type[ast.expr_context]) -> set[str]:
+    """Those that it reads, if ``context`` is ``ast.Load``; or that it sets, if it is ``ast.Store``."""
+    return {
+        each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, context)
+    }
+
+
+def derived(tree: ast.AST, name: str) -> set[str]:
+    """The answer's name, and each variable whose value may come from it."""
+    flows: list[tuple[ast.AST, set[str]]] = []
+    for node in ast.walk(tree):
+        match node:
+            case ast.Assign() | ast.AugAssign() | ast.AnnAssign() | ast.NamedExpr() if node.value:
+                flows.append((node.value, variables(node, ast.Store) | _holders(node)))
+            case ast.For(target, source) | ast.withitem(source, ast.expr() as target):
+                flows.append((source, variables(target, ast.Store)))
+            case ast.FunctionDef(function) | ast.ClassDef(function):
+                flows.append((node, {function}))
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(holder), "append" | "add" | "extend" | "update"))):
+                flows.append((node, {holder}))
+    found = {name}
+    while more := {each for source, targets in flows if mentions(source, found) for each in targets} - found:
+        found |= more
+    return found
+
+
+def _holders(assignment: ast.AST) -> set[str]:
+    """``a``, of ``a[0] = 1``."""
+    return {
+        node.value.id
+        for node in ast.walk(assignment)
+        if isinstance(node, ast.Subscript)
+        and isinstance(node.ctx, ast.Store)
+        and isinstance(node.value, ast.Name)
+    }
+
+
+def printed(node: ast.AST) -> list[ast.expr] | None:
+    """If it is a call to ``print``, the values that it shows, without the words around them."""
+    match node:
+        case ast.Call(ast.Name(function), arguments) if function in _PRINTING:
+            return [value for argument in arguments for value in _values_in(argument)]
+    return None
+
+
+def _values_in(node: ast.expr) -> list[ast.expr]:
+    match node:
+        case ast.Constant():
+            return []
+        case ast.JoinedStr(parts):
+            return [value for part in parts for value in _values_in(part)]
+        case ast.FormattedValue(value, format_spec=None):
+            return [value]
+        case ast.FormattedValue():  # it may round
+            return [ast.JoinedStr([node])]
+    return [node]
+
+
+def with_results_shown(region: str, name: str) -> ast.Module:
+    """A function's cases, with an expression in place of each assignment of a result that nothing reads."""
+    tree = ast.parse(region)
+    read, sources = variables(tree, ast.Load), derived(tree, name)
+
+    class Showing(ast.NodeTransformer):
+        def visit_Assign(self, node: ast.Assign) -> ast.stmt:
+            is_unread = all(isinstance(each, ast.Name) and each.id not in read for each in node.targets)
+            return ast.Expr(node.value) if is_unread and mentions(node.value, sources) else node
+
+    return Showing().visit(tree)
+
+
+def shows_only_results(tree: ast.AST, name: str) -> bool:
+    """Whether all that these cases show of a function is what its calls return, just as they return it."""
+    sources = derived(tree, name)
+    results = {
+        target.id
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Assign) and _is_call(node.value, name)
+        for target in node.targets
+        if isinstance(target, ast.Name)
+    }
+    for node in ast.walk(tree):  # but for those that are then made into something else
+        if isinstance(node, ast.Assign | ast.AugAssign) and not _is_call(node.value, name):
+            results -= variables(node, ast.Store)
+
+    def is_plain(node: ast.expr) -> bool:
+        if _is_call(node, name) or not mentions(node, sources):
+            return True
+        if (values := printed(node)) is not None:
+            return all(map(is_plain, values))
+        match node:
+            case ast.Name(variable):
+                return variable in results
+            case ast.Tuple(items) | ast.List(items):
+                return all(map(is_plain, items))
+            case ast.ListComp(item, loops):
+                return is_plain(item) and not any(mentions(loop, sources) for loop in loops)
+            case ast.Compare(left, [ast.Eq()], [right]):  # the reference's result says more, with a tolerance
+                return (
+                    is_plain(left)
+                    and is_plain(right)
+                    and not (mentions(left, sources) and mentions(right, sources))
+                )
+        return False
+
+    shown = [node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)]
+    shown += [node.test for node in ast.walk(tree) if isinstance(node, ast.Assert)]
+    return all(map(is_plain, shown))
+
+
+def _is_call(node: ast.AST, name: str) -> bool:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == name
