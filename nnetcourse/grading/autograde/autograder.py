@@ -138,7 +138,7 @@ class Autograder:
         found, repairs = submission.read(folder, blueprint)
         authors = Authors(blueprint.names.get(record.student, ()), blueprint.names)
         origin = Origin(blueprint.layouts, (own.cells for own in found.values()))
-        for released in blueprint.notebooks:
+        for released in map(origin.as_asked, blueprint.notebooks):
             if not (own := found.get(released.name)):
                 if any(
                     slot.role in GRADED and slot.key not in origin.new(released) for slot in released.slots

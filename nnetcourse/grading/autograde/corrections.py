@@ -19,6 +19,7 @@ from nnetcourse.exercises.running.quiet import quiet
 from nnetcourse.grading.autograde import editions
 from nnetcourse.grading.autograde.blueprint import Blueprint
 from nnetcourse.grading.autograde.editions import Edition
+from nnetcourse.grading.course import layouts
 from nnetcourse.grading.course.released import ReleasedCell
 from nnetcourse.notebook import calls, mentions
 from nnetcourse.questions import Question, QuestionError
@@ -35,7 +36,7 @@ class Correction:
 def found_in(plan: Blueprint) -> list[Correction]:
     """One for each earlier edition that has any. An edition that no longer runs is left out."""
     found: list[Correction] = []
-    for edition in plan.earlier:
+    for edition in (_with_present_keys(each, plan) for each in plan.earlier):
         with suppress(CourseError, DeclarationError, QuestionError), quiet():
             before = _as_in(plan, edition)
             corrected = (key for key in edition.tests if _is_corrected(key, before, plan))
@@ -43,6 +44,11 @@ def found_in(plan: Blueprint) -> list[Correction]:
             if parts:
                 found.append(Correction(before, parts))
     return found
+
+
+def _with_present_keys(edition: Edition, plan: Blueprint) -> Edition:
+    keys = layouts.renamed_since(edition.layout, plan.layouts)
+    return replace(edition, tests={keys.get(key, key): code for key, code in edition.tests.items()})
 
 
 def _as_in(plan: Blueprint, edition: Edition) -> Blueprint:

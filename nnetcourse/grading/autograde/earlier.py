@@ -7,6 +7,7 @@ from dataclasses import replace
 from nnetcourse.grading.course import layouts
 from nnetcourse.grading.course.events import LaidCell, Layout
 from nnetcourse.grading.course.released import GRADED, ReleasedCell, ReleasedNotebook
+from nnetcourse.notebook import calls
 from nnetcourse.notebook.cells import Cell
 
 
@@ -59,6 +60,20 @@ class Origin:
             return {}
         gone, new = set(was.names) - set(now.names), set(now.names) - set(was.names)
         return {gone.pop(): new.pop()} if len(gone) == len(new) == 1 else {}
+
+    def as_asked(self, notebook: ReleasedNotebook) -> ReleasedNotebook:
+        """With each calculation under the assignment's name that the student's numbers were drawn from."""
+        return replace(notebook, slots=tuple(map(self._as_asked, notebook.slots)))
+
+    def _as_asked(self, slot: ReleasedCell) -> ReleasedCell:
+        was = self._was.get(slot.key)
+        if not was or not was.drawn_from:
+            return slot
+        code = slot.code
+        for call in reversed(calls.find(code, "enunciado")):
+            if place := call.places.get("tarea"):
+                code = f"{code[: place.start]}{was.drawn_from!r}{code[place.stop :]}"
+        return replace(slot, code=code)
 
     def new(self, notebook: ReleasedNotebook) -> set[str]:
         """The keys of the cells that the student's release did not have."""

@@ -15,7 +15,7 @@ from nnetcourse.exercises import Catalogue, DeclarationError
 from nnetcourse.exercises.bundles import Bundle
 from nnetcourse.exercises.keys import recording, variants
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course import gradebook, material, released, stored
+from nnetcourse.grading.course import gradebook, layouts, material, released, stored
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.released import Released
 from nnetcourse.notebook import mentions
@@ -33,6 +33,8 @@ class Edition(stored.Versioned):
     tests: dict[str, str]
     #: By name, a hash of each file that those cells name. The files are stored apart, each once.
     files: dict[str, str] = field(default_factory=dict)
+    #: The digest of the release whose keys ``tests`` has.
+    layout: str = ""
 
     @property
     def digest(self) -> str:
@@ -74,7 +76,7 @@ def present(course: Course, catalogue: Catalogue, assignment: Released) -> Editi
     questions = tuple(dict.fromkeys(bundle.digest for bundle in homes))
     tests = {slot.key: slot.code for slot in slots if slot.role == "test"}
     files = {name: _file_hash(path) for name, path in _files_named(course, assignment.name, tests).items()}
-    return Edition(exercises, questions, tests, files)
+    return Edition(exercises, questions, tests, files, layouts.of(assignment).digest)
 
 
 def _files_named(course: Course, assignment: str, tests: Mapping[str, str]) -> dict[str, Path]:
