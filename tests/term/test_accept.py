@@ -14,7 +14,7 @@ from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
 from tests.grading.helpers import needs_isolation
 from tests.own_course import TASK, OwnCourse, cell, heading, replace_in, solution
-from tests.term.helpers import Terminal
+from tests.term.helpers import Office, Terminal
 
 pytestmark = needs_isolation
 
@@ -251,3 +251,26 @@ def test_a_part_has_one_name_wherever_it_is_read(office):
     assert office.grades()["copier"] == 9
     office.run("mark", TASK, "copier", 0, "--exercise", "calculo-1")
     assert office.grades()["copier"] == 6.5
+
+
+def test_a_new_name_all_through_the_master_keeps_each_students_numbers(office):
+    office.run("rename", TASK, "parcial")
+    replace_in(office.course.source("parcial"), TASK, "parcial")
+    office.run("build")
+    office.run("grade", "parcial")
+    assert Office.grades(office, "parcial") == CORRECTED
+
+
+def test_an_earlier_reference_follows_a_calculation_that_is_renumbered(office):
+    office.add_to_master(
+        heading("Cálculo 1 (5 puntos)"),
+        cell(f'enunciado("{TASK}", "otro")'),
+        cell(f'responder("{TASK}", "otro", respuesta="")'),
+        before="pregunta5",
+    )
+    other = QUESTIONS.replace(EXERCISE, "otro").replace("triple", "cuádruple")
+    (office.course.root / "preguntas" / "otras.py").write_text(other, "utf-8")
+    assert "«calculo-1» es ahora «calculo-2»" in office.run("build")
+    office.run("grade", TASK)
+    accept(office, "--previous", part="calculo-2")
+    assert office.grades() == CORRECTED | {"old": 2.5}
