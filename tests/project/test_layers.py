@@ -29,7 +29,7 @@ LAYERS = {
     ],
     "exercises": [
         "declaration",
-        "verdict bundles written",
+        "verdict bundles written usage",
         "registry transcribing",
         "protocol replies",
         "running",
@@ -97,7 +97,7 @@ SUBJECT = re.compile(
 
 @pytest.mark.parametrize("folder", ENGINE)
 def test_the_engine_is_clear_of_the_subject(folder):
-    own = {*ENGINE, *"".join(f"{layer} " for layer in LAYERS[""][:2]).split(), "workspace", "__version__"}
+    own = {*ENGINE, *"".join(f"{layer} " for layer in LAYERS[""][:3]).split(), "workspace", "__version__"}
     used = {name.split(".")[1] for _, name in imports(folder) if name.startswith("nnetcourse.")}
     assert used <= own
     texts = {path.name: path.read_text("utf-8") for path in files_in(PACKAGE / folder)}

@@ -1,6 +1,6 @@
 """Class lists, outside marks, and who the course then knows."""
 
-from nnetcourse.grading.course import policy
+from nnetcourse.grading.course import policy_edits
 from nnetcourse.grading.results import outside
 from nnetcourse.grading.results.changes import opened
 from tests.office.helpers import written
@@ -22,7 +22,7 @@ def in_class(office):
 
 
 def add_exams(office, *names):
-    policy.edit(office.course, {("tareas", name, "externa"): True for name in names})
+    policy_edits.edit(office.course, {("tareas", name, "externa"): True for name in names})
 
 
 def exam_marks(office, name):

@@ -239,9 +239,7 @@ def test_a_wrong_join_or_parting_stores_nothing(nine, options, cause):
 
 
 def supposed(tmp_path, events):
-    journal = Journal(tmp_path / "journal")
-    journal.suppose(events)
-    return Roster().follow(journal)
+    return Roster().follow(Journal(tmp_path / "journal").supposing(events))
 
 
 def listed_as(id, name="", **entry):
