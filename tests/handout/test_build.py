@@ -154,7 +154,7 @@ def test_formgraders_button_generates_what_build_does(course):
 
 
 @needs_isolation
-def test_with_hand_ins_points_can_change_and_exercises_cannot(course):
+def test_with_hand_ins_points_can_change_and_exercises_can_go(course):
     right = {"error_absoluto": "def error_absoluto(t, y):\n    return abs(t - y).mean()"}
     submit(course, "ana", answered(json.loads(course.release(OWN).read_bytes()), right), OWN)
     grade(course, OWN, progress=False)
@@ -163,12 +163,11 @@ def test_with_hand_ins_points_can_change_and_exercises_cannot(course):
     assert f"nnetcourse grade {OWN}" in str(build(course))
     assert "ana: 8 → 5" in str(grade(course, OWN, progress=False))
 
-    before, master = handed_out(course), prose.read(course.root / MASTER)
+    master = prose.read(course.root / MASTER)
     master["cells"] = [cell for cell in master["cells"] if cell["id"] not in ("pregunta", "respuesta")]
     (course.root / MASTER).write_bytes(dump(master))
-    with pytest.raises(CourseError, match="ya tiene entregas"):
-        build(course)
-    assert handed_out(course) == before
+    assert "«pregunta-1» ya no está" in str(build(course))
+    assert "ana: 5 → 10" in str(grade(course, OWN, progress=False))
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.commands.new import new
 from nnetcourse.grading.course import policy
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.results.changes import opened
+from nnetcourse.grading.results.standings import Standings
 from tests.courses import drop_calculations
 from tests.grading.helpers import contents, needs_isolation, solved, submit
 from tests.handout.helpers import OWN, ROOT, edit, rule
@@ -45,13 +47,13 @@ def test_restoring_an_assignment_whose_hand_ins_are_of_another_edition(course, t
     drop_calculations(course.source(XOR))
     build(course)
     submit(course, "ana", solved(course))
-    Office(course, tmp_path).run("grade", XOR)
+    office = Office(course, tmp_path)
+    office.run("grade", XOR)
     shutil.rmtree(course.source(XOR).parent)
-    before = state(course)
-    with pytest.raises(CourseError, match="entregas"):
-        init(course.root, ROOT / "solutions", only=[XOR], restore=[XOR])
-    assert state(course) == before
-    assert build(course).outline.deleted == [XOR]
+    init(course.root, ROOT / "solutions", only=[XOR], restore=[XOR])
+    office.run("grade", XOR)
+    office.mark("ana", 1.5)
+    assert office.grades() == {"ana": 10}  # the calculations that she never had do not count
 
 
 def test_a_new_assignment_with_the_name_of_an_outside_one(course):
@@ -104,11 +106,12 @@ def test_a_new_year_is_repeated_after_being_killed(course, tmp_path, step):
 
 
 def test_a_new_year_keeps_no_void_and_no_change_of_points_and_names_them(course, tmp_path):
-    rule(course, "tareas", OWN, puntos={"error_absoluto": 0})
+    assert main(["void", OWN, "error_absoluto", "--course", str(course.root)]) == 0
     assert main(["reweight", XOR, "epoca", "1", "--course", str(course.root)]) == 0
     made = init(tmp_path / "2027", only=[XOR], previous=course.root)
     assert made.created == (XOR, OWN)
-    assert policy.load(made.course).of(OWN).points == {}
+    with opened(made.course, "test") as term:
+        assert Standings(term, XOR).worth["epoca-test"] == 2
     assert f"«error_absoluto» de {OWN} (estaba anulado), «epoca» de {XOR} (valía 1)" in str(made)
 
 

@@ -81,6 +81,23 @@ def test_marks_from_two_computers_are_merged_and_the_later_stands(office, laptop
     assert len(list(office.course.private.glob("fusionados/*"))) == 2
 
 
+def test_a_merge_says_which_grades_it_changes(office, laptop):
+    office.mark(A, 2)
+    laptop.mark(A, 0)
+    sync(office, laptop)
+    assert f"({A}): 10 → 8\n" in office.run("export")
+
+
+def test_a_copy_of_the_rules_holds_every_grade_while_it_differs(office):
+    for student in (A, B, C):
+        office.mark(student, 2)
+    office.marks("examen", {A: 5})
+    copy = written(office.course.root / "curso (copia en conflicto).toml", policy.written(office.course))
+    assert office.finals() == {A: 7.5, B: 5, C: 5}
+    edit(copy, "peso = 1", "peso = 3")
+    assert office.finals() == {A: None, B: None, C: None}
+
+
 def test_marks_given_under_the_old_name_follow_a_rename_on_the_other_computer(office, laptop):
     office.run("rename", XOR, "p1")
     for student in (A, B, C):

@@ -92,16 +92,47 @@ def marked(office, work):
     office.run("mark", "q", "ana", 4, "--exercise", "pregunta-2")
 
 
+def bare(work):
+    """As some editors save it: with no metadata and no ids."""
+    kept = ("cell_type", "source", "outputs")
+    return work | {"cells": [{key: cell[key] for key in kept if key in cell} for cell in work["cells"]]}
+
+
 def test_answers_follow_questions_that_are_renumbered_before_they_are_collected(office, handed_out):
     swap(office)
     build(office.course)
     submit(office.course, "ana", handed_out[1], "q")
+    submit(office.course, "eva", bare(handed_out[1]), "q")
     office.run("grade", "q")
-    _, *questions = records.load(office.course, "ana", "q").cells
-    assert [(each.maximum, each.source) for each in questions] == [
-        (4, "Sobre la varianza."),
-        (1, "Sobre la media."),
-    ]
+    for student in ("ana", "eva"):
+        _, *questions = records.load(office.course, student, "q").cells
+        assert [(each.maximum, each.source) for each in questions] == [
+            (4, "Sobre la varianza."),
+            (1, "Sobre la media."),
+        ]
+
+
+def test_a_sheet_that_is_out_with_a_marker_survives_new_names_and_numbers(office, handed_out):
+    submit(office.course, "ana", handed_out[1], "q")
+    office.run("grade", "q")
+    office.run("mark", "q", "--to", sheet := office.folder / "hoja.csv")
+    swap(office)
+    office.run("rename", "q", "parcial")
+    office.run("build")
+    office.run("grade", "parcial")
+    rows = [row | {"puntos": points} for row, points in zip(rows_of(sheet), (0, 3), strict=True)]
+    written(sheet, tables.as_csv([list(rows[0]), *(list(row.values()) for row in rows)]))
+    office.run("mark", "parcial", "--from", sheet)
+    assert office.grades("parcial") == {"ana": 8}
+
+
+def test_the_answer_to_a_question_that_has_gone_answers_no_other(office, handed_out):
+    submit(office.course, "eva", bare(answered(handed_out[1], {"pregunta-1": ""})), "q")
+    rearrange(office, range(5))
+    assert "ejecuta antes «nnetcourse build»" in office.run("grade", "q")
+    regraded(office)
+    _, question = records.load(office.course, "eva", "q").cells
+    assert ANSWERS["pregunta-2"] not in question.source
 
 
 @pytest.mark.parametrize("ids", ["kept", "new", "none"])
@@ -146,6 +177,8 @@ def test_a_new_test_of_an_old_answer_is_graded_and_asks_before_it_lowers(office,
     edit(office.course.source("q"), "int(open", "float(open")
     edit(office.course.source("q"), "is int", "is float")
     office.run("build")
+    assert "nnetcourse grade q" in office.run("export", "q", status=1)
+    assert list(office.finals().values()) == [None]
     monkeypatch.setattr("sys.stdin", Terminal("n\ns\n"))
     assert "ana: 9 → 6,5" in office.run("grade", "q", status=1)
     assert office.grades("q")["ana"] == 9
@@ -183,7 +216,7 @@ def test_a_question_that_goes_leaves_its_marks_to_no_other_and_has_them_when_it_
     office.run("export")
     assert [row[5] for row in office.sheet("Sin contar", "notas")] == ["Su ejercicio se quitó de la tarea."]
     office.course.source("q").write_bytes(original)
-    regraded(office)
+    assert "«pregunta-1» ha vuelto" in regraded(office)
     assert office.grades("q") == {"ana": 9}
 
 
@@ -196,13 +229,18 @@ def test_a_function_that_is_renamed_is_the_same_exercise_and_one_that_is_replace
     wrong = {"doble": "def doble(x):\n    return x"}
     submit(office.course, "ana", solution_of(office.course, "q", **{"respuesta-2": "s = 0"}), "q")
     submit(office.course, "eva", solution_of(office.course, "q", **wrong), "q")
+    submit(office.course, "luis", bare(solution_of(office.course, "q")), "q")
+    office.run("grade", "q")
     edit(master, "doble", "duplicar")
+    assert "«doble» es ahora «duplicar»" in office.run("build")
+    edit(master, "Escribe", "Programa")
     regraded(office)
-    assert office.grades("q") == {"ana": 5, "eva": 5}
-    for old, new in (("duplicar", "cuadrado"), ("Escribe", "Eleva al cuadrado con"), ("2 * x", "x * x")):
+    assert office.grades("q") == {"ana": 5, "eva": 5, "luis": 10}
+    for old, new in (("duplicar", "cuadrado"), ("Programa", "Eleva al cuadrado con"), ("2 * x", "x * x")):
         edit(master, old, new)
-    regraded(office)
-    assert office.grades("q") == {"ana": 0, "eva": 10}
+    edit(master, "cuadrado(2) == 4", "cuadrado(3) == 9")
+    assert "«cuadrado» sustituye a «duplicar»" in regraded(office)
+    assert office.grades("q") == {"ana": 0, "eva": 10, "luis": 10}
 
 
 def test_a_renamed_assignment_is_built_and_graded_as_it_was(office, handed_out):

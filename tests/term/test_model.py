@@ -93,6 +93,8 @@ class World:
         self.shown, self.rows = {}, {}
         #: Whether the views may be out of date until the next ``grade``.
         self.stale = True
+        #: Whether the master has been edited since the last grading.
+        self.edited = False
         #: By part, its points at the last ``grade``.
         self.scale = {}
         #: By student: their address, document and group. By group, which of its names it has.
@@ -199,10 +201,12 @@ class Term(RuleBasedStateMachine):
     def check_finals(self):
         """Nothing is left over without a reason, and the one assignment's grade is the final one."""
         finals = self.finals()
-        assert [str(one) for one in finals.leftovers if one.is_open] == []
+        reasons = {who(one.student): one.reason for one in finals.leftovers if one.is_open}
+        assert set(reasons.values()) <= ({"stale"} if self.now.edited else set())
         grades = {who(row.member.student.id): row.final.grade for row in finals.rows}
         for student in filter(self.is_settled, self.model.authors):
-            assert grades[student] == rounded(self.model.row(student)[1], 1), student
+            expected = None if student in reasons else rounded(self.model.row(student)[1], 1)
+            assert grades[student] == expected, student
 
     def happen(self, student, what, wait):
         """A hand-in reaches Moodle."""
@@ -306,7 +310,8 @@ class Term(RuleBasedStateMachine):
             self.now.collected = {newest}
             self.run(collect, self.now.name, *self.files(newest, newest), overrule=True)
 
-    @rule()
+        self.now.stale, self.now.edited, self.now.scale = False, False, self.points()
+
     def grade(self):
         self.now.stale, self.now.scale = False, self.points()
         self.run(grade, self.now.name, isolate=False, progress=False)
@@ -397,6 +402,7 @@ class Term(RuleBasedStateMachine):
         with term.Term(self.course, "build").locked() as locked:
             generation.regenerate(locked, name)
         self.releases[new.shown()] = self.release(name)
+        self.now.edited = True
         if (old.parts, old.renamed) != (new.parts, new.renamed):
             self.now.shown.clear()
 

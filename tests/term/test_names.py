@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from nnetcourse.grading.course import policy
+from nnetcourse.grading.course import policy, policy_edits
 from nnetcourse.grading.course.assignments import TOKEN_FILE
 from nnetcourse.grading.course.gradebook import stock
 from tests.handout.helpers import edit
@@ -70,8 +70,34 @@ def test_a_renamed_folder_keeps_its_hand_ins_deadline_cases_and_rows(office):
 def test_two_assignments_swap_their_names(office):
     rules = policy.written(office.course).replace("examen", "?").replace("julio", "examen")
     written(policy.path(office.course), rules.replace("?", "julio"))
+    assert "nnetcourse rename examen julio" in office.run("export", status=1)
+    office.run("rename", "examen", "julio")
     assert office.finals() == FINALS
     assert "Ahora, Ana Muñoz Ejemplo (ana@example.org): 2." in office.run("history", "julio", ANA)
+
+
+def test_a_name_that_passes_to_another_assignment_stops_every_command_until_it_is_explained(office):
+    shutil.copytree(folder(office, XOR), folder(office, "vieja"))
+    (folder(office, XOR) / TOKEN_FILE).unlink()
+    for command in ("export", "build"):
+        assert f"borra source/vieja/{TOKEN_FILE}" in office.run(command, status=1)
+    (folder(office, "vieja") / TOKEN_FILE).unlink()
+    assert office.finals() == FINALS
+
+
+def test_a_table_typed_above_the_mark_of_another_takes_no_grades(office):
+    edit(policy.path(office.course), "peso = 6\n", "peso = 6\n[tareas.oral]\nexterna = true\npeso = 0\n")
+    assert "borra la línea «id» de «oral»" in office.run("mark", "oral", ANA, 2, status=1)
+    policy_edits.edit(office.course, {("tareas", "oral", "id"): None})
+    assert office.finals() == FINALS
+
+
+def test_export_says_which_final_grades_have_changed_since_the_last(office):
+    assert office.finals() == FINALS
+    edit(policy.path(office.course), "peso = 4", "peso = 6")
+    changes = [line.split("): ")[1] for line in office.run("export").splitlines() if "Nota final" in line]
+    assert sorted(changes) == ["6 → 5", "9,4 → 9,5"]
+    assert len(office.run("export").splitlines()) == 3
 
 
 def test_a_copy_is_another_assignment_and_the_original_can_then_be_renamed(office):
@@ -117,6 +143,7 @@ def test_taking_the_name_of_a_removed_assignment_does_not_take_its_marks(office)
     first, second = rules.index("[tareas.examen]"), rules.index("[tareas.julio]")
     alone = rules[second:].replace("julio", "examen").replace('recupera = "examen"', "peso = 6")
     written(policy.path(office.course), rules[:first] + alone)
+    office.run("rename", "julio", "examen")
     assert office.finals() == OPEN
     office.run("drop", "examen~1")
     assert office.finals() == {ANA: 9.4, LUIS: 2, EVA: "No presentado"}

@@ -1,5 +1,7 @@
 """Deadlines that have passed, and grades that students already have."""
 
+import shutil
+
 import pytest
 
 from nnetcourse.grading.course import policy
@@ -90,6 +92,21 @@ def test_it_asks_only_for_a_fall_of_a_returned_grade_and_only_once(office, monke
     office.run("mark", XOR, ANA, 10)
     office.run("late", "--grace", "1")
     assert office.grades() == {ANA: 10, LUIS: 10, EVA: 4}
+
+
+def test_a_fall_by_way_of_a_provisional_grade_asks_too(office, monkeypatch):
+    office.run("export", XOR)
+    office.mark(ANA, "--clear")
+    monkeypatch.setattr("sys.stdin", Terminal("n\n"))
+    assert "10 → 9" in office.run("mark", XOR, ANA, 1, "--exercise", "pregunta-1", status=1)
+
+
+def test_a_deleted_folder_asks_and_comes_back_if_the_answer_is_no(office, monkeypatch):
+    office.run("export", XOR)
+    shutil.rmtree(office.course.submitted(ANA, XOR))
+    monkeypatch.setattr("sys.stdin", Terminal("n\n"))
+    assert "10 → sin_entrega" in office.run("export", status=1)
+    assert office.finals()[ANA] == 10
 
 
 def test_a_rule_that_is_edited_by_hand_asks_too(office, monkeypatch):

@@ -86,6 +86,7 @@ class Autograder:
             hand_in.work,
             self.blueprint.version_for(hand_in.student),
             layout=self.blueprint.layouts[-1].digest,
+            edition=self.blueprint.edition,
         )
         try:
             graded = self._grade(works.kept(self.blueprint.course, hand_in.files), record)

@@ -42,6 +42,8 @@ class Blueprint:
     version: str
     #: Every release that students may have, ending with this one.
     layouts: tuple[Layout, ...]
+    #: The digest of its declarations and tests.
+    edition: str
     #: If it has questions on each student's numbers: by student, their name or those of their team.
     names: dict[str, tuple[str, ...]] = field(default_factory=dict)
     #: The assignment's other editions, which an answer that fails is tried with too.
@@ -98,7 +100,8 @@ def load(course: Course, released: Released) -> Blueprint:
         seconds = [catalogue.exercise(*check).seconds for check in _checks(notebooks)]
         declarations = [bundle.digest for bundle in recording.bundles_for(catalogue, code)]
         rules = catalogue.rules
-        earlier = editions.others(course, released.name, editions.present(course, catalogue, released))
+        edition = editions.present(course, catalogue, released)
+        earlier = editions.others(course, released.name, edition)
     except DeclarationError as error:
         raise CourseError(str(error)) from error
     files, limits = _files(course, released.name, notebooks), Limits(**policy.caps(course))
@@ -108,7 +111,7 @@ def load(course: Course, released: Released) -> Blueprint:
         course.seed(released.name),
         repr(limits),
         [(slot.key, slot.role, slot.code, slot.points) for notebook in notebooks for slot in notebook.slots],
-        [edition.digest for edition in earlier],
+        [each.digest for each in earlier],
     ]
     return Blueprint(
         course=course,
@@ -120,6 +123,7 @@ def load(course: Course, released: Released) -> Blueprint:
         cell_seconds=limits.cell_seconds or max([_CELL_SECONDS, *(_CELL_FACTOR * s for s in seconds)]),
         version=hashlib.sha256(json.dumps(ingredients).encode()).hexdigest(),
         layouts=released.layouts or (layouts.of(released),),
+        edition=edition.digest,
         earlier=earlier,
     )
 

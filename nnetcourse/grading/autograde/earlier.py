@@ -1,8 +1,9 @@
 """A hand-in that comes from an earlier release, read as if it came from the present one."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from nnetcourse.grading.course import layouts
 from nnetcourse.grading.course.events import LaidCell, Layout
@@ -11,10 +12,39 @@ from nnetcourse.notebook import calls
 from nnetcourse.notebook.cells import Cell
 
 
+def _recognised(own: list[Cell], laid: list[LaidCell]) -> Iterator[LaidCell | None]:
+    """Which of a release's cells each one is: by its label, its id, its text, or the functions it defines."""
+    by_label, by_id = {cell.label: cell for cell in laid}, {cell.id: cell for cell in laid if cell.id}
+    labelled = [by_label.get(cell.grade_id) if cell.grade_id else by_id.get(cell.id) for cell in own]
+    lost = [cell for cell in laid if cell not in labelled]
+    by_text = {cell.content: cell for cell in lost}
+    by_function = {name: cell for cell in lost if not cell.is_test for name in cell.names}
+    for cell, was in zip(own, labelled, strict=True):
+        defined = (by_function[name] for name in sorted(cell.functions) if name in by_function)
+        yield was or by_text.get(layouts.sign(cell)) or next(defined, None)
+
+
+def _no_longer_asked(laid: list[LaidCell], present: Collection[str]) -> set[str]:
+    """The keys of the questions and calculations that have gone: what follows them answers nothing now."""
+    gone = [cell for cell in laid if cell.key not in present]
+    answers = {cell.key for cell in gone if not cell.content or cell.drawn_from}
+    statements = {cell.key for cell, following in pairwise(laid) if cell in gone and following.key in answers}
+    return answers | statements
+
+
+def _is_copy(cell: Cell, given: Cell) -> bool:
+    return bool(cell.id and cell.id == given.id) or cell.outline == given.outline
+
+
+def _is_heading(cell: Cell) -> bool:
+    return cell.kind == "markdown" and cell.gist.startswith(("#", "**Pregunta"))
+
+
 class Origin:
     """The release that these ``notebooks`` of a student's come from, of all that are ``known``."""
 
     def __init__(self, known: Sequence[Layout], notebooks: Iterable[list[Cell]]) -> None:
+        self._known = known
         self._then, self._now = layouts.origin(known, notebooks), known[-1]
         self._was = {cell.key: cell for cell in self._then.cells}
         self._is = {cell.key: cell for cell in self._now.cells}
@@ -27,19 +57,27 @@ class Origin:
         if self._then.digest == self._now.digest or not homes:
             return own
         laid = [cell for cell in self._then.cells if cell.notebook == homes.most_common(1)[0][0]]
-        by_label, by_id = {cell.label: cell for cell in laid}, {cell.id: cell for cell in laid if cell.id}
-        present_ids = {slot.cell.id for slot in notebook.slots if not slot.cell.grade_id}
-        result = []
-        for cell in own:
-            was = by_label.get(cell.grade_id) if cell.grade_id else by_id.get(cell.id)
+        unlabelled = [slot.cell for slot in notebook.slots if not slot.cell.grade_id]
+        unasked = _no_longer_asked(laid, slots)
+        result, is_orphan = [], False
+        for cell, was in zip(own, _recognised(own, laid), strict=True):
+            is_given = any(_is_copy(cell, other) for other in unlabelled)
+            if was or is_given or _is_heading(cell):
+                is_orphan = was is not None and was.key in unasked
             if was and was.key in slots:
                 result.append(self._relabelled(cell, was, slots[was.key], own))
-            elif cell.kind == "code":
-                if not (was and was.is_test):  # any other may define something that the answers use
-                    result.append(replace(cell, grade_id="", id="") if was else cell)
-            elif not was and (cell.id in present_ids or layouts.sign(cell) not in self._old_texts):
+            elif was:
+                if cell.kind == "code" and not was.is_test:  # it may define something that the answers use
+                    result.append(replace(cell, grade_id="", id=""))
+            elif is_given or not self._has_gone(cell, is_orphan):
                 result.append(cell)
         return result
+
+    def _has_gone(self, cell: Cell, is_orphan: bool) -> bool:
+        """Whether an unlabelled cell is text that we took out; or, being an orphan, the answer to it."""
+        if cell.kind == "code":
+            return is_orphan and bool(calls.find(cell.source, "responder"))
+        return is_orphan or layouts.sign(cell) in self._old_texts
 
     def _relabelled(self, cell: Cell, was: LaidCell, slot: ReleasedCell, own: list[Cell]) -> Cell:
         source = cell.source
@@ -54,12 +92,7 @@ class Origin:
         return replace(cell, source=source, grade_id=label, id=slot.cell.id)
 
     def _renamed_functions(self, was: LaidCell) -> dict[str, str]:
-        """One function in place of another, under the same statement, is that one with a new name."""
-        now = self._is.get(was.key)
-        if not now or was.is_test or not was.statement or was.statement != now.statement:
-            return {}
-        gone, new = set(was.names) - set(now.names), set(now.names) - set(was.names)
-        return {gone.pop(): new.pop()} if len(gone) == len(new) == 1 else {}
+        return layouts.renamed_functions(self._known, self._then, was.key)
 
     def as_asked(self, notebook: ReleasedNotebook) -> ReleasedNotebook:
         """With each calculation under the assignment's name that the student's numbers were drawn from."""

@@ -101,6 +101,7 @@ def remember(course: Course, catalogue: Catalogue, assignment: Released) -> None
             write_atomically(path, file.read_bytes())
     if not (path := folder / f"{edition.digest[:16]}.json").exists():
         stored.save(path, edition)
+    write_atomically(course.edition_file(assignment.name), edition.digest)
 
 
 def remember_generated(course: Course, assignment: str) -> None:

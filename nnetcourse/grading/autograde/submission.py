@@ -12,6 +12,7 @@ from nnetcourse.exercises.keys.key import is_key
 from nnetcourse.exercises.registry import OWN_FILE
 from nnetcourse.files import files_in
 from nnetcourse.grading.autograde.blueprint import Blueprint
+from nnetcourse.grading.course import layouts
 from nnetcourse.grading.course.released import ReleasedNotebook
 from nnetcourse.grading.sandbox.limits import MAX_FILES, MB
 from nnetcourse.notebook import cells
@@ -56,6 +57,9 @@ def read(folder: Path, blueprint: Blueprint) -> tuple[dict[str, Submission], lis
             what = f"es el cuaderno de «{owner}», no el" if owner else "no parece el cuaderno"
             foreign.append(f"{_names(folder, [path])} {what} de «{blueprint.assignment}».")
 
+    # The names that its notebooks had in earlier releases.
+    former = {folder / f"{cell.notebook}.ipynb" for layout in blueprint.layouts for cell in layout.cells}
+    former -= {folder / f"{notebook.name}.ipynb" for notebook in blueprint.notebooks}
     found, repairs, unused = {}, [], list(paths)
     for released in blueprint.notebooks:
         expected, own = folder / f"{released.name}.ipynb", candidates[released.name]
@@ -65,7 +69,7 @@ def read(folder: Path, blueprint: Blueprint) -> tuple[dict[str, Submission], lis
             raise Ungradable(" ".join((unreadable + foreign)[:5]))
         if not chosen:
             continue
-        if chosen != expected:
+        if chosen != expected and chosen not in former:
             repairs.append(
                 f"Se corrigió {_names(folder, [chosen])}, aunque debía llamarse «{expected.name}»."
             )
@@ -137,11 +141,20 @@ def _owner(path: Path, content: list[Cell], blueprint: Blueprint) -> ReleasedNot
     )
     own = max(blueprint.notebooks, key=lambda n: (len(signs & ours[n.name]), n.name == path.stem))
     best: ReleasedNotebook | str = own
-    if (score := len(signs & ours[own.name])) <= len(ours[own.name]) * 0.75:
+    score = len(signs & ours[own.name])
+    if score <= len(ours[own.name]) * 0.75 and not _is_of_a_release(content, blueprint):
+        own_names = blueprint.assignment, blueprint.course.first_name(blueprint.assignment)
         for other in (*blueprint.course.root.glob("release/*/*.ipynb"), *COURSE.glob("*/**/[!.]*.ipynb")):
             if (common := len(signs & _signs_of(other, other.stat().st_mtime))) > score:
-                best, score = own if other.parent.name == blueprint.assignment else other.stem, common
+                is_own = other.parent.name in (own_names if other.is_relative_to(COURSE) else own_names[:1])
+                best, score = own if is_own else other.stem, common
     return best if score else ""
+
+
+def _is_of_a_release(content: list[Cell], blueprint: Blueprint) -> bool:
+    """Whether it has most of what the assignment once had, however it has changed since."""
+    own = layouts.signs(content)
+    return any(len(own.intersection(each.signs)) > len(each.signs) * 0.75 for each in blueprint.layouts)
 
 
 def _fitting(files: list[Path], room: float) -> list[Path]:

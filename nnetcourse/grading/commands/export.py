@@ -11,7 +11,7 @@ from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake import folders
 from nnetcourse.grading.moodle.worksheet import Worksheet
-from nnetcourse.grading.results import by_file
+from nnetcourse.grading.results import by_file, last_finals
 from nnetcourse.grading.results.changes import Settled, opened, settle
 from nnetcourse.grading.results.consent import note_returned
 from nnetcourse.grading.results.finals import Finals
@@ -51,14 +51,12 @@ def export(
             raise CourseError("Con --moodle no hace falta la hoja: quita --worksheet.")
         return _online(course, assignment, overwrite)
     with opened(course, "export", *filter(None, [assignment])) as term:
-        return settle(
-            term,
-            _files(term, assignment, worksheet, overwrite) if assignment else _course(term),
-            decided=False,
-        )
+        if assignment:
+            return settle(term, _files(term, assignment, worksheet, overwrite), decided=False)
+        return _course(term)
 
 
-def _course(term: Term) -> Exported:
+def _course(term: Term) -> Settled[Exported]:
     """``grades/notas.xlsx``, with every assignment and the weighted grade; and ``grades/acta.xlsx``."""
     from nnetcourse.grading.results import workbook
 
@@ -70,7 +68,8 @@ def _course(term: Term) -> Exported:
         files.values(), (workbook.details(finals), workbook.official(finals)), strict=True
     ):
         write_atomically(path, content)
-    return Exported(f"Notas de {counted(len(finals.rows), 'estudiante')}.", files, list(finals.warnings()))
+    done = Exported(f"Notas de {counted(len(finals.rows), 'estudiante')}.", files, list(finals.warnings()))
+    return Settled(done, settle(term, "").changes + last_finals.changes(finals), decided=False)
 
 
 def _files(term: Term, assignment: str, worksheet: Path | None, overwrite: bool) -> Exported:

@@ -4,26 +4,38 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.new import require_good_name
 from nnetcourse.grading.course import assignments, policy_edits
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.events import Renaming
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.results.changes import Settled, opened, settle
 
 
 def rename(course: Course, assignment: str, name: str) -> Settled[str]:
     """Give an assignment another name; or say which name one that seems to have gone has now."""
-    with Term(course, "rename").locked() as term:
-        term.stamp()
-        there = assignments.written_tokens(course)
-        if assignment in there:
-            _move(term, assignment, name, there)
-            term.rename(assignments.making_room(term.journal, {assignment: name}))
-        elif name in there and term.journal.students(assignment):
-            term.rename({assignment: name})
-        elif assignments.present_names(term.journal).get(assignment) != name:
-            raise CourseError(_neither(term, assignment, name, list(there)))
+    with Term(course, "rename", confirmed=(assignment, name)).locked() as term:
+        if not _has_just_followed(term, assignment, name):
+            term.stamp()
+            _rename(term, assignment, name)
         term.stamp()
     with opened(course, "rename") as term:
         then = "Ejecuta «nnetcourse build» para repartirla con ese nombre."
         return settle(term, "Hecho." if name in term.policy.outside else then, decided=False)
+
+
+def _has_just_followed(term: Term, old: str, new: str) -> bool:
+    """Whether opening the course found that it had been done by hand."""
+    renamings = (event for event in term.added if isinstance(event, Renaming) and event.what == "assignment")
+    return any(event.names.get(old) == new for event in renamings)
+
+
+def _rename(term: Term, old: str, new: str) -> None:
+    there = assignments.written_tokens(term.course)
+    if old in there:
+        _move(term, old, new, there)
+        term.rename(assignments.making_room(term.journal, {old: new}))
+    elif new in there and term.journal.students(old):
+        term.rename({old: new})
+    elif assignments.present_names(term.journal).get(old) != new:
+        raise CourseError(_neither(term, old, new, list(there)))
 
 
 def _move(term: Term, old: str, new: str, there: dict[str, str]) -> None:

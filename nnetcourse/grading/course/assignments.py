@@ -2,18 +2,22 @@
 
 A known token under a new name is a rename. Of two with one token, the one under the old name keeps it. A lost
 token under a known name is written back. Whatever has gone stays in the journal; see ``results.leftovers``.
+A name that passes from one assignment to another has to be confirmed, since ``curso.toml`` may mean either.
 """
 
 import secrets
+import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from nnetcourse.errors import CourseError
 from nnetcourse.files import remove_folder, write_atomically
 from nnetcourse.grading.course import policy, policy_edits, renaming, stored
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Filed, Renaming, Token
 from nnetcourse.grading.course.gradebook import Gradebook
 from nnetcourse.grading.course.journal import Journal, latest
+from nnetcourse.spanish import joined
 
 #: In the assignment's folder. An outside assignment has its token in ``curso.toml``.
 TOKEN_FILE = ".id"
@@ -73,6 +77,23 @@ def renamed(course: Course, journal: Journal) -> dict[str, str]:
     return making_room(journal, {old: new for old, new in pairs.items() if old != new})
 
 
+def require_no_name_reused(course: Course, names: dict[str, str]) -> None:
+    """Of those that ``renamed`` gives. Raises ``CourseError`` if an old name is now another assignment's."""
+    if not (reused := [old for old in names if old in written_tokens(course)]):
+        return
+    moves = {old: new for old, new in names.items() if renaming.GONE not in new}
+    old, new = next(iter(moves.items()))
+    mark = f"source/{new}/{TOKEN_FILE}" if new in course.assignments() else f"la línea «id» de «{new}»"
+    said = joined([f"«{now}» lleva la marca de la que era «{was}»" for was, now in moves.items()])
+    raise CourseError(
+        f"{said}, pero el curso sigue teniendo una «{reused[0]}».\n"
+        "- Si les has cambiado el nombre, revisa en curso.toml las listas, los pesos, las fechas y lo que "
+        "recupera cada una, que no han cambiado de nombre con ellas. Después, confírmalo con "
+        f"«nnetcourse rename {shlex.join([old, new])}».\n"
+        f"- Si «{old}» sigue siendo la misma, borra {mark}."
+    )
+
+
 def making_room(journal: Journal, names: dict[str, str]) -> dict[str, str]:
     """These new names, and one for each assignment that has gone and had one of them."""
     used = journal.assignments()
@@ -105,10 +126,14 @@ def stamp(course: Course, journal: Journal, via: str) -> None:
             policy_edits.write(course, policy_edits.edited(course, {("tareas", name, "id"): known[name]}))
 
 
-def rename(course: Course, journal: Journal, gradebook: Gradebook, names: dict[str, str], via: str) -> None:
+def rename(
+    course: Course, journal: Journal, gradebook: Gradebook, names: dict[str, str], via: str
+) -> Renaming:
     """Give the new names to all that the course keeps, but for the assignments' own folders."""
-    stored.save(_move_file(course), _Move(Renaming(what="assignment", names=names)))
+    event = Renaming(what="assignment", names=names)
+    stored.save(_move_file(course), _Move(event))
     finish(course, journal, gradebook, via)
+    return event
 
 
 def finish(course: Course, journal: Journal, gradebook: Gradebook, via: str) -> None:
@@ -133,7 +158,9 @@ def finish(course: Course, journal: Journal, gradebook: Gradebook, via: str) -> 
         _move_files(course, f".{old}", new)
         gradebook.rename(f".{old}", new)
     there = written_tokens(course)
-    policy_edits.follow(course, {old: new for old, new in names.items() if old not in there and new in there})
+    # Where a name has passed from one assignment to another, the instructor has seen to the rules.
+    if not any(old in there and new in there for old, new in names.items()):
+        policy_edits.follow(course, {old: new for old, new in names.items() if new in there})
     _move_file(course).unlink()
 
 

@@ -123,6 +123,10 @@ class Course:
         """What the autograder found; see ``records``."""
         return self.private / "cache" / assignment / "records" / f"{student}.json"
 
+    def edition_file(self, assignment: str) -> Path:
+        """Holds the digest of the declarations and tests that were last generated, or graded with."""
+        return self.private / "cache" / assignment / "edition"
+
     def draw_file(self, assignment: str) -> Path:
         """Holds a number, if ``build`` has had to draw the assignment's cases again."""
         return self.private / "draws" / assignment
@@ -131,11 +135,14 @@ class Course:
         """Holds the name that it had at first, if it has been renamed."""
         return Course(self.root).private / "first_names" / assignment
 
+    def first_name(self, assignment: str) -> str:
+        path = self.first_name_file(assignment)
+        return path.read_text("utf-8") if path.exists() else assignment
+
     def seed(self, assignment: str) -> str:
         """What its graded cases are drawn from."""
         again = f"/{path.read_text('ascii')}" if (path := self.draw_file(assignment)).exists() else ""
-        name = path.read_text("utf-8") if (path := self.first_name_file(assignment)).exists() else assignment
-        return f"{self.identity.secret}/{name}{again}"
+        return f"{self.identity.secret}/{self.first_name(assignment)}{again}"
 
     def worksheet(self, assignment: str) -> Path:
         """The last Moodle worksheet given for the assignment."""

@@ -87,8 +87,8 @@ def _laid(notebook: ReleasedNotebook) -> Iterator[LaidCell]:
 def _statement(slot: ReleasedCell, text: str, functions: Sequence[str]) -> str:
     """A hash that stays when the part is renumbered, gets other points, or has its function renamed."""
     body = _HEADINGS.sub("", text + "\n").strip()
-    for name in functions:
-        body = re.sub(rf"\b{name}\b", "", body)
+    for name in functions:  # only as code: in the prose, «media» or «suma» says what is asked
+        body = re.sub(rf"\b{name}(?=[(`])", "", body)
     words = Cell("markdown", body).wording if body.strip("`() .") else Cell("markdown", text).outline
     return words and _hash(slot.role, slot.cell.kind, words)
 
@@ -117,6 +117,10 @@ def news(known: Sequence[Layout], release: Released) -> list[Event]:
     # What had gone may have come back.
     gone = [cell for key, cell in before.items() if key not in present]
     pairs |= _matched(gone, [cell for cell in now.cells if cell.key not in pairs.values()])
+    pairs |= _reworded(
+        [before[key] for key in present if key not in pairs],
+        [cell for cell in now.cells if cell.key not in pairs.values()],
+    )
     names = {old: new for old, new in pairs.items() if old != new}
     names |= {key: renaming.retired(key, before) for key in present if key not in pairs}
     if not names:
@@ -126,7 +130,12 @@ def news(known: Sequence[Layout], release: Released) -> list[Event]:
 
 def _matched(before: Sequence[LaidCell], after: Sequence[LaidCell]) -> dict[str, str]:
     """By its old key, the new key of each cell that is still there."""
-    pairs = renaming.matched(*({cell.key: _evidence(cell) for cell in cells} for cells in (before, after)))
+    return renaming.matched(*({cell.key: _evidence(cell) for cell in cells} for cells in (before, after)))
+
+
+def _reworded(before: Sequence[LaidCell], after: Sequence[LaidCell]) -> dict[str, str]:
+    """The same, for the numbered questions that have only most of their words left."""
+    pairs: dict[str, str] = {}
     questions = ([cell for cell in cells if _NUMBERED.fullmatch(cell.label)] for cells in (before, after))
     likeliest_first = sorted(product(*questions), key=lambda two: _likeness(*two), reverse=True)
     for old, new in likeliest_first:
@@ -152,10 +161,35 @@ def origin(known: Sequence[Layout], notebooks: Iterable[list[Cell]]) -> Layout:
     return max(reversed(known), key=lambda layout: len(own.intersection(layout.signs)))
 
 
+def renamed_functions(known: Sequence[Layout], origin: Layout, key: str) -> dict[str, str]:
+    """By its name in ``origin``, the present name of the function that an answer's cell asks for.
+
+    One function in place of another, under the same statement, is that one with a new name. So the name
+    and the statement may both change, but not in the same release.
+    """
+    later = known[known.index(origin) :]
+    was, *versions = (cell for layout in later for cell in layout.cells if cell.key == key)
+    now = was
+    for version in versions:
+        if version.names == now.names or (now.statement and version.statement == now.statement):
+            now = version
+    gone, new = set(was.names) - set(now.names), set(now.names) - set(was.names)
+    return {gone.pop(): new.pop()} if len(gone) == len(new) == 1 and not was.is_test else {}
+
+
 def renamed_since(digest: str, known: Sequence[Layout]) -> dict[str, str]:
     """By its key in that release, the present key of each cell that has another. No digest is the first."""
     then = next((layout for layout in reversed(known) if layout.digest == digest), known[0])
     return {cell.key_then: cell.key for cell in then.cells if cell.key_then != cell.key}
+
+
+def first_keys(known: Sequence[Layout]) -> dict[str, str]:
+    """By its present key, a name for each cell that no renaming changes, and that no other cell has."""
+    found: dict[str, str] = {}
+    for position, layout in enumerate(known):
+        for cell in layout.cells:
+            found.setdefault(cell.key, f"{cell.key_then}/{position}" if position else cell.key_then)
+    return found
 
 
 def in_present_names(record: Record, known: Sequence[Layout]) -> Record:

@@ -81,6 +81,8 @@ class Record(stored.Versioned):
     cells: tuple[CellResult, ...] = ()
     #: The digest of the release whose keys its cells have; empty for the first that the journal knows.
     layout: str = ""
+    #: The digest of the declarations and tests that graded it; see ``autograde.editions``.
+    edition: str = ""
 
 
 def save(course: Course, record: Record) -> None:

@@ -1,6 +1,8 @@
-"""The second copies of the journal that a sync program leaves, when two computers have added to it."""
+"""The second copies that a sync program leaves, when two computers have changed the journal or the rules."""
 
 import heapq
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import count, takewhile
 from pathlib import Path
@@ -8,9 +10,18 @@ from typing import NamedTuple
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course import stored
+from nnetcourse.grading.course import policy, stored
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import Event, Filed, HandIn, Merger, Renaming, RubricItem, Withdrawal
+from nnetcourse.grading.course.events import (
+    Announced,
+    Event,
+    Filed,
+    HandIn,
+    Merger,
+    Renaming,
+    RubricItem,
+    Withdrawal,
+)
 from nnetcourse.grading.course.journal import LINE, author
 
 #: Where a copy goes once the journal has all that it had.
@@ -27,6 +38,10 @@ class _Line(NamedTuple):
         return max(event.at for event in self.events)
 
     @property
+    def announces(self) -> bool:
+        return all(isinstance(event, Announced) for event in self.events)
+
+    @property
     def renames(self) -> bool:
         return any(isinstance(event, Renaming) for event in self.events)
 
@@ -34,6 +49,17 @@ class _Line(NamedTuple):
 def copies(course: Course) -> list[Path]:
     """Every sync program puts its words between the name and its suffix."""
     return sorted(course.private.glob("journal?*.jsonl"))
+
+
+def other_rules(course: Course) -> Iterator[Path]:
+    """The copies of ``curso.toml`` that would give other grades."""
+    for copy in sorted(course.root.glob("curso?*.toml")):
+        with suppress(CourseError, UnicodeDecodeError):
+            if (
+                policy.unchecked(course, copy.read_text("utf-8-sig")).settings()
+                != policy.load(course).settings()
+            ):
+                yield copy
 
 
 def merge(course: Course) -> list[Path]:
@@ -57,7 +83,8 @@ def merge(course: Course) -> list[Path]:
 def _merge_one(journal: Path, copy: Path) -> bool:
     ours, theirs = _read(journal), _read(copy)
     our_texts, their_texts = {line.text for line in ours}, {line.text for line in theirs}
-    news = [line for line in theirs if line.text not in our_texts]
+    # What the other computer announced is still to be said on this one.
+    news = [line for line in theirs if line.text not in our_texts and not line.announces]
     if not news:
         return False
     if ours and ours[0].text not in their_texts and theirs[0].text not in our_texts:

@@ -61,12 +61,15 @@ def bring_up_to_date(course: Course) -> None:
 
 
 class Term:
-    """Use it only while ``locked``. ``command`` is what the journal will say that its events came by."""
+    """Use it only while ``locked``. ``command`` is what the journal will say that its events came by.
+
+    ``confirmed`` is an assignment's old name and its new one, if the instructor has just said so.
+    """
 
     gradebook: gradebook.Gradebook
 
-    def __init__(self, course: Course, command: str) -> None:
-        self.course, self.command = course, command
+    def __init__(self, course: Course, command: str, confirmed: tuple[str, str] | None = None) -> None:
+        self.course, self.command, self._confirmed = course, command, confirmed
         self.journal = Journal(course.journal_file)
         self.released = cache(self._released)
         self._roster, self._revision = Roster(), 0
@@ -124,11 +127,13 @@ class Term:
 
     def _follow_assignments(self) -> None:
         if names := assignments.renamed(self.course, self.journal):
+            if not (self._confirmed and self._confirmed in names.items()):
+                assignments.require_no_name_reused(self.course, names)
             self.rename(names)
 
     def rename(self, names: dict[str, str]) -> None:
         """These assignments have new names in ``source/`` or ``curso.toml``."""
-        assignments.rename(self.course, self.journal, self.gradebook, names, self.command)
+        self.added.append(assignments.rename(self.course, self.journal, self.gradebook, names, self.command))
         self.released.cache_clear()
         for old, new in names.items():
             if GONE not in new:

@@ -20,9 +20,9 @@ from nnetcourse.grading.autograde import editions
 from nnetcourse.grading.course import gradebook, material, policy
 from nnetcourse.grading.course.config import CODE_STUB, MASTER_EXPORTER, TEXT_STUB
 from nnetcourse.grading.course.directory import Course, DraftCourse
-from nnetcourse.grading.course.events import Renaming
+from nnetcourse.grading.course.released import Released
 from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.handout import doubts, leaks, masters, prose
+from nnetcourse.grading.handout import doubts, edits, leaks, masters, prose
 from nnetcourse.notebook import calls, cells
 from nnetcourse.notebook.cells import Cell, Json
 
@@ -58,37 +58,24 @@ def regenerate(
 ) -> list[str]:
     """``generate`` in a course at work, whose journal gets both the release that goes and the one that comes.
 
-    If the assignment has hand-ins, returns a sentence for each part that comes, goes or changes its name.
+    If the assignment has hand-ins, returns a sentence for each edit that bears on their grades.
     """
-    before = _parts(term, assignment)
-    start = len(term.journal.events)
+    before = _released(term, assignment)
     generate(term.course, assignment, database=database, given=given)
     term.released.cache_clear()
-    after = _parts(term, assignment)
+    after = _released(term, assignment)
     term.stamp()
     if not (before and after and term.journal.students(assignment)):
         return []
-    renamings = [event for event in term.journal.events[start:] if isinstance(event, Renaming)]
-    names = {key: renamings[0].names.get(key, key) if renamings else key for key in before}
-    said = []
-    for key, name in before.items():
-        if names[key] not in after:
-            said.append(f"«{name}» ya no está, y deja de contar. Sus notas vuelven si lo repones.")
-        elif after[names[key]] != name:
-            said.append(f"«{name}» es ahora «{after[names[key]]}», y conserva sus notas.")
-    for key in after:
-        if key not in names.values():
-            said.append(
-                f"«{after[key]}» es nuevo. Si pide algo que un cuaderno no traía, a ese no le cuenta."
-            )
-    return [f"{assignment}: {sentence}" for sentence in said]
+    sentences = edits.described(before, after, term.journal.about(assignment))
+    return [f"{assignment}: {sentence}" for sentence in sentences]
 
 
-def _parts(term: Term, assignment: str) -> dict[str, str]:
-    """By key, the name of each; none if it has not been generated."""
+def _released(term: Term, assignment: str) -> Released | None:
+    """None if it has not been generated."""
     with suppress(CourseError):
-        return {part.cell: part.name for part in term.released(assignment).parts}
-    return {}
+        return term.released(assignment)
+    return None
 
 
 def generate(course: Course, assignment: str, *, database: bool = True, given: Config | None = None) -> None:

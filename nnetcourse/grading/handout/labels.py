@@ -52,7 +52,7 @@ def _unlabel_or_convert(raw: Json) -> None:
 
 class _Labeller:
     def __init__(self, notebook: Json) -> None:
-        self._notebook, self._cells = notebook, notebook["cells"]
+        self._cells = notebook["cells"]
         self._position = {id(cell): number for number, cell in enumerate(self._cells, 1)}
         self._has_checks = any(calls.named(source, "comprobar") for source in prose.code(notebook))
         self._taken: set[str] = set()
@@ -65,13 +65,13 @@ class _Labeller:
             elif name:
                 self._taken.add(name)
         self._is_plain = not self._taken
+        self._sections = sections.of(notebook, lambda cell: sections.worth(cell) or self._earner(cell))
 
     def run(self) -> None:
-        found = sections.of(self._notebook, lambda cell: sections.worth(cell) or self._earner(cell))
-        above = {id(cell): section for section in found for cell in section.cells}
+        above = {id(cell): section for section in self._sections for cell in section.cells}
         for cell in self._unlabelled(self._cells):
             self._label_by_text(cell, above.get(id(cell)))
-        spent = [self._spend(section) for section in found if not self._is_spent(section)]
+        spent = [self._spend(section) for section in self._sections if not self._is_spent(section)]
         for cell in filter(sections.is_rubric, list(self._cells)):
             self._keep_back(cell, above.get(id(cell)))
         for cell in self._unlabelled(self._cells):
@@ -119,14 +119,21 @@ class _Labeller:
             (_, name), *_ = calls.named(cell["source"], "comprobar")
             self._label(cell, f"{name}-test", grade=True, locked=True, points=section.stated)
         elif kind == "calculation":
-            number = (section.heading["calculation"] or "1").strip()
+            number = self._number(section, "calculation")
             self._label(cell, f"calculo-{number}", grade=True, locked=True, points=section.stated)
         else:
             self._label_answer(cell, section)
 
     def _label_answer(self, cell: Json, section: ScoredSection) -> None:
-        number = (section.heading["question"] or "1").strip()
+        number = self._number(section, "question")
         self._label(cell, f"pregunta-{number}", grade=True, solution=True, points=section.stated)
+
+    def _number(self, section: ScoredSection, kind: str) -> str:
+        """The one that students will read. A notebook with checks has its headings numbered in order."""
+        if not (self._has_checks and section.heading[kind]):
+            return (section.heading[kind] or "1").strip()
+        numbered = [id(other) for other in self._sections if other.heading[kind]]
+        return str(numbered.index(id(section)) + 1)
 
     def _spend(self, section: ScoredSection) -> bool:
         """Give its points to its asserts, or else to an answer that a person marks. Whether it has either."""

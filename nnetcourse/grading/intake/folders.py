@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import count
 
+from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
 from nnetcourse.grading.course import dates, handins, works
 from nnetcourse.grading.course.events import FOLDER, Event, Filed, HandIn, Withdrawal
@@ -20,8 +21,16 @@ def reconcile(term: Term, assignment: str, only: Collection[str] | None = None) 
     file(term, assignment)
     known, there = set(term.journal.students(assignment)), set(term.course.students(assignment))
     students = known | there if only is None else {*only, *(there - known)}
-    if events := [event for student in sorted(students) for event in _changes(term, assignment, student)]:
+    events = [event for student in sorted(students) for event in _changes(term, assignment, student)]
+    if not events:
+        return
+    try:
         term.add([*events, Filed(assignment=assignment)], FOLDER)
+    except CourseError:  # it would lower a returned grade, so the deleted folders come back
+        for event in events:
+            if isinstance(event, Withdrawal):
+                _place(term, assignment, event.student)
+        raise
 
 
 def _changes(term: Term, assignment: str, student: str) -> Iterator[Event]:

@@ -41,9 +41,11 @@ def opened(
         for assignment in assignments:
             _require_notebook(term, assignment)
         term.guard = Consent(term)
+        term.read_policy()
+        settle(term, "")
+        # Only then the folders, so that a mark from Formgrader is told apart from a later hand-in.
         for assignment in assignments:
             folders.reconcile(term, term.released(assignment).name, only)
-        term.read_policy()
         settle(term, "")
         yield term
         term.stamp()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nnetcourse import console
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course.events import Bookkeeping, Event, HandIn, Returned, Stated, Withdrawal
+from nnetcourse.grading.course.events import Bookkeeping, Event, Returned, Stated
 from nnetcourse.grading.course.journal import latest
 from nnetcourse.grading.course.records import Record
 from nnetcourse.grading.course.roster import Student
@@ -60,9 +60,8 @@ class Consent:
         return term.guard
 
     def __call__(self, events: list[Event]) -> None:
-        # A folder that was changed by hand is a fact, which the command can only report.
         news = [event for event in events if not isinstance(event, Bookkeeping)]
-        if news and not any(_is_by_hand(event) for event in news) and console.can_ask():
+        if news and console.can_ask():
             self.require(self._term.supposing(*events), {event.assignment for event in news})
 
     def require(
@@ -85,12 +84,8 @@ class Consent:
         self._accepted.update(falls)
 
 
-def _is_by_hand(event: Event) -> bool:
-    return isinstance(event, Withdrawal) or (isinstance(event, HandIn) and event.by_hand)
-
-
 def _falls(term: Term, assignment: str, unsaved: Mapping[str, Record] | None) -> Iterator[Change]:
-    """Each grade that would be below both the one that was returned and the last that was announced."""
+    """Each grade that would be below both the one that was returned and the last that was closed."""
     if not any(
         isinstance(event, Returned) and event.assignment == assignment for event in term.journal.events
     ):
@@ -98,9 +93,8 @@ def _falls(term: Term, assignment: str, unsaved: Mapping[str, Record] | None) ->
     with suppress(CourseError):  # it is no longer in the course, or is being edited
         for one in Standings(term, assignment, unsaved):
             given = returned(term, assignment, one.student.id)
-            values = [
-                grade.value for grade in told(term, assignment, one.student.id) if grade.value is not None
-            ]
+            said = told(term, assignment, one.student.id)
+            closed = [grade.value or 0 for grade in said if grade.state in ("final", "missing")]
             now = 0 if one.state == "sin_entrega" else one.grade
-            if given is not None and now is not None and now < min([given, *values[-1:]]):
+            if given is not None and now is not None and now < min([given, *closed[-1:]]):
                 yield Change(assignment, one.student, in_words(Stated("final", given)), str(one))

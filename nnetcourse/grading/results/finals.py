@@ -122,7 +122,7 @@ class Finals:
         return {name for name, one in self._own[person].items() if one.state != "sin_entrega"}
 
     def _beyond_the_journal(self, names: list[str]) -> Iterator[Leftover]:
-        """What waits in the Hub's exchange, and in copies of the journal that could not be merged."""
+        """What waits in the Hub's exchange, and in copies of the journal or the rules that a sync left."""
         roster = self.term.roster
         for assignment, student in inbox.uncollected(self.term, names):
             is_counted = assignment in self.assignments
@@ -132,6 +132,8 @@ class Finals:
                 yield Leftover(assignment, student, "uncollected", holds=frozenset(held))
         for copy in synced.copies(self.term.course):
             yield Leftover("", "", "journal-copy", holds=frozenset(self._own), other=copy.name)
+        for copy in synced.other_rules(self.term.course):
+            yield Leftover("", "", "rules-copy", holds=frozenset(self._own), other=copy.name)
 
     def _holds(self) -> dict[str, dict[str, None]]:
         """By person, why their grade stays open. What bears on no weight and no minimum holds nobody."""

@@ -12,13 +12,14 @@ from typing import Literal
 from nnetcourse.grading.course import handins
 from nnetcourse.grading.course.events import Bonus, Dropping, Event, HandIn, Mark, WholeGrade
 from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.results.standings import Standing
+from nnetcourse.grading.results.standings import STALE, Standing
 
 Entry = HandIn | Mark | Bonus | WholeGrade
 Reason = Literal[
     "replaced", "withdrawn", "other-work", "part-gone", "part-void", "whole-grade", "awaited", "dropped",
     "left", "staff", "unlisted",
-    "vanished", "no-notebook", "unknown-author", "lookalike", "uncollected", "journal-copy", "unexplained",
+    "vanished", "no-notebook", "unknown-author", "lookalike", "uncollected", "stale",
+    "journal-copy", "rules-copy", "unexplained",
 ]  # fmt: skip
 #: The reasons that settle it.
 _EXPLAINED: dict[Reason, str] = {
@@ -51,6 +52,11 @@ _OPEN: dict[Reason, str] = {
         "roster --join {who} {other}», o que no con --part."
     ),
     "uncollected": "Hay entregas sin recoger en el buzón: usa «nnetcourse collect {assignment}».",
+    "stale": STALE,
+    "rules-copy": (
+        "«{other}» tiene otras normas que curso.toml, y puede venir de otro ordenador. Pasa a curso.toml lo "
+        "que valga, y saca esa copia de la carpeta del curso."
+    ),
     "journal-copy": (
         "Hay otra copia del diario, «.nnetcourse/{other}», que no se puede unir a este sin adivinar. Repite "
         "aquí lo que se hizo con ella, y sácala de esa carpeta."
@@ -193,7 +199,9 @@ class Account:
     def _of_hand_in(self, entry: HandIn, standing: Standing) -> Reason | None:
         if standing.state == "sin_entrega":
             return "unexplained"
-        return None if entry.work == self._work_of(standing.student.id) else "other-work"
+        if entry.work != self._work_of(standing.student.id):
+            return "other-work"
+        return "stale" if standing.is_stale else None
 
     def _counting_work(self, student: str) -> str:
         now = self._term.counting(self._assignment, student)

@@ -49,6 +49,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
     def copy_files(self) -> None:
         try:
             standings = _standings(self, "release_feedback", self.coursedir.assignment_id)
+            standings.require_fresh()
         except CourseError as error:
             self.fail(str(error))
         excluded = self.coursedir.student_id_exclude.split(",")

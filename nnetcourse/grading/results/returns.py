@@ -62,6 +62,7 @@ def plan(term: Term, assignment: str, listing: Listing | None, overwrite: bool) 
         raise CourseError(
             f"«{assignment}» no tiene entregas. Recógelas con «nnetcourse collect {assignment}»."
         )
+    Standings(term, assignment).require_fresh()
     if not listing:
         return Returns(Standings(term, assignment), publish(term, assignment), [])
     identities, numbers = Identities(term, assignment, listing), {one.number for one in listing.participants}

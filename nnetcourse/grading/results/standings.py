@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal
 
+from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import deadlines, handins, layouts, records, rubric
 from nnetcourse.grading.course.events import (
     Acceptance,
@@ -32,6 +33,7 @@ from nnetcourse.spanish import counted, number, rounded
 
 State = Literal["calificada", "pendiente", "revisar", "sin_entrega"]
 _UNGRADED = "La entrega aún no se ha corregido: ejecuta «nnetcourse grade»."
+STALE = "«{assignment}» ha cambiado desde que se corrigió: ejecuta «nnetcourse grade {assignment}»."
 _WORDS = {
     "review": "revisar",
     "ungraded": "sin corregir",
@@ -86,6 +88,8 @@ class Standing:
     override: str | None = None
     #: Whether all that it lacks is to be run by ``grade``.
     is_ungraded: bool = False
+    #: Whether its points come from tests or references that have changed since.
+    is_stale: bool = False
 
     @property
     def exact(self) -> float | None:
@@ -151,6 +155,8 @@ class Standings:
         }
         self.maximum = sum(self.worth.values())
         self.rubrics = rubric.by_part(term.journal.about(assignment))
+        edition_file = self.course.edition_file(assignment)
+        self._edition = edition_file.read_text("ascii") if edition_file.exists() else ""
 
         everyone = term.submitters(assignment)
         with_files = {self.roster[id].person for id, now in everyone.items() if now.hand_in.files}
@@ -165,6 +171,11 @@ class Standings:
         for event in term.journal.events:
             if isinstance(event, HandIn) and event.assignment == assignment:
                 self._sharing[event.label, event.number].add(event.student)
+
+    def require_fresh(self) -> None:
+        """Before grades go out."""
+        if any(self.of(student).is_stale for student in self.submitters):
+            raise CourseError(STALE.format(assignment=self.assignment))
 
     def students(self) -> list[Student]:
         people = (
@@ -290,7 +301,7 @@ class Standings:
             return replace(standing, state="revisar", reasons=(reason,))
         points, reasons = given.grade * standing.maximum / 10, ("Nota puesta a mano.",)
         standing = replace(standing, state="calificada", points=points, penalty=0, reasons=reasons, cause="")
-        return replace(standing, override=given.comment, is_ungraded=False)
+        return replace(standing, override=given.comment, is_ungraded=False, is_stale=False)
 
     def _submitted(self, standing: Standing, now: handins.Counting) -> Standing:
         student, hand_in = standing.student.id, now.hand_in
@@ -305,7 +316,8 @@ class Standings:
             return replace(standing, reasons=(_UNGRADED,), is_ungraded=True)
         if record.cause:
             return replace(standing, cause=record.cause, reasons=(record.cause, *notes))
-        standing = replace(standing, notes=(*notes, *record.repairs))
+        is_stale = bool(record.edition and self._edition and record.edition != self._edition)
+        standing = replace(standing, notes=(*notes, *record.repairs), is_stale=is_stale)
         if doubt := self._doubt(student):
             return replace(standing, reasons=(doubt,))
         cells, results = self.cells(record), self.results(record)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from nnetcourse.grading.course import events as ev
-from nnetcourse.grading.course import rubric
+from nnetcourse.grading.course import layouts, rubric
 from nnetcourse.grading.course.records import CellResult, Record
 from nnetcourse.grading.course.released import Part
 from nnetcourse.grading.course.roster import Student
@@ -76,6 +76,8 @@ class Board:
         #: By part, its model answer.
         self.models = rubrics.read(self.term, self.assignment)
         self.standings = standings = _Remembering(self.term, self.assignment)
+        self._first_name = self.term.course.first_name(self.assignment)
+        self._first_keys = layouts.first_keys(standings.released.layouts)
         #: Those that a person marks, and that count.
         self.parts = {p.cell: p for p in standings.released.parts if p.written and not self._void(p)}
         teams: dict[object, list[Student]] = defaultdict(list)
@@ -96,12 +98,17 @@ class Board:
         """A paper that has been under review stays in that pile, settled, until the board is read again."""
         for id in students:
             for pile, paper in self._papers(id):
-                name = digest(pile, paper.students[0].id, paper.part and paper.part.cell, self._gist(paper))
+                name = self._key(pile, paper)
                 if pile != REVIEW or paper.waiting or paper.marking.given or name in self._piles[pile]:
                     self._piles[pile][name] = replace(paper, key=name)
 
-    def _gist(self, paper: Paper) -> tuple[str, str]:
-        return self.assignment, (paper.result and paper.result.answer) or paper.work
+    def _key(self, pile: str, paper: Paper) -> str:
+        """It has the first names of the assignment and the part, so a sheet that is out survives a rename."""
+        part = paper.part and self._first_keys[paper.part.cell]
+        answer = (paper.result and paper.result.answer) or paper.work
+        return digest(
+            pile if pile == REVIEW else part, paper.students[0].id, part, (self._first_name, answer)
+        )
 
     def _papers(self, id: str) -> Iterator[tuple[str, Paper]]:
         standings, team, own = self.standings, tuple(self._teams[id]), self.standings.hand_in(id)

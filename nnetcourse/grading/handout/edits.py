@@ -1,0 +1,55 @@
+"""What a new release does to the parts of an assignment that has hand-ins, in words."""
+
+from collections.abc import Iterator, Sequence
+
+from nnetcourse.grading.course import layouts
+from nnetcourse.grading.course.events import Event, Worth
+from nnetcourse.grading.course.released import Part, Released
+from nnetcourse.spanish import number
+
+
+def described(before: Released, after: Released, decisions: Sequence[Event]) -> Iterator[str]:
+    """``decisions`` are those on the whole assignment, under the new names."""
+    keys = layouts.renamed_since(before.layouts[-1].digest, after.layouts)
+    worth = {event.part: event.points for event in decisions if isinstance(event, Worth)}
+    left = {part.cell: part for part in after.parts}
+    for old in before.parts:
+        if not (new := left.pop(keys.get(old.cell, old.cell), None)):
+            yield f"«{old.name}» ya no está, y deja de contar. Sus notas vuelven si lo repones."
+            continue
+        yield from _kept(old, new, after, position=len(before.layouts) - 1)
+        if (points := worth.get(new.cell)) is not None and new.points not in (old.points, points):
+            yield (
+                f"«{new.name}» sigue valiendo {number(points)}, como decidiste. Para que valga "
+                f"{number(new.points)}, usa «nnetcourse void {after.name} {new.name} --undo»."
+            )
+    known = {cell.key for layout in after.layouts[: len(before.layouts)] for cell in layout.cells}
+    for part in left.values():
+        if part.cell in known:
+            yield f"«{part.name}» ha vuelto, con sus notas."
+        else:
+            yield f"«{part.name}» es nuevo. Si pide algo que un cuaderno no traía, a ese no le cuenta."
+
+
+def _kept(old: Part, new: Part, after: Released, position: int) -> Iterator[str]:
+    """Of a part that is in both. ``position`` is that of the earlier release among the layouts."""
+    if not new.written and _asks_for_another_function(new, after, position):
+        yield (
+            f"«{new.name}» sustituye a «{old.name}», con otro enunciado: a quien tiene un cuaderno anterior "
+            "no le cuenta. Si es el mismo ejercicio, repón el enunciado, haz un «build», y cámbialo después."
+        )
+    elif new.name != old.name:
+        yield f"«{old.name}» es ahora «{new.name}», y conserva sus notas."
+    if new.written and new.statement != old.statement:
+        yield f"«{new.name}» tiene otro enunciado, y conserva las respuestas y las notas del anterior."
+
+
+def _asks_for_another_function(part: Part, after: Released, position: int) -> bool:
+    """Whether its check names something that no release up to that one asked for, under any name."""
+    asked: set[str] = set()
+    for layout in after.layouts[: position + 1]:
+        for cell in layout.cells:
+            asked |= {*cell.names, *layouts.renamed_functions(after.layouts, layout, cell.key).values()}
+    own = (cell for cell in after.layouts[-1].cells if cell.key in (part.cell, *part.answers))
+    needed = {name for cell in own for name in cell.names}
+    return bool(needed) and needed.isdisjoint(asked)

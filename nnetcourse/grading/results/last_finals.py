@@ -1,0 +1,33 @@
+"""The final grades as they were last exported, so that none changes unannounced, whatever the cause."""
+
+from dataclasses import dataclass, field
+
+from nnetcourse.grading.course import stored
+from nnetcourse.grading.course.events import Stated
+from nnetcourse.grading.results.consent import Change
+from nnetcourse.grading.results.finals import Finals
+from nnetcourse.grading.results.standings import in_words
+
+
+@dataclass(frozen=True)
+class _Exported(stored.Versioned):
+    #: By id, the last that was closed.
+    grades: dict[str, Stated] = field(default_factory=dict)
+
+
+def changes(finals: Finals) -> list[Change]:
+    """Each closed grade that is not the one exported before. These are then the last."""
+    path = finals.term.course.private / "cache" / "finals.json"
+    last, found = (stored.cached(_Exported, path) or _Exported()).grades, []
+    for row in finals.rows:
+        if row.final.value is None:
+            continue
+        student = row.member.student
+        now = Stated("absent") if row.final.absent else Stated("final", row.final.grade)
+        ids = finals.term.roster.ids(student.id)
+        before = next((last[id] for id in ids if id in last), now)
+        if before != now:
+            found.append(Change("Nota final", student, in_words(before), in_words(now)))
+        last.update(dict.fromkeys(ids, now))
+    stored.save(path, _Exported(last))
+    return found
