@@ -198,6 +198,8 @@ def _parser() -> _Parser:
     text = "son una sola persona, que se llama como la segunda: sus correos o sus usuarios"
     add("--join", metavar=("ANTES", "AHORA"), nargs=2, help=text)
     add("--part", metavar=("UNA", "OTRA"), nargs=2, help="son dos personas distintas")
+    text = "cambia el nombre de una persona, escrito como «Apellidos, Nombre»"
+    add("--name", metavar=("PERSONA", "NOMBRE"), nargs=2, help=text)
 
     text = "guarda tu token de Moodle, y enlaza cada tarea con la suya"
     add = command("moodle", _calls("moodle"), text, task=False)

@@ -153,12 +153,14 @@ class Columns:
         return self.option(keys[0], "TÍTULO")
 
     def _likely_header(self, path: Path) -> list[str]:
-        """The first of the top rows with the most titles, counting only those that have a cell below."""
-        best, most = [], -1
+        """The first of the top rows with the most named titles, and then titles that have a cell below."""
+        best, most = [], (0, -1)
         for rows in tables.tops(path):
             for row, below in zip(rows, [*rows[1:], *rows[-1:]], strict=True):
                 titles = sum("@" not in cell and any(map(str.isalpha, cell)) for cell in row)
-                score = min(titles, len(below)) + len(self.places(row))
+                found = self.places(row).keys()
+                # The columns that the user has named tell which sheet is meant.
+                score = len(found & self.named.keys()), min(titles, len(below)) + len(found)
                 if score > most:
                     best, most = row, score
         return best

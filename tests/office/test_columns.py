@@ -68,6 +68,14 @@ def test_the_error_lists_the_columns_and_its_example_works(read, content):
     assert read(content, shlex.split(example)[1]) == [{"email": "a@uv.es"}]
 
 
+def test_the_error_is_about_the_sheet_that_has_the_named_column(read):
+    book = workbook(
+        [["Alumne", "Aula"], ["Gil", "B"]], [["Tarea", "Puntos", "Nota", "Estado"], ["t", 1, 2, 3]]
+    )
+    with pytest.raises(tables.TableError, match=r"necesita una cabecera.*«Alumne», «Aula»"):
+        read(book, "grupo=Aula")
+
+
 def test_rival_columns_can_be_told_apart(read):
     content = "Correo;E-mail\nx@casa.es;a@uv.es\n"
     with pytest.raises(tables.TableError, match='--column correo="Correo" o --column correo="E-mail"'):

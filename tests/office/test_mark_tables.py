@@ -48,6 +48,8 @@ def quiz(title, average, *attempts):
         ("Qualificació/10,00", "Mitjana total", 8),
         ("Nota final", "Media", 8),
         ("Nota (sobre 20)", "Media", 4),
+        ("Nota (máx. 16)", "Media", 5),
+        ("Nota (máximo: 20 puntos)", "Media", 4),
         ("Nota (0-100)", "Media", 0.8),
         ("Nota (%)", "Media", 0.8),
         ("Nota (40 %)", "Media", None),
@@ -80,6 +82,30 @@ def test_two_columns_of_numbers_must_agree_or_one_be_named(read):
     with pytest.raises(CourseError, match=r'nota="Nota" o --column nota="Calificación".*línea 3'):
         read(content)
     assert grades(read(content, "nota=calificacion")) == {ANA: 7.5, LUIS: 5}
+
+
+@pytest.mark.parametrize("title", ["Nota revisada", "Nota tras revisión", "Definitiva", "2.ª corrección"])
+def test_another_column_that_may_be_the_mark_must_agree(read, title):
+    content = f"correo;Nota;{title}\n{ANA};7;7,0\n{EVA};6;6\n{LUIS};3;"
+    assert "Columna leída: «Nota»" in str(read(content))
+    with pytest.raises(CourseError, match=f'línea 4.*nota="Nota" o --column nota="{title}"'):
+        read(content + "5")
+    assert grades(read(content + "5", f"nota={title}"))[LUIS] == 5
+    assert grades(read(content + "5", "nota=Nota"))[LUIS] == 3
+
+
+def test_the_parts_of_a_mark_are_no_rivals(read):
+    content = f"correo;Nº;P1;P2;Nota;Nota total (%)\n{ANA};1;4;3;7;70\n{LUIS};2;0;0;0;0\n{EVA};3;0;0;0;0\n"
+    assert grades(read(content)) == {ANA: 7, LUIS: 0, EVA: 0}
+
+
+def test_a_decimal_comma_is_not_taken_for_a_comment(read):
+    with pytest.raises(CourseError, match="línea 2: «7,5» puede ser una nota"):
+        read(f"correo,nota,comentario\n{ANA},7,5\n")
+    with pytest.raises(CourseError, match="línea 2: «7,5» puede ser una nota"):
+        read(f"correo,nota,motivo\n{ANA},7,5\n{LUIS},6,bien\n")
+    assert grades(read(f'correo,nota,comentario\n{ANA},7.0,5\n{LUIS},"7,5",\n')) == {ANA: 7, LUIS: 7.5}
+    assert grades(read(f"correo,nota,aula\n{ANA},7,5\n")) == {ANA: 7}
 
 
 GRADEBOOK = workbook(

@@ -128,13 +128,22 @@ class Model:
 
     def kept(self, student):
         """The share of the total that lateness leaves."""
-        true = self.true[self.authors[student]]
-        return self.left_of(student, min(time for time, work in true if work == self.work(student)))
+        return self.left_of(student, self.arrival(student))
+
+    def arrival(self, student):
+        return min(time for time, work in self.true[self.authors[student]] if work == self.work(student))
 
     def left_of(self, student, arrived):
         if (due := self.due(student)) is None:
             return 1
-        minutes = arrived - max(due, self.extensions.get(student, due))
+        return self.left_after(arrived - max(due, self.extensions.get(student, due)))
+
+    def lacks_deadline(self, student):
+        """Whether they have none, and would lose something by some group's."""
+        dues = self.group_deadlines.values() if self.due(student) is None else ()
+        return any(self.left_after(self.arrival(student) - due) < 1 for due in dues)
+
+    def left_after(self, minutes):
         days = math.ceil(minutes / 1440) if minutes > self.grace else 0
         return 0 if days > self.max_days else max(0, 1 - Fraction(days * self.per_day, 100))
 
@@ -146,7 +155,7 @@ class Model:
             return "revisar" if grade is None else "calificada", grade and Fraction(grade), None
         if not work:
             return "sin_entrega", None, None
-        if self.in_doubt(student) or self.graded.get(student) != work:
+        if self.in_doubt(student) or self.graded.get(student) != work or self.lacks_deadline(student):
             return "revisar", None, None
         marks = {part: self.marks.get(self.answer(student, part, work)) for part in self.worth()}
         worth = {

@@ -273,7 +273,9 @@ def test_an_address_that_an_earlier_release_replaced_can_be_parted(office):
     [
         (NEW, "MUNOZ, ANA", {"withdrawn": True}, True),
         (NEW, "Ana María Muñoz Ejemplo", {"withdrawn": True}, True),
-        (NEW, "Ana Muñoz Ejemplo", {}, False),
+        (NEW, "Ana Muñoz Ejemplo", {}, True),
+        (NEW, "Ana Muñoz Ejemplo", {"document": "11111111H"}, False),
+        (NEW, "Ana Muñoz Ejemplo", {"role": "staff"}, False),
         (NEW, "Ana", {"withdrawn": True}, False),
         (NEW, "Ana Muñoz Gil", {"withdrawn": True}, False),
         (NEW, "John Smith", {"withdrawn": True, "document": "1.234.567"}, True),

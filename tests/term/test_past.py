@@ -50,6 +50,17 @@ def test_it_does_move_one_that_is_still_to_come(office):
     assert office.grades() == {ANA: 10, LUIS: 8, EVA: 10}
 
 
+def test_with_deadlines_only_by_group_whoever_has_none_is_not_taken_to_be_on_time(office):
+    office.run("due", XOR, "--clear")
+    office.run("due", XOR, "2026-10-07", "--group", "B")
+    assert office.grades() == {ANA: 10, LUIS: 8, EVA: "revisar"}  # Ana is on time by any of them
+    assert f"«nnetcourse due {XOR} FECHA»" in (office.course.root / "grades" / f"{XOR}.csv").read_text(
+        "utf-8"
+    )
+    office.run("due", XOR, "2026-10-06")
+    assert office.grades() == {ANA: 10, LUIS: 8, EVA: 7}
+
+
 def test_with_a_deadline_for_each_group_nobody_is_told_that_there_is_none(office):
     office.run("due", XOR, "2026-10-05", "--group", "A")
     office.run("due", XOR, "--clear")

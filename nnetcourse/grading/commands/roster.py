@@ -37,10 +37,11 @@ def roster(
     staff: Sequence[str] = (),
     join: Sequence[str] | None = None,
     part: Sequence[str] | None = None,
+    name: Sequence[str] | None = None,
 ) -> Settled[str]:
-    """Import the class list, all or nothing; or name its staff, join or part two people, or show it."""
-    if sum(map(bool, (source or moodle or staff, join, part))) > 1:
-        raise CourseError("--join y --part van solos, sin un archivo ni otras opciones.")
+    """Import the class list, all or nothing; or name its staff, join, part or rename people, or show it."""
+    if sum(map(bool, (source or moodle or staff, join, part, name))) > 1:
+        raise CourseError("--join, --part y --name van solos, sin un archivo ni otras opciones.")
     if source and moodle:
         raise CourseError("Da un archivo o usa --moodle, pero no las dos cosas.")
     if columns and not source:
@@ -49,6 +50,8 @@ def roster(
         return _join(course, *join)
     if part:
         return _part(course, *part)
+    if name:
+        return _name(course, *name)
     if source:
         class_list = class_lists.read(source, columns)
     elif moodle:
@@ -110,6 +113,16 @@ def _part(course: Course, first: str, second: str) -> Settled[str]:
         changes = _decide(term, events, ids)
         lines = ["Son dos personas distintas:", *(f"  {_described(term.roster, id)}" for id in ids)]
         return Settled("\n".join(lines), changes)
+
+
+def _name(course: Course, who: str, name: str) -> Settled[str]:
+    with opened(course, "roster") as term:
+        events, id = rulings.name(term.roster, who, name)
+        before = term.roster[id]
+        term.add(events)
+        official = next(one.name for one in members(term.roster) if one.student.person == before.person)
+        summary = f"{before} se llama ahora {term.roster[id].name}. En el acta: «{official}»."
+        return settle(term, summary, decided=False)
 
 
 def _decide(term: Term, events: list[Event], ids: Sequence[str]) -> list[Change]:

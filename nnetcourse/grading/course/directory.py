@@ -31,6 +31,11 @@ class Course:
         """The course that ``nnetcourse init`` made in ``directory``."""
         course = cls(Path(directory).expanduser().resolve())
         if not course.identity_file.is_file():
+            if (course.root / "submitted").is_dir() and (course.root / "curso.toml").is_file():
+                raise CourseError(
+                    f"A «{course.root}» le falta «.nnetcourse/course.json». Esa carpeta está oculta, y "
+                    "guarda las notas: cópiala del curso original o de una copia de seguridad."
+                )
             raise CourseError(
                 f"«{course.root}» no es el directorio de un curso. "
                 "Indica el tuyo con --course, o crea uno con «nnetcourse init DIRECTORIO»."

@@ -5,6 +5,7 @@ time and the points it was out of. ``nnetcourse_shown`` says which answer each r
 """
 
 import re
+import shlex
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -295,7 +296,8 @@ class Gradebook:
 @contextmanager
 def opened(course: Course) -> Iterator[Gradebook]:
     if not (path := course.gradebook_file).exists():
-        raise CourseError(f"Falta «{path}». Rehazlo con «nnetcourse init {course.root}»: no se pierde nada.")
+        command = f"nnetcourse init {shlex.quote(str(course.root))}"
+        raise CourseError(f"Falta «{path}». Rehazlo con «{command}»: no se pierde nada.")
     try:
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
             yield Gradebook(database)

@@ -2,13 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from rapidfuzz import fuzz
 
 from nnetcourse.spanish import folded
 
 Name = frozenset[str]
+_PARTICLES = frozenset({"de", "del", "la", "las", "los", "da", "do", "dos"})
+#: Out of 100, how close two spellings of one word are at least, as «Muñoz» and «Muñós».
+_SAME_WORD = 75
 
 
 def words(name: str) -> Name:
@@ -21,6 +26,32 @@ def names_agree(ours: Iterable[Name], theirs: Iterable[Name]) -> bool | None:
     if not pairs:
         return None
     return any(one <= other or other <= one for one, other in pairs)
+
+
+def is_anothers(name: Name, own: Collection[Name], others: Iterable[Name] = ()) -> bool:
+    """Whether ``name`` plainly is not that of the person who has had the names ``own``.
+
+    It is theirs if it only adds, drops or reorders words. Failing that, it is a correction of theirs if half
+    of its words are, however spelt, and it is not rather one of the ``others``.
+    """
+    if names_agree([name], own) is not False:
+        return False
+    shared = max(len(name & one) for one in own)
+    if any(len(name & other) > shared and names_agree([name], [other]) for other in others):
+        return True
+    return not any(_is_respelling(_telling(name), _telling(one)) for one in own)
+
+
+def _telling(name: Name) -> Name:
+    """Without initials and particles, which tell nobody apart."""
+    return frozenset(word for word in name if len(word) > 1) - _PARTICLES
+
+
+def _is_respelling(one: Name, other: Name) -> bool:
+    """Whether half the words of the shorter name are in the longer one, give or take a letter."""
+    shorter, longer = sorted((one, other), key=len)
+    kept = [word for word in shorter if any(fuzz.ratio(word, each) >= _SAME_WORD for each in longer)]
+    return 2 * len(kept) >= len(shorter)
 
 
 class Document(NamedTuple):
@@ -48,6 +79,12 @@ def is_dni(text: str) -> bool:
     return bool(re.fullmatch(r"[XYZ\d]\d{7}[A-Z]", text) and identifying(text))
 
 
+def documents_differ(one: str, other: str) -> bool:
+    """Whether they are two documents of one kind. A passport and a DNI may be one person's."""
+    first, second = identifying(one), identifying(other)
+    return bool(first and second and not first.matches(second)) and is_dni(one) == is_dni(other)
+
+
 @dataclass(frozen=True)
 class Profile:
     """All that the course knows one person by. Addresses and logins are in lower case."""
@@ -58,13 +95,15 @@ class Profile:
     logins: frozenset[str]
 
 
-def alike(profiles: Mapping[str, Profile], distinct: set[str]) -> dict[str, set[str]]:
-    """By person, the others who may be the same one. No two of ``distinct`` are."""
+def alike(profiles: Mapping[str, Profile], active: set[str]) -> dict[str, set[str]]:
+    """By person, the others who may be the same one. Two ``active`` ones with different documents are not."""
     found = defaultdict(set)
     for person, others in (*_by_name(profiles), *_by_document(profiles), *_by_mailbox(profiles)):
-        if person in distinct:
-            others = others - distinct
         for other in others - {person}:
+            if {person, other} <= active and documents_differ(
+                profiles[person].document, profiles[other].document
+            ):
+                continue
             found[person].add(other)
             found[other].add(person)
     return dict(found)

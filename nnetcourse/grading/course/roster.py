@@ -115,6 +115,8 @@ class Roster:
         self._accounts: dict[str, list[str]] = {}
         #: By address or login, in lower case, an id that has or had it.
         self._handles: dict[str, str] = {}
+        #: By id, every name that a class list has given it, and those that it had before a change of name.
+        self._names: dict[str, set[str]] = defaultdict(set)
         self._lookalikes: dict[str, set[str]] | None = None
         self.students: dict[str, Student] = {}
         #: By person, the class list's last word on them. The staff are here too.
@@ -140,6 +142,7 @@ class Roster:
             self._handed_in[event.student, event.assignment] = isinstance(event, HandIn)
         elif isinstance(event, Registration):
             self._entries[event.student] = place, event
+            self._names[event.student].add(f"{event.given_name} {event.surnames}")
         elif isinstance(event, Sameness):
             self._sameness.append(event)
             if event.same:
@@ -147,6 +150,8 @@ class Roster:
         elif isinstance(event, Enrolment):
             old = self._enrolled.pop(event.student, None) or Student(event.student)
             if not event.removed:
+                if old.identified:
+                    self._names[old.id].add(old.name)
                 name = old.name if event.name is None else event.name
                 email = old.email if event.email is None else event.email.strip().lower()
                 self._enrolled[old.id] = Student(old.id, name, email)
@@ -236,8 +241,7 @@ class Roster:
     def profile(self, person: str) -> Profile:
         """All the names, addresses and logins that one of ``people`` has had, and their document."""
         students = [self.own(id) for id in self.people[person]]
-        entries = [self._entries[one.id][1] for one in students if one.id in self._entries]
-        names = [one.name for one in students] + [f"{one.given_name} {one.surnames}" for one in entries]
+        names = [name for one in students for name in (one.name, *self._names[one.id])]
         addresses = [text for one in students for text in (one.email, one.id.lower()) if "@" in text]
         return Profile(
             names=frozenset(filter(None, map(words, names))),
@@ -258,14 +262,23 @@ class Roster:
         """The first ids of the other people who may be this same person.
 
         They have a name that contains the other's, the same document, or the same part before the @. Two who
-        are both active in the class list never look alike, nor do two who have been parted.
+        are both in the class list with different documents never look alike, nor do two who have been parted.
         """
         if self._lookalikes is None:
             active = {person for person, entry in self.registered.items() if not entry.withdrawn}
             profiles = {person: self.profile(person) for person in self.people}
             self._lookalikes = resemblance.alike(profiles, active)
         others = (self.people[person][0] for person in self._lookalikes.get(self[id].person, ()))
-        return sorted(other for other in others if not self.parted(id, other))
+        return sorted(
+            other
+            for other in others
+            if not self.parted(id, other) and not self._is_staff_and_listed(id, other)
+        )
+
+    def _is_staff_and_listed(self, *ids: str) -> bool:
+        """Whether the class list has both as present, and one of them as staff."""
+        entries = [self.registered.get(self[id].person) for id in ids]
+        return all(entry and not entry.withdrawn for entry in entries) and "staff" in map(self.role, ids)
 
     def group(self, text: str) -> str:
         """The group meant, as the class list spells it."""

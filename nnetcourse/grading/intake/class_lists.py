@@ -38,6 +38,8 @@ _GONE = re.compile(
     r"(baja|baixa)\b.*|.* (baja|baixa)|(matricula )?(anull?ad|cancell?ad|suspendid|inactiv)[oa]"
     r"|suspended|inactive|suspesa?|inactiu|anullat|cancellat"
 )
+#: What turns a withdrawal into one that has not happened, as in «Baja denegada».
+_UNSETTLED = re.compile(r"^(no|sin|sense) |\b(deneg|rechaz|rebutj|desestim|revoc|soll?icit|pendi?ent|tramit)")
 _HERE = re.compile(r"|alta|(activ|matriculad|inscrit)(o|a|oa)|active|enrolled|actiu|matriculat|inscrit")
 _NO_GROUP = ("no hay grupos", "sin grupo", "no groups", "sense grup", "sense grups", "no hi ha grups")
 
@@ -111,7 +113,7 @@ def withdrawn(row: Row) -> bool | None:
     if "state" not in row and "withdrawn" not in row:
         return None
     state = folded(row.get("state", ""))
-    if _GONE.fullmatch(state):
+    if _GONE.fullmatch(state) and not _UNSETTLED.search(state):
         return True
     if not _HERE.fullmatch(state):
         raise ValueError(f"el estado «{row['state']}» debe ser «activo» o «baja»")

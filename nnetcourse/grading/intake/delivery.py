@@ -9,7 +9,7 @@ from nnetcourse.grading.course.notes import Note
 from nnetcourse.grading.course.roster import Roster, amended
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.due_dates import take_dates
-from nnetcourse.grading.intake.identities import Author, Identities
+from nnetcourse.grading.intake.identities import Author, Identities, check_names
 from nnetcourse.grading.intake.layouts import Parcel
 from nnetcourse.grading.intake.store import Collected, Store
 from nnetcourse.grading.moodle import names
@@ -18,6 +18,8 @@ from nnetcourse.spanish import counted, listed
 
 
 def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Collected:
+    if listing:
+        check_names(store.term.roster, listing)
     term, identities = store.term, Identities(store.term, store.assignment, listing)
     merged: dict[str, tuple[Parcel, Author]] = {}
     for parcel in parcels:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.notes import Note
-from nnetcourse.grading.course.roster import Student, provisional_id, safe_id
+from nnetcourse.grading.course.roster import Roster, Student, provisional_id, safe_id
 from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.intake import people
 from nnetcourse.grading.intake.layouts import Parcel
 from nnetcourse.grading.moodle import names
 from nnetcourse.grading.moodle.participants import Listing, Participant
@@ -20,6 +21,19 @@ class Author:
     origin: HandIn
     #: Their entry in Moodle's list.
     participant: Participant | None = None
+
+
+def check_names(roster: Roster, listing: Listing) -> None:
+    """Raises CourseError if Moodle's list gives a known address a name that is not its owner's."""
+    directory, problems = people.Directory(roster), []
+    for one in listing.participants:
+        if id := roster.id_of(one.email):
+            try:
+                directory.check_name({"full": one.name}, roster[id].person)
+            except ValueError as problem:
+                problems.append(f"participante {one.number or one.user}: {problem}")
+    if problems:
+        raise people.refusal(f"«{listing.source}»", problems)
 
 
 class Identities:

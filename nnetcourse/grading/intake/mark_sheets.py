@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from nnetcourse.columns import Columns, named_columns
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.roster import Roster
 from nnetcourse.grading.intake import people
-from nnetcourse.spanish import NUMBER, NotANumber, counted, folded, listed, number, parse_number
+from nnetcourse.spanish import NUMBER, NotANumber, counted, folded, joined, listed, number, parse_number
 
 _TITLES = people.TITLES | {
     "grade": (
@@ -44,9 +45,10 @@ _WORDS = {
 _NEEDED = ({"email", "login", "dni", "document"}, {"grade", "points"})
 #: Moodle's gradebook ends each title with how it shows the mark.
 _HINTS = {"grade": ("real", "porcentaje", "percentatge", "percentage")}
-#: How a title ends that gives its scale: «/10,00», «(sobre 20)», «(0-100)». Not «12/01», which is a date.
+#: How a title ends that gives its scale: «/10,00», «(sobre 20)», «(máx. 4)». Not «12/01», a date.
 _OUT_OF = re.compile(
-    r"[\s(\[]*(?:(?P<slash>(?<!\d)/)|\bsobre |\bout of |(?:\bde )?\b0 ?(?:-|a) ?)\s*(?P<top>\d[\d.,]*)"
+    r"[\s(\[]*(?:(?P<slash>(?<!\d)/)|\bsobre |\bout of |(?:\bde )?\b0 ?(?:-|a) ?"
+    r"|\bm[aáà]x(?:im[oa]?|imum)?\b[.:= ]*)\s*(?P<top>\d[\d.,]*)"
     r"(?: (?:puntos|punts|points))?[)\]]?$",
     re.IGNORECASE,
 )
@@ -55,6 +57,9 @@ _PERCENT = re.compile(r"([^\d\s]\s*%|\((porcentaje|percentatge|percentage))\)?$"
 _ABSENT = re.compile(r"n ?p|no presenta(do|da|doa|t|tda|tada)|no (se|es) presenta|ausente|absent")
 #: The closing rows of Moodle's quiz report, where it is not in Spanish.
 _AVERAGE = re.compile(r"mitjana( total| general| global| del grup)?|(overall|group) average")
+#: A word that makes a title sound like a mark's, whatever else it says.
+_MARK_WORD = re.compile(r"\b(nota|calif\w*|qualif\w*|grade|mark|final|definiti\w+|revis\w+)\b")
+_REMARKS = re.compile("comm?ent|observ")
 _BLANK = ("", "-")
 _LARGEST = 1e6
 _SAY_THE_SCALE = "Si las notas van sobre otro número, repite la orden con él, como en --column máximo=20."
@@ -69,13 +74,16 @@ class MarkSheet:
     #: By each person's first id: from 0 to 10, or None if they were absent; and any comment.
     marks: dict[str, tuple[float | None, str | None]] = field(default_factory=dict)
     scales: set[float] = field(default_factory=set)
+    #: The title of the column that was read.
+    column: str = ""
     warnings: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         absent = sum(grade is None for grade, _ in self.marks.values())
         scale = f", sobre {' o '.join(map(number, sorted(self.scales)))}" if self.scales else ""
         summary = f"{counted(len(self.marks) - absent, 'nota')}{scale}, y {counted(absent, 'no presentado')}."
-        return "\n".join([summary, *(f"Aviso: {warning}" for warning in self.warnings)])
+        source = f"Columna leída: «{self.column}»."
+        return "\n".join([summary, source, *(f"Aviso: {warning}" for warning in self.warnings)])
 
 
 @dataclass(frozen=True)
@@ -122,6 +130,8 @@ class _Marks:
             raise CourseError(f"«{path}» no tiene notas: solo tiene la cabecera.")
         self._table = table
         places = self._wanted.places(table.header)
+        taken = {place for found in places.values() for place in found}
+        free = [place for place in range(len(table.header)) if place not in taken]
         candidates = {key: places.pop(key) for key in ("grade", "points") if key in places}
         self._key = "points" if "points" in named else next(iter(candidates))
         maximum_is_of_points = self._key == "grade" and "points" in candidates and "maximum" not in named
@@ -134,15 +144,46 @@ class _Marks:
         self._columns = [column for column in columns if column.has_numbers] or columns[:1]
         self._verdicts = [column for column in columns if column not in self._columns]
         first = self._columns[0]
+        self.title = first.title
+        #: Those with an unknown title that may be the mark instead, unless the user has said which is.
+        self._rivals = [] if self._key in named else self._rivals_among(free, given, first)
+        #: By line, the cell that the mark's decimals would have fallen in, if it is one for words.
+        self._beside = self._words_after(candidates[self._key][columns.index(first)], taken)
         in_doubt = first.title.lower().endswith("(real)") or (self._key == "points" and not out_of)
         #: The column whose scale nothing settles, if there is one.
         self.assumed = first if in_doubt and not first.stated and "maximum" not in places else None
 
     def _column(self, place: int, given: float | None, usual: float) -> _Column:
-        title = " ".join(self._table.header[place].split())
-        cells = {line: " ".join(row[place].split()) for line, row in self._table.rows.items()}
-        has_numbers = any(_is_number(cell.removesuffix("%")) for cell in cells.values())
-        return _Column(title, cells, given or _title_scale(title), usual, has_numbers)
+        title, cells = self._title(place), self._cells(place)
+        return _Column(title, cells, given or _title_scale(title), usual, _has_numbers(cells))
+
+    def _title(self, place: int) -> str:
+        return " ".join(self._table.header[place].split())
+
+    def _cells(self, place: int) -> dict[int, str]:
+        return {line: " ".join(row[place].split()) for line, row in self._table.rows.items()}
+
+    def _rivals_among(self, places: list[int], given: float | None, read: _Column) -> list[_Column]:
+        """The columns of numbers that are titled like a mark, or repeat most of those in ``read``."""
+        rivals = []
+        for place in places:
+            title, cells = self._title(place), self._cells(place)
+            repeats = sum(_is_same_number(cells[line], read.cells[line]) for line in cells)
+            is_copy = repeats > 1 and 2 * repeats > len(cells)
+            if _has_numbers(cells) and (is_copy or _MARK_WORD.search(folded(title))):
+                stated = given or read.stated
+                with suppress(CourseError):  # a scale in doubt matters only if the column is chosen
+                    stated = given or _title_scale(title) or stated
+                rivals.append(_Column(title, cells, stated, read.usual, has_numbers=True))
+        return rivals
+
+    def _words_after(self, place: int, taken: set[int]) -> dict[int, str]:
+        """In a file that commas separate, the cells of the next column, if it is one of free text."""
+        if self._table.separator != "," or place + 1 == len(self._table.header):
+            return {}
+        cells = self._cells(place + 1)
+        has_prose = place + 1 not in taken and any(re.search(r"[^\W\d]{3}", cell) for cell in cells.values())
+        return cells if has_prose or _REMARKS.match(folded(self._title(place + 1))) else {}
 
     def is_nobody(self, line: int, who: str) -> bool:
         """Whether a row that names nobody in the class is a total or a note, and so no mistake."""
@@ -156,6 +197,7 @@ class _Marks:
     def mark(self, line: int) -> tuple[float | None, float] | None:
         """What `_Column.mark` gives, if the line's columns agree; None if they are all blank."""
         maximum = self.rows[line].get("maximum", "")
+        self._require_one_reading(line, maximum)
         is_blank = all(column.cells[line] in _BLANK for column in self._columns)
         # Words stand beside a number, which they cannot contradict unless they say «No presentado».
         verdicts = [
@@ -173,6 +215,25 @@ class _Marks:
                 raise CourseError(f"{why} Difieren en la línea {line}.")
         return first.mark(line, maximum)
 
+    def _require_one_reading(self, line: int, maximum: str) -> None:
+        """Raises if the line's mark may have been cut at its comma, or may be that of another column."""
+        read = self._columns[0]
+        whole, decimals = read.cells[line], self._beside.get(line, "")
+        if whole.isdigit() and decimals.isdigit():
+            raise ValueError(
+                f"«{whole},{decimals}» puede ser una nota, o un {whole} y otra celda. Escribe "
+                f"{whole}.{decimals} o {whole}.0, o guarda el archivo con «;» entre las columnas"
+            )
+        for rival in self._rivals:
+            cell = rival.cells[line]
+            is_mark = _is_number(cell.removesuffix("%")) or _is_absent(cell)
+            if is_mark and not _agree(read, rival, line, maximum):
+                options = (self._wanted.option(self._key, one.title) for one in (read, *self._rivals))
+                raise CourseError(
+                    f"«{self._path}» tiene varias columnas que pueden ser la nota, y en la línea {line} no "
+                    f"coinciden «{read.title}» y «{rival.title}». Di cuál vale: {joined(options, 'o')}."
+                )
+
 
 def read(path: Path, roster: Roster, out_of: float | None, columns: Sequence[str] = ()) -> MarkSheet:
     """The marks in ``path``, all or none. ``columns`` are the ``--column`` options.
@@ -185,7 +246,7 @@ def read(path: Path, roster: Roster, out_of: float | None, columns: Sequence[str
         raise CourseError("El curso aún no conoce a nadie: importa antes la lista, con «nnetcourse roster».")
     if any(row.get("part") for row in table.rows.values()):
         raise CourseError(f"«{path}» tiene una fila por ejercicio, y hace falta una nota por persona.")
-    sheet, directory = MarkSheet(), people.Directory(roster)
+    sheet, directory = MarkSheet(column=table.title), people.Directory(roster)
     problems: dict[int, ValueError] = {}
     first_lines: dict[str, int] = {}
     skipped = []
@@ -282,6 +343,17 @@ def _scale(text: str, source: str) -> float:
 
 def _is_number(text: str) -> bool:
     return bool(re.fullmatch(NUMBER, text.lstrip("'").strip()))
+
+
+def _has_numbers(cells: dict[int, str]) -> bool:
+    return any(_is_number(cell.removesuffix("%")) for cell in cells.values())
+
+
+def _is_same_number(one: str, other: str) -> bool:
+    """Zeros say nothing: whoever has a 0 has it in every part too."""
+    with suppress(ValueError):
+        return _number(one) == _number(other) != 0
+    return False
 
 
 def _is_absent(text: str) -> bool:

@@ -1,13 +1,21 @@
-"""What a class list and a table of marks share: the columns that say who a row is about."""
+"""What every table of people shares: the columns that say who a row is about, and whether they agree."""
 
 import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course.resemblance import Profile, identifying, is_dni, names_agree, words
+from nnetcourse.grading.course.resemblance import (
+    Name,
+    documents_differ,
+    identifying,
+    is_anothers,
+    names_agree,
+    words,
+)
 from nnetcourse.grading.course.roster import Roster, Student
 from nnetcourse.spanish import folded, listed
 
@@ -60,6 +68,8 @@ TITLES = {
     ),
 }
 _SUMMARY = re.compile(r"(total(es)?|media|promedio|suma|fuente(?= )|nota media)\b.*")
+#: A word that is in no person's name: «Participante 17» and «Equipo B» are labels.
+_LABEL = re.compile(r"\d+|participante?\d*|grupo?|group|equipo?|team|anonim[oa]?")
 _NOTHING = {"", "na", "nd", "null", "none", "nan"}
 
 
@@ -165,12 +175,42 @@ class Directory:
             return []
         return [person for own, person in self._documents.get(wanted.number, ()) if own.matches(wanted)]
 
+    def _names(self, person: str) -> list[Name]:
+        """Those that they have had, but for labels."""
+        return [one for one in self._roster.profile(person).names if not _is_label(one)]
+
+    @cached_property
+    def _all_names(self) -> set[Name]:
+        known = (person for person in self._roster.people if self._student(person).identified)
+        return {one for person in known for one in self._names(person)}
+
+    def check_name(self, row: dict[str, str], person: str) -> None:
+        """Raises ValueError if a row that is about ``person`` gives a name that plainly is not theirs."""
+        given = name(row)
+        # A column «Estudiante» may hold addresses or logins.
+        if "@" in given or self._roster.id_of(given) in self._roster.people[person]:
+            return
+        if not _is_label(words(given)) and is_anothers(words(given), self._names(person), self._all_names):
+            raise ValueError(
+                f"el nombre «{given}» no es el de {self._student(person)}. Corrige la fila o, si es la misma "
+                f"persona, ejecuta antes {_name_command(person, row)}"
+            )
+
     def _check(self, row: dict[str, str], person: str, by_document: bool) -> None:
         known, handle = self._roster.profile(person), address(row) or login(row)
         agree = names_agree([words(name(row))], known.names)
         if agree:
             return
         theirs, ours = self._student(person), f"{name(row)} ({handle})" if name(row) else handle
+        if (
+            agree is False
+            and handle in known.addresses - {theirs.address}
+            and documents_differ(document(row), known.document)
+        ):
+            raise ValueError(
+                f"{ours} tiene un correo anterior de {theirs}, que en este curso sigue siendo suyo. Si es "
+                "otra persona, ponle otro correo en la fila"
+            )
         if handle and handle.lower() not in known.addresses | known.logins:
             shared = f"el documento «{document(row)}»" if by_document else f"el usuario «{login(row)}»"
             remedy = "Corrige la fila"
@@ -181,21 +221,26 @@ class Directory:
             if self._joining and by_document:
                 doubt = "y falta un nombre con que comprobarlo"
                 raise ValueError(f"{ours} tiene {shared}, que es de {theirs}, {doubt}. {remedy}")
-        if agree is False and by_document and all(words(name(row)).isdisjoint(own) for own in known.names):
+        if by_document and is_anothers(words(name(row)), known.names):
             raise ValueError(
-                f"{name(row)} tiene el documento «{document(row)}», que es de {theirs}. Corrige la fila"
+                f"{name(row)} tiene el documento «{document(row)}», que es de {theirs}. Corrige la fila o, "
+                f"si es la misma persona, ejecuta antes {_name_command(person, row)}"
             )
-        if agree is False and _other_document(document(row), known):
+        if agree is False and documents_differ(document(row), known.document):
             raise ValueError(
-                f"{ours} tiene otro nombre y otro documento que {theirs}. Corrige la fila o, si son una "
-                "persona, cambia en una lista su nombre, y en la siguiente su documento"
+                f"{ours} tiene otro nombre y otro documento que {theirs}. Corrige la fila o, si es la misma "
+                f"persona, ejecuta antes {_name_command(person, row)}"
             )
+        self.check_name(row, person)
 
 
-def _other_document(text: str, known: Profile) -> bool:
-    """Whether it is of the kind that the person is known by, and not theirs."""
-    new, old = identifying(text), identifying(known.document)
-    return bool(new and old and not new.matches(old)) and is_dni(text) == is_dni(known.document)
+def _is_label(name: Name) -> bool:
+    return any(map(_LABEL.fullmatch, name)) or name <= _NOTHING
+
+
+def _name_command(person: str, row: dict[str, str]) -> str:
+    text = ", ".join(filter(None, names(row)))
+    return f"«nnetcourse roster --name {shlex.quote(person)} {shlex.quote(text)}»"
 
 
 def refuse(path: Path, problems: dict[int, ValueError]) -> None:

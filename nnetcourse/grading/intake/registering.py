@@ -97,9 +97,10 @@ def _check_repeats(
 ) -> None:
     """Note what identifies the row in ``seen``. Raises ValueError if a different row had any of it."""
     own = {("handle", text): text for text in (people.address(row), people.login(row).lower()) if text}
-    shared = {("person", new.person): new.person}
+    shared = {}
     if document := identifying(people.document(row)):
         shared["document", document.number] = people.document(row)
+    shared["person", new.person] = new.person
     for key, text in (own | shared).items():
         first, earlier = seen.setdefault(key, (place, new))
         already_one = earlier.person == new.person and not (earlier.joins or new.joins)

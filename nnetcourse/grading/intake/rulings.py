@@ -1,4 +1,4 @@
-"""What the instructor says of people, as events: that two are one, that one is two, and who the staff are."""
+"""What the instructor says of people, as events: that two are one, that one is two, a name, the staff."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.events import Enrolment, Event, Registration, Sameness
 from nnetcourse.grading.course.roster import Roster, amended, safe_id
+from nnetcourse.grading.intake import people
 from nnetcourse.spanish import folded
 
 NOBODY = "nadie"
@@ -49,6 +50,21 @@ def part(roster: Roster, first: str, second: str) -> tuple[list[Event], tuple[st
     # One for each, so that the grades of both are published again.
     events += [Sameness(student=one, other=other, same=False), Sameness(student=other, other=one, same=False)]
     return events, (one, other)
+
+
+def name(roster: Roster, who: str, text: str) -> tuple[list[Event], str]:
+    """The events that give someone a new name, and their id.
+
+    As in a class list, a name whose surnames cannot be told apart does not displace one whose can.
+    """
+    student, row = roster.find(who), {"full": " ".join(text.split())}
+    if not folded(text) or "@" in text:
+        raise CourseError(f"«{text}» no es un nombre. Escríbelo como «Apellidos, Nombre».")
+    events: list[Event] = [Enrolment(student=roster.ids(student.id)[0], name=people.name(row))]
+    entry, (surnames, given_name) = roster.registered.get(student.person), people.names(row)
+    if entry and (surnames or not entry.surnames):
+        events.append(amended(entry, surnames=surnames, given_name=given_name))
+    return events, student.id
 
 
 def staff(roster: Roster, names: Sequence[str]) -> list[Event]:

@@ -29,8 +29,8 @@ def changes(before: Roster, after: Roster, renamed: Mapping[str, str]) -> list[s
             news[_state(entry)].append(str(who))
         elif {new_keys.get(key, key) for key in _groups(old)} != _groups(entry):
             news[_MOVE].append(f"{who}: {old.group or 'ninguno'} → {entry.group or 'ninguno'}")
-        elif _details(old) != _details(entry):
-            news[_DETAILS].append(str(who))
+        if old and _details(old) != _details(entry):
+            news[_DETAILS].append(f"{person}: {_details(old) or 'ninguno'} → {_details(entry)}")
     lines = [
         f"El grupo «{old}» se llama ahora «{new}», y conserva sus plazos." for old, new in renamed.items()
     ]
@@ -49,14 +49,16 @@ def doubts(before: Roster, after: Roster) -> Iterator[str]:
         if not after.in_class(ids[0]):
             continue
         for other in after.lookalikes(ids[0]):
-            gone = after[other]
-            if gone.identified and (
-                _has_moved(before, after, person) or _has_moved(before, after, gone.person)
-            ):
-                state = "es baja" if gone.withdrawn else "no está en la lista"
+            twin = after[other]
+            arrives, moves = _has_moved(before, after, person), _has_moved(before, after, twin.person)
+            if after.in_class(other):  # it is said once, of the one who arrives
+                is_news, state = arrives and (not moves or twin.person < person), "también está en la clase"
+            else:
+                is_news, state = arrives or moves, "es baja" if twin.withdrawn else "no está en la lista"
+            if twin.identified and is_news:
                 yield (
-                    f"{after[ids[0]]} se parece a {gone}, que {state}. Si son una persona, ejecuta "
-                    f"{join_command(gone.person, person)}; si no, lo mismo con --part."
+                    f"{after[ids[0]]} se parece a {twin}, que {state}. Si son una persona, ejecuta "
+                    f"{join_command(twin.person, person)}; si no, lo mismo con --part."
                 )
 
 
@@ -80,5 +82,5 @@ def _groups(entry: Registration) -> set[str]:
     return set(map(group_key, groups_in(entry.group)))
 
 
-def _details(entry: Registration) -> tuple[str, str, str]:
-    return entry.surnames, entry.given_name, entry.document
+def _details(entry: Registration) -> str:
+    return ", ".join(filter(None, (entry.surnames, entry.given_name, entry.document)))

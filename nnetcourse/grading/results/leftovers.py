@@ -4,6 +4,7 @@ An entry is never taken to count because no reason was found. It must be seen in
 whatever is neither seen there nor explained holds their grade open.
 """
 
+import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -18,7 +19,8 @@ Entry = HandIn | Mark | Bonus | WholeGrade
 Reason = Literal[
     "replaced", "withdrawn", "other-work", "part-gone", "part-void", "whole-grade", "awaited", "dropped",
     "left", "staff", "unlisted",
-    "vanished", "no-notebook", "unknown-author", "lookalike", "uncollected", "journal-copy", "unexplained",
+    "vanished", "no-notebook", "unknown-author", "lookalike", "namesake", "uncollected", "journal-copy",
+    "unexplained",
 ]  # fmt: skip
 #: The reasons that settle it.
 _EXPLAINED: dict[Reason, str] = {
@@ -50,6 +52,10 @@ _OPEN: dict[Reason, str] = {
         "Hay trabajos que pueden ser suyos, pero son de {who}. Di si son la misma persona con «nnetcourse "
         "roster --join {who} {other}», o que no con --part."
     ),
+    "namesake": (
+        "En la lista hay dos personas que pueden ser una. Dilo con «nnetcourse roster --join {who} {other}», "
+        "o di que son dos con --part."
+    ),
     "uncollected": "Hay entregas sin recoger en el buzón: usa «nnetcourse collect {assignment}».",
     "journal-copy": (
         "Hay otra copia del diario, «.nnetcourse/{other}», que no se puede unir a este sin adivinar. Repite "
@@ -79,7 +85,8 @@ class Leftover:
 
     def __str__(self) -> str:
         words = (_OPEN | _EXPLAINED)[self.reason]
-        return words.format(assignment=self.assignment, who=self.student, other=self.other)
+        other = self.other if self.reason == "journal-copy" else shlex.quote(self.other)
+        return words.format(assignment=self.assignment, who=shlex.quote(self.student), other=other)
 
 
 def entries(term: Term, assignment: str) -> list[Entry]:
@@ -231,10 +238,17 @@ def lookalikes(term: Term, having: Mapping[str, set[str]]) -> Iterator[Leftover]
     roster = term.roster
     for person, own in having.items():
         id = roster.people[person][0]
-        if not own or not roster[id].identified:
+        if not roster[id].identified:
             continue
         for other in filter(roster.in_class, roster.lookalikes(id)):
             theirs = having.get(roster[other].person, set())
+            if roster.has_list and roster.in_class(id):
+                # A table of marks may have either address, so only a hand-in from each shows them to be two.
+                is_first = (len(own), other) > (len(theirs), id)
+                if is_first and not (own & theirs).difference(term.policy.outside):
+                    pair = person, roster[other].person
+                    yield Leftover("", pair[0], "namesake", holds=frozenset(pair), other=pair[1])
+                continue
             if roster.in_class(id) and own & theirs:  # two who both hand in the same thing are two
                 continue
             for assignment in sorted(own - theirs):

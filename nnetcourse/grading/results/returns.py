@@ -8,7 +8,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.events import HandIn, Returned, Sent
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.due_dates import take_dates
-from nnetcourse.grading.intake.identities import Identities
+from nnetcourse.grading.intake.identities import Identities, check_names
 from nnetcourse.grading.moodle.participants import Listing, Participant
 from nnetcourse.grading.results.publish import Published, publish
 from nnetcourse.grading.results.standings import Standing, Standings
@@ -64,6 +64,7 @@ def plan(term: Term, assignment: str, listing: Listing | None, overwrite: bool) 
         )
     if not listing:
         return Returns(Standings(term, assignment), publish(term, assignment), [])
+    check_names(term.roster, listing)
     identities, numbers = Identities(term, assignment, listing), {one.number for one in listing.participants}
     own = {now.hand_in.number for now in submitters.values() if not now.hand_in.team} - {None}
     if own and own.isdisjoint(numbers) and numbers != {None}:

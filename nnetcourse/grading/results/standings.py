@@ -306,7 +306,7 @@ class Standings:
         if record.cause:
             return replace(standing, cause=record.cause, reasons=(record.cause, *notes))
         standing = replace(standing, notes=(*notes, *record.repairs))
-        if doubt := self._doubt(student):
+        if doubt := self._doubt(student) or self._undated(standing):
             return replace(standing, reasons=(doubt,))
         cells, results = self.cells(record), self.results(record)
         said = self.said(record)
@@ -331,6 +331,20 @@ class Standings:
         if len(ids := [id for id in self.roster.ids(student) if id in self.submitters]) > 1:
             return f"Esta persona tiene varias entregas ({', '.join(ids)}): deja solo una en submitted/."
         return "" if self.maximum else "La tarea no tiene ningún ejercicio que puntúe."
+
+    def _undated(self, standing: Standing) -> str:
+        """The doubt about someone who has no deadline, and would lose points by some group's."""
+        if standing.due:
+            return ""
+        groups, late = deadlines.by_group(self.term.journal.about(self.assignment)), self.policy.late
+        dues = (one.moment.astimezone(self.policy.zone) for one in groups.values() if one.moment)
+        if not any(late.share(deadlines.Conditions(due, late).days_late(standing.submitted)) for due in dues):
+            return ""
+        return (
+            "No se sabe si entregó a tiempo: solo hay plazos por grupo, y ninguno es el suyo. Da uno a "
+            f"quienes no lo tienen con «nnetcourse due {self.assignment} FECHA», o solo a su grupo, con "
+            "--group."
+        )
 
     def _item(self, part: Part, result: CellResult, cells: dict[str, CellView], mark: Mark | None) -> Item:
         cell, worth = cells[part.cell], self.worth[part.cell]
