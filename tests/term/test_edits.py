@@ -197,10 +197,13 @@ def test_whoever_was_never_given_an_exercise_loses_nothing_by_it(office, handed_
     submit(office.course, "late", unanswered(handed_out[1]), "q")
     submit(office.course, "new", whole, "q")
     submit(office.course, "sly", whole | {"cells": whole["cells"][:-5]}, "q")
+    submit(office.course, "slier", whole | {"cells": whole["cells"][1:-5]}, "q")  # with no stamp
     office.run("grade", "q")
-    assert office.grades("q") == {"ana": 9, "late": 5, "new": 5.5, "sly": 2.5}
+    assert office.grades("q") == {"ana": 9, "late": 5, "new": 5.5, "sly": 2.5, "slier": 2.5}
     page = office.course.feedback("ana", "q").read_text("utf-8")
     assert (page.count("no estaba en tu cuaderno"), "9 / 10" in page) == (4, True)
+    office.run("mark", "q", "ana", 3, "--exercise", "pregunta-3")
+    assert office.grades("q")["ana"] == 8.57  # 12 of 14
 
 
 def test_a_question_that_goes_leaves_its_marks_to_no_other_and_has_them_when_it_comes_back(

@@ -50,6 +50,14 @@ def test_each_mark_and_hand_in_that_does_not_count_has_its_reason(office):
     ]
 
 
+def test_work_under_an_old_address_holds_the_grade_even_if_the_new_one_has_some_of_the_same(office):
+    office.roster(*LIST)
+    office.marks("examen", {ANA: 7, LUIS: 5, EVA: 3})
+    office.roster(LIST[0].replace(ANA, NEW), *LIST[1:])
+    office.marks("examen", {NEW: 8})
+    assert office.finals()[NEW] is None
+
+
 @pytest.mark.parametrize("lost", ["mark", "whole grade", "outside grade", "hand-in"])
 def test_whatever_a_fault_drops_holds_that_persons_grade(office, monkeypatch, lost):
     office.marks("examen", {ANA: 8, LUIS: 5, EVA: 4})

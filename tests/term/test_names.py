@@ -138,6 +138,17 @@ def test_a_removed_assignment_holds_every_grade_until_it_is_dropped_or_put_back(
     assert office.finals() == FINALS
 
 
+def test_so_does_one_with_only_a_minimum_and_one_that_was_used_again_after_it_was_dropped(office):
+    policy_edits.edit(office.course, {("tareas", XOR, "peso"): 0, ("tareas", XOR, "minimo"): 4})
+    folder(office, XOR).rename(away := office.folder / "fuera")
+    assert office.finals() == OPEN
+    office.run("drop", XOR)
+    away.rename(folder(office, XOR))
+    office.mark(ANA, 1)
+    folder(office, XOR).rename(away)
+    assert office.finals() == OPEN
+
+
 def test_taking_the_name_of_a_removed_assignment_does_not_take_its_marks(office):
     rules = policy.written(office.course)
     first, second = rules.index("[tareas.examen]"), rules.index("[tareas.julio]")

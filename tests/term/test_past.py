@@ -44,12 +44,29 @@ def test_a_change_of_group_moves_no_deadline_that_has_passed(office):
     assert office.grades() == {ANA: 10, LUIS: 10, EVA: 9}
 
 
+def test_nor_when_only_one_of_the_two_has_passed(office):
+    office.run("due", XOR, "2199-01-01", "--group", "B")
+    groups(office, ana="A", luis="A", eva="B")
+    assert office.grades() == {ANA: 10, LUIS: 10, EVA: 6}
+
+
 def test_it_does_move_one_that_is_still_to_come(office):
     for group, day in (("A", "2199-01-01"), ("B", "2199-02-02")):
         office.run("due", XOR, day, "--group", group)
     groups(office, ana="A", luis="A", eva="B")
     office.run("due", XOR, "2026-10-07", "--group", "A")
     assert office.grades() == {ANA: 10, LUIS: 8, EVA: 10}
+
+
+def test_with_deadlines_only_by_group_whoever_has_none_is_not_taken_to_be_on_time(office):
+    office.run("due", XOR, "--clear")
+    office.run("due", XOR, "2026-10-07", "--group", "B")
+    assert office.grades() == {ANA: 10, LUIS: 8, EVA: "revisar"}  # Ana is on time by any of them
+    assert f"«nnetcourse due {XOR} FECHA»" in (office.course.root / "grades" / f"{XOR}.csv").read_text(
+        "utf-8"
+    )
+    office.run("due", XOR, "2026-10-06")
+    assert office.grades() == {ANA: 10, LUIS: 8, EVA: 7}
 
 
 def test_with_a_deadline_for_each_group_nobody_is_told_that_there_is_none(office):

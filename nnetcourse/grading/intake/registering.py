@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from itertools import pairwise
 
 from nnetcourse.grading.course import renaming
@@ -58,9 +59,10 @@ def plan(term: Term, class_list: ClassList) -> Import:
     rename = Renaming(what="group", names=result.renamed)
     if result.renamed:
         result.events.append(rename)
+    now = datetime.now(UTC)  # the same for all, by which they are known to have come together
     for person, row in rows.items():
         old = roster.registered.get(person)
-        entry = renaming.applied(rename, row.entry)
+        entry = renaming.applied(rename, replace(row.entry, at=now))
         result.events += row.naming
         if row.joins or not old or entry != renaming.applied(rename, old):
             result.events.append(entry)
@@ -97,9 +99,10 @@ def _check_repeats(
 ) -> None:
     """Note what identifies the row in ``seen``. Raises ValueError if a different row had any of it."""
     own = {("handle", text): text for text in (people.address(row), people.login(row).lower()) if text}
-    shared = {("person", new.person): new.person}
+    shared = {}
     if document := identifying(people.document(row)):
         shared["document", document.number] = people.document(row)
+    shared["person", new.person] = new.person
     for key, text in (own | shared).items():
         first, earlier = seen.setdefault(key, (place, new))
         already_one = earlier.person == new.person and not (earlier.joins or new.joins)

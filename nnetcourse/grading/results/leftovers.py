@@ -4,6 +4,7 @@ An entry is never taken to count because no reason was found. It must be seen in
 whatever is neither seen there nor explained holds their grade open.
 """
 
+import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -18,7 +19,7 @@ Entry = HandIn | Mark | Bonus | WholeGrade
 Reason = Literal[
     "replaced", "withdrawn", "other-work", "part-gone", "part-void", "whole-grade", "awaited", "dropped",
     "left", "staff", "unlisted",
-    "vanished", "no-notebook", "unknown-author", "lookalike", "uncollected", "stale",
+    "vanished", "no-notebook", "unknown-author", "lookalike", "namesake", "uncollected", "stale",
     "journal-copy", "rules-copy", "unexplained",
 ]  # fmt: skip
 #: The reasons that settle it.
@@ -50,6 +51,10 @@ _OPEN: dict[Reason, str] = {
     "lookalike": (
         "Hay trabajos que pueden ser suyos, pero son de {who}. Di si son la misma persona con «nnetcourse "
         "roster --join {who} {other}», o que no con --part."
+    ),
+    "namesake": (
+        "En la lista hay dos personas que pueden ser una. Dilo con «nnetcourse roster --join {who} {other}», "
+        "o di que son dos con --part."
     ),
     "uncollected": "Hay entregas sin recoger en el buzón: usa «nnetcourse collect {assignment}».",
     "stale": STALE,
@@ -85,7 +90,8 @@ class Leftover:
 
     def __str__(self) -> str:
         words = (_OPEN | _EXPLAINED)[self.reason]
-        return words.format(assignment=self.assignment, who=self.student, other=self.other)
+        other = self.other if self.reason in ("journal-copy", "rules-copy") else shlex.quote(self.other)
+        return words.format(assignment=self.assignment, who=shlex.quote(self.student), other=other)
 
 
 def entries(term: Term, assignment: str) -> list[Entry]:
@@ -239,13 +245,27 @@ def lookalikes(term: Term, having: Mapping[str, set[str]]) -> Iterator[Leftover]
     roster = term.roster
     for person, own in having.items():
         id = roster.people[person][0]
-        if not own or not roster[id].identified:
+        if not roster[id].identified:
             continue
         for other in filter(roster.in_class, roster.lookalikes(id)):
-            theirs = having.get(roster[other].person, set())
-            if roster.in_class(id) and own & theirs:  # two who both hand in the same thing are two
+            twin = roster[other].person
+            theirs = having.get(twin, set())
+            if roster.in_class(id) and _are_two(term, id, other, own & theirs):
                 continue
+            if roster.has_list and roster.in_class(id):
+                if (len(own), other) > (len(theirs), id):  # it is said once for the two
+                    yield Leftover("", person, "namesake", holds=frozenset([person, twin]), other=twin)
+                continue
+            who, whose = (student.email or student.id for student in (roster[id], roster[other]))
             for assignment in sorted(own - theirs):
-                held, names = frozenset([roster[other].person]), (roster[id], roster[other])
-                who, whose = (student.email or student.id for student in names)
-                yield Leftover(assignment, who, "lookalike", holds=held, other=whose)
+                yield Leftover(assignment, who, "lookalike", holds=frozenset([twin]), other=whose)
+
+
+def _are_two(term: Term, one: str, other: str, shared: set[str]) -> bool:
+    """Whether two in the class, who each have work in the ``shared`` assignments, are surely two people.
+
+    A table of marks may have either address of someone who has changed it from one list to another.
+    """
+    if term.roster.has_list and not term.roster.came_together(one, other):
+        shared = shared.difference(term.policy.outside)
+    return bool(shared)
