@@ -7,7 +7,7 @@ import inspect
 import linecache
 import random
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from types import CodeType, FunctionType, ModuleType
@@ -21,15 +21,24 @@ from nnetcourse.exercises.protocol import wire
 from nnetcourse.exercises.running import changes
 from nnetcourse.exercises.running.quiet import quiet
 from nnetcourse.exercises.running.rehearsal import generators_kept, names_in
+from nnetcourse.exercises.shown import ShownLines
 from nnetcourse.exercises.transcribing import Transcriber
 
 Scope = dict[str, Any]
 
 
 def declare(
-    notebook: Scope, name: str, regions: Sequence[str], earlier: Sequence[str], **fields: Any
+    notebook: Scope,
+    name: str,
+    regions: Sequence[str],
+    earlier: Sequence[str],
+    beside: Sequence[str] = (),
+    **fields: Any,
 ) -> Exercise:
-    """``notebook`` has the solution's variables. The first call, or a class's first region, is shown."""
+    """``notebook`` has the solution's variables. The first call, or a class's first region, is shown.
+
+    The exercises that are checked ``beside`` it, in its cell, have the same cases.
+    """
     reference = notebook[name]
     if not (inspect.isfunction(reference) or inspect.isclass(reference)) or reference.__name__ != name:
         raise DeclarationError(
@@ -37,6 +46,9 @@ def declare(
         )
     if isinstance(fields.get("hints"), str):
         fields["hints"] = [fields["hints"]]
+    if any(usage.mentions(ast.parse(region), [name]) for region in regions):
+        for region in regions:
+            _require_checked(notebook, name, region, earlier, beside)
     draw = partial(_draw, notebook, name, regions, earlier)
     example, *_ = draw(np.random.default_rng(0))
 
@@ -46,6 +58,43 @@ def declare(
         return rest if rest and repeats_example else [first, *rest]
 
     return Exercise(expected=reference, example=example, example_is_stated=False, cases=cases, **fields)
+
+
+def _require_checked(
+    notebook: Scope, name: str, region: str, earlier: Sequence[str], beside: Sequence[str]
+) -> None:
+    """Refuse cases that seem to check more than they do."""
+    tree = usage.with_results_shown(region, name)
+    code = {key for key, value in notebook.items() if callable(value) or isinstance(value, ModuleType)}
+    lines = ShownLines(tree, [name, *beside], notebook.keys() - code)
+    helpers = {key for key in code if getattr(notebook[key], "__module__", "") == notebook["__name__"]}
+    imported = {node.asname or node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
+    _refuse_unchecked(name, lines, tools={*(code - helpers), *imported, *earlier})
+    if inspect.isclass(notebook[name]) or not usage.shows_only_results(tree, name):
+        return
+    try:
+        with _seeded(rng := np.random.default_rng(0)), quiet():
+            _calls(name, _fresh(notebook, region) | {"rng": rng}, region)
+    except _ChangesAndReturns:
+        if not lines.show_an_argument():
+            raise DeclarationError(
+                f"Tu solución de «{name}» cambia un argumento, y sus casos no lo miran. Si es lo que pides, "
+                "guárdalo en una variable y muéstrala tras la llamada; si no, trabaja sobre una copia."
+            ) from None
+    except _NeedsSteps:
+        pass
+    else:  # only the calls reach the student's process
+        _refuse_unchecked(name, lines, tools=())
+
+
+def _refuse_unchecked(name: str, lines: ShownLines, tools: Collection[str]) -> None:
+    if line := lines.unchecked(tools):
+        raise DeclarationError(
+            f"En los casos de «{name}», «{ast.unparse(line)}» no se comprobaría: solo se compara lo que "
+            f"«{name}» devuelve, y lo que hace con sus argumentos. Si es otra función del alumnado, añade "
+            "su «comprobar» a esa celda. Para archivos o variables globales, usa una celda con «assert» en "
+            "lugar de los casos. Si es una función auxiliar, defínela entre los casos; y si sobra, quítala."
+        )
 
 
 def _draw(
@@ -77,6 +126,10 @@ def _cases(
 
 class _NeedsSteps(BaseException):
     """A call raises on purpose, changes its arguments, needs keywords, or has more than data in or out."""
+
+
+class _ChangesAndReturns(_NeedsSteps):
+    """A call changes an argument, and has a result too."""
 
 
 @contextmanager
@@ -111,8 +164,9 @@ def _calls(name: str, scope: Scope, region: str) -> list[tuple[Any, ...]]:
             if _is_deliberate(error, scope):
                 raise _NeedsSteps from error
             raise
-        is_alive = callable(result) or isinstance(result, Iterator) or _has_objects(result, scope)
-        if is_alive or (result is None and list(changes.positions(given, before))):
+        if changes.positions(given, before):
+            raise _NeedsSteps if result is None else _ChangesAndReturns
+        if callable(result) or isinstance(result, Iterator) or _has_objects(result, scope):
             raise _NeedsSteps
         return result
 
@@ -124,8 +178,8 @@ def _calls(name: str, scope: Scope, region: str) -> list[tuple[Any, ...]]:
         )
         try:
             exec(compile(ast.fix_missing_locations(module), "<casos>", "exec"), scope)
-        except DeclarationError:
-            raise
+        except DeclarationError as error:
+            raise DeclarationError(f"Los casos de «{name}» fallan en «{line}». {error}") from error
         except Exception as error:
             text = f"Los casos de «{name}» fallan en «{line}» ({type(error).__name__}: {error})."
             if isinstance(error, NameError):
@@ -169,6 +223,11 @@ def _argument(value: Any, scope: Scope) -> Any:
         return _written_function(value, scope)
     home = "numpy" if isinstance(value, np.ufunc) else getattr(value, "__module__", None) or ""
     name = getattr(value, "__name__", "")
+    if not name:
+        raise DeclarationError(
+            f"Un objeto de tipo `{type(value).__name__}` no puede ser un argumento. Pasa los datos con que "
+            "se crea, o declara el ejercicio en ejercicios.py, con Given."
+        )
     if (
         home == scope["__name__"]
         or not home

@@ -2,7 +2,7 @@
 
 import ast
 import copy
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from types import ModuleType, UnionType
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from nnetcourse.exercises import usage
 from nnetcourse.exercises.declaration import MAX_STEPS, DeclarationError, steps
+from nnetcourse.exercises.shown import prepares
 from nnetcourse.exercises.written import root_of
 
 #: Characters of a value that is written in its step. A longer one goes by a name.
@@ -33,7 +34,7 @@ class Transcriber(ast.NodeTransformer):
 
     def scenario(self, code: str) -> Any:
         tree = ast.parse(code)
-        self._derived = usage.derived(tree, self._name)
+        self._derived = usage.derived(tree, [self._name])
         self._take(tree.body)
         if not self._texts:
             raise DeclarationError(f"Entre «### BEGIN CASES» y «### END CASES» no se usa «{self._name}».")
@@ -46,6 +47,8 @@ class Transcriber(ast.NodeTransformer):
                     self._unroll(statement)
                 case ast.Expr(value) if (shown := usage.printed(value)) is not None:
                     self._take([ast.Expr(each) for each in shown])
+                case ast.Expr(value) if prepares(value) and self._is_ours(value):
+                    self._redraw(value)
                 case ast.Expr(ast.ListComp(item, [ast.comprehension(target, items, [])])):
                     self._unroll(ast.For(target, items, [ast.Expr(item)], []))
                 # Whatever a step raises is compared. A loop that ends by raising must keep its handler.
@@ -64,7 +67,8 @@ class Transcriber(ast.NodeTransformer):
         is_count = isinstance(loop.iter, ast.Call) and ast.unparse(loop.iter.func) == "range"
         is_answer = usage.mentions(loop.iter, self._derived) and not is_count and not self._is_ours(loop.iter)
         items = [] if is_answer else list(self._evaluated(loop.iter))
-        are_theirs = is_answer or not all(map(_is_plain, items))
+        may_change = isinstance(loop.iter, ast.Name) and not all(isinstance(each, Hashable) for each in items)
+        are_theirs = is_answer or may_change or not all(map(_is_plain, items))
         if are_theirs:
             listing = f"list({ast.unparse(loop.iter)})"
             self._scope.pop(variable, None)
@@ -79,16 +83,29 @@ class Transcriber(ast.NodeTransformer):
             if are_theirs:
                 self._step(ast.parse(f"{target} = {variable}[{position}]").body[0])
             else:
-                self._theirs -= _set_by(loop.target)
+                self._theirs -= usage.set_by(loop.target)
                 exec(f"{target} = _elemento", self._scope | {"_elemento": item}, self._scope)
             self._take(loop.body)
         self._depth -= 1
+
+    def _redraw(self, call: ast.expr) -> None:
+        """``rng.shuffle(xs)`` runs only here, so a step gives ``xs`` its new contents."""
+        self._evaluated(call)
+        for name in sorted(usage.variables(call, ast.Load) & self._theirs):
+            if not isinstance(self._scope.get(name), Hashable):
+                self._hand_over(name)
+
+    def _hand_over(self, name: str) -> None:
+        """Add a step that sets this variable, so that later ones see what the answer does to it."""
+        value = self._written(self._scope[name], ast.Name(name), name)
+        self._texts.append(f"{name} = {ast.unparse(value)}")
+        self._theirs.add(name)
 
     def _step(self, statement: ast.stmt) -> None:
         if len(self._texts) >= MAX_STEPS:
             raise DeclarationError(f"Los casos de «{self._name}» pasan de {MAX_STEPS} pasos.")
         local = {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
-        self._theirs |= _set_by(statement) | local
+        self._theirs |= usage.set_by(statement) | local
         self._texts.append(text := ast.unparse(self.visit(copy.deepcopy(statement))))
         with suppress(Exception):  # the scenario will say whether that is expected
             exec(text, self._scope)
@@ -141,8 +158,10 @@ class Transcriber(ast.NodeTransformer):
             self._theirs.add(name)
         elif np.isscalar(value):
             return self._written(value, ast.Name(name))
-        else:
+        elif isinstance(value, Hashable):
             return self._written(value, ast.Name(name), name)
+        else:
+            self._hand_over(name)
         return ast.Name(name, ast.Load())
 
     def _evaluated(self, node: ast.expr) -> Any:
@@ -169,11 +188,6 @@ class Transcriber(ast.NodeTransformer):
 
 def _has(node: ast.AST, kind: type | UnionType) -> bool:
     return any(isinstance(each, kind) for each in ast.walk(node))
-
-
-def _set_by(node: ast.AST) -> set[str]:
-    defined = {each.name for each in ast.walk(node) if isinstance(each, ast.FunctionDef | ast.ClassDef)}
-    return usage.variables(node, ast.Store) | defined
 
 
 def _is_plain(value: Any) -> bool:

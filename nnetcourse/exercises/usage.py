@@ -17,23 +17,35 @@ def variables(node: ast.AST, context: type[ast.expr_context]) -> set[str]:
     }
 
 
-def derived(tree: ast.AST, name: str) -> set[str]:
-    """The answer's name, and each variable whose value may come from it."""
-    flows: list[tuple[ast.AST, set[str]]] = []
+def set_by(node: ast.AST) -> set[str]:
+    defined = {each.name for each in ast.walk(node) if isinstance(each, ast.FunctionDef | ast.ClassDef)}
+    return variables(node, ast.Store) | defined
+
+
+def flows(tree: ast.AST) -> list[tuple[ast.AST, set[str]]]:
+    """Each piece of code whose value is kept, with the variables that keep it."""
+    found: list[tuple[ast.AST, set[str]]] = []
     for node in ast.walk(tree):
         match node:
             case ast.Assign() | ast.AugAssign() | ast.AnnAssign() | ast.NamedExpr() if node.value:
-                flows.append((node.value, variables(node, ast.Store) | _holders(node)))
+                found.append((node.value, variables(node, ast.Store) | _holders(node)))
             case ast.For(target, source) | ast.withitem(source, ast.expr() as target):
-                flows.append((source, variables(target, ast.Store)))
+                found.append((source, variables(target, ast.Store)))
             case ast.FunctionDef(function) | ast.ClassDef(function):
-                flows.append((node, {function}))
+                found.append((node, {function}))
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(holder), "append" | "add" | "extend" | "update"))):
-                flows.append((node, {holder}))
-    found = {name}
-    while more := {each for source, targets in flows if mentions(source, found) for each in targets} - found:
-        found |= more
+                found.append((node, {holder}))
     return found
+
+
+def derived(tree: ast.AST, names: Collection[str], but: Collection[str] = ()) -> set[str]:
+    """These names, and each variable whose value may come from them, other than through those in ``but``."""
+    found, every = set(names), flows(tree)
+    while True:
+        reached = {each for source, targets in every if mentions(source, found) for each in targets}
+        if not (more := reached.difference(found, but)):
+            return found
+        found |= more
 
 
 def _holders(assignment: ast.AST) -> set[str]:
@@ -71,7 +83,7 @@ def _values_in(node: ast.expr) -> list[ast.expr]:
 def with_results_shown(region: str, name: str) -> ast.Module:
     """A function's cases, with an expression in place of each assignment of a result that nothing reads."""
     tree = ast.parse(region)
-    read, sources = variables(tree, ast.Load), derived(tree, name)
+    read, sources = variables(tree, ast.Load), derived(tree, [name])
 
     class Showing(ast.NodeTransformer):
         def visit_Assign(self, node: ast.Assign) -> ast.stmt:
@@ -83,7 +95,7 @@ def with_results_shown(region: str, name: str) -> ast.Module:
 
 def shows_only_results(tree: ast.AST, name: str) -> bool:
     """Whether all that these cases show of a function is what its calls return, just as they return it."""
-    sources = derived(tree, name)
+    sources = derived(tree, [name])
     results = {
         target.id
         for node in ast.walk(tree)

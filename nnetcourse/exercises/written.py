@@ -34,7 +34,7 @@ OPTIONS = (
     "title",
 )
 #: The methods that change their object.
-_CHANGING = frozenset(
+CHANGING = frozenset(
     [
         "add",
         "append",
@@ -85,7 +85,9 @@ def found_in(notebook: Sequence[Cell]) -> Iterator[WrittenExercise]:
                     )
                 declared.add(name)
                 above = [each.source for each in notebook[:position] if each.kind == "code"]
-                yield WrittenExercise(assignment, name, _module(above, name, regions, title, checked))
+                beside = [other for _, other in checks if other != name]
+                module = _module(above, name, regions, title, checked, beside)
+                yield WrittenExercise(assignment, name, module)
         checked += [name for _, name in checks]
 
 
@@ -103,7 +105,9 @@ def _regions(cell: Cell, *, has_check: bool) -> list[str]:
     return regions
 
 
-def _module(above: Sequence[str], name: str, regions: list[str], title: str, earlier: list[str]) -> str:
+def _module(
+    above: Sequence[str], name: str, regions: list[str], title: str, earlier: list[str], beside: list[str]
+) -> str:
     try:
         bodies = [ast.parse(text).body for text in regions]
     except SyntaxError as error:
@@ -123,6 +127,8 @@ def _module(above: Sequence[str], name: str, regions: list[str], title: str, ear
     )
     texts = ["\n".join(map(ast.unparse, body)) for body in cases]
     fields = {"title": repr(title)} | {_variable(each): _variable(each) for each in options}
+    if beside:
+        fields["beside"] = repr(beside)
     given = "".join(f", {field}={value}" for field, value in fields.items())
     return "\n".join(
         [
@@ -192,7 +198,7 @@ def _changed(node: ast.AST) -> Iterator[str]:
         case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()) | ast.AugAssign():
             yield root_of(getattr(node, "target", node))
         case ast.Call(ast.Attribute(holder, method), _, keywords):
-            if method in _CHANGING or any(keyword.arg == "inplace" for keyword in keywords):
+            if method in CHANGING or any(keyword.arg == "inplace" for keyword in keywords):
                 is_module = root_of(holder) in ("np", "pd") and method != "seed"
                 yield from () if is_module else [root_of(holder)]
     for child in ast.iter_child_nodes(node):

@@ -1,5 +1,7 @@
 """Exercises whose reference is the master's solution, and whose cases are beside their check."""
 
+import re
+
 import pytest
 
 from nnetcourse.exercises import DeclarationError, judge
@@ -100,6 +102,9 @@ def test_a_class_is_used_as_any_code_would_use_it(tmp_path):
         (DOUBLE.replace("f(", "g("), "f(1)", "Ninguna celda anterior a sus casos define «f»"),
         ("f = lambda x: x", "f(1)", "definida con def"),
         ("def f(x):\n    return object()", "f(1)", "no se puede comparar"),
+        ("def f(x):\n    return x.pop()", "x = [1]\nf(x)", "cambia un argumento, y sus casos no lo miran"),
+        ("def f(x):\n    return 2**x", "f(63)", "el límite es 2\\*\\*63 - 1"),
+        (DOUBLE, "import sqlite3\nf(sqlite3.connect(':memory:'))", "de «f» fallan en .* tipo `Connection`"),
         ("k = no_existe\ndef f(x):\n    return k", "f(1)", "depende de «k = no_existe»"),
     ],
 )
@@ -239,3 +244,58 @@ def test_the_reference_never_answers_for_the_student(cases, tmp_path):
 def test_what_a_block_prints_is_compared(emptying, tmp_path):
     exercise = written(tmp_path, "Pila", STACK, f"p = Pila()\np.meter(3)\np.meter(4)\n{emptying}")
     assert [score(exercise, STACK.replace("pop()", pop)) for pop in ("pop(-1)", "pop(0)")] == [1, 0]
+
+
+TWO = f"{DOUBLE}\ndef g(x):\n    return x / 2"
+SAVING = "def f(x, ruta):\n    np.savetxt(ruta, x)\n    return len(x)"
+FILLING = "agenda = {}\ndef f(n):\n    agenda[n] = 1\n    return n"
+SORTING = "def f(x):\n    x.sort()\n    return len(x)"
+
+
+@pytest.mark.parametrize(
+    ("solution", "start", "line"),
+    [
+        (TWO, "t = 3\nf(t)", "g(t)"),
+        (TWO, "f(1)", "assert g(4) == 2"),
+        (TWO, "t = 3", "print(f(t), g(t))"),
+        (TWO, "t = 3", "assert f(t) == 6 and g(t) == 1.5"),
+        (TWO, "t = 3\nround(f(t))\nr = g(t)", "print(r)"),
+        (TWO, "f(1)\n### END CASES\n### BEGIN CASES", "g(1)"),
+        (SAVING, "f([1], 's.txt')", "open('s.txt').read()"),
+        (SAVING, "ruta = 's.txt'\nf(np.ones(2), ruta)", "np.loadtxt(ruta)"),
+        (FILLING, "n = 3\nf(n)", "agenda[n]"),
+        (f"{SORTING}\ndef g(x):\n    return x[0]", "x = [2, 1]\nf(x)", "g(x)"),
+        ("class f:\n    x = 1\ndef g(x):\n    return x", "f().x", "g(4)"),
+    ],
+)
+def test_a_line_that_would_check_nothing_is_quoted(solution, start, line, tmp_path):
+    with pytest.raises(DeclarationError, match=re.escape(f"«{line}» no se comprobaría")):
+        written(tmp_path, "f", solution, f"{start}\n{line}")
+
+
+def test_two_checks_in_a_cell_share_its_cases(tmp_path):
+    cases = "f(1)\nf(4)\ng(2)\n### END CASES\ncomprobar('ta', 'g')\n### BEGIN CASES\ng(3)"
+    catalogue, _ = master(tmp_path, "f", TWO, cases)
+    assert [arguments(catalogue.exercise("ta", name)) for name in "fg"] == [[(1,), (4,)], [(2,), (3,)]]
+
+
+def test_lines_that_prepare_or_repeat_the_arguments_are_no_checks(tmp_path):
+    cases = "for i, n in enumerate([1, 2]):\n x = [0] * n\n rng.shuffle(x)\n print(i + 1, len(x), f(x))\n x"
+    assert arguments(written(tmp_path, "f", DOUBLE, cases)) == [([0],), ([0, 0],)]
+
+
+@pytest.mark.parametrize(
+    "cases",
+    [
+        "x = rng.integers(0, 99, 9).tolist()\nf(x)\nx",
+        "x = [3, 1, 2]\nk = f(x)\nk, np.array(x)",
+        "x = list(range(9))\nrng.shuffle(x)\nf(x)\nx",
+        "for x in ([3, 1], [5, 4]):\n    f(x)\n    x",
+        "filas = [[3, 1], [5, 4]]\nfor x in filas:\n    f(x)\nfilas",
+        "f(datos)\ndatos",
+    ],
+)
+def test_a_function_may_change_its_argument_and_return_a_value(cases, tmp_path):
+    exercise = written(tmp_path, "f", SORTING, cases, "datos = [3, 1, 2]")
+    answers = (SORTING, SORTING.replace("x.sort()", "sorted(x)"), SORTING.replace("len(x)", "0"))
+    assert [score(exercise, each) for each in answers] == [1, 0, 0]

@@ -29,6 +29,7 @@ _DTYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8"}
 _TIMES = [f"<{kind}8[{unit}]" for kind in "Mm" for unit in ("s", "ms", "us", "ns")]
 _COLUMN_DTYPES = {*_DTYPES.values(), "|i1", "<i2", "<i4", *_TIMES}
 _TOO_LARGE = "un resultado demasiado grande o con demasiados niveles"
+_TOO_LONG = "un entero demasiado grande (el límite es 2**63 - 1, de 19 cifras)"
 
 #: Makes a ``Given`` from the name of its factory and its arguments.
 Build = Callable[[str, list[Any]], Any]
@@ -167,7 +168,7 @@ class _Writer:
             case None | bool():
                 return value
             case int():
-                return int(value) if abs(value) < 2**63 else self._other("un entero demasiado grande")
+                return int(value) if abs(value) < 2**63 else self._other(_TOO_LONG)
             case float():
                 return float(value) if math.isfinite(value) else {"float": str(float(value))}
             case str():
