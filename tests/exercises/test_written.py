@@ -5,7 +5,7 @@ import re
 import pytest
 
 from nnetcourse.exercises import DeclarationError, judge
-from nnetcourse.exercises.judging import trials
+from nnetcourse.exercises.judging import audit, trials
 from nnetcourse.exercises.keys.recording import key_cell
 from nnetcourse.exercises.written import without_cases
 from tests.declared import answer
@@ -299,3 +299,61 @@ def test_a_function_may_change_its_argument_and_return_a_value(cases, tmp_path):
     exercise = written(tmp_path, "f", SORTING, cases, "datos = [3, 1, 2]")
     answers = (SORTING, SORTING.replace("x.sort()", "sorted(x)"), SORTING.replace("len(x)", "0"))
     assert [score(exercise, each) for each in answers] == [1, 0, 0]
+
+
+GCD = "def f(a, b):\n    return f(b, a % b) if b else a"
+
+
+@pytest.mark.parametrize(
+    ("forbidden", "imports", "used", "points"),
+    [
+        ("'math'", "import math", "math.gcd(a, b)", 0),
+        ("'math'", "from math import gcd as mcd", "mcd(a, b)", 0),
+        ("'math'", "import math", "math.pi, 'math'", 1),
+        ("'math.gcd'", "import math", "math.gcd(a, b)", 0),
+        ("'math.gcd'", "import math", "math.sqrt(a)", 1),
+        ("'itertools'", "import itertools", "itertools.combinations([a, b], 2)", 0),
+        ("'itertools'", "from itertools import chain", "chain.from_iterable([])", 0),
+        ("'bisect'", "import bisect", "bisect.bisect([a], b)", 0),
+        ("'random'", "from random import random", "random()", 0),
+        ("'statistics'", "import statistics, math", "math.sqrt(a)", 1),
+        ("'sorted'", "", "sorted([a, b])", 0),
+        ("'numpy.gcd'", "", "np.gcd.reduce([a, b])", 0),
+        ("'numpy.mean'", "", "np.mean([a, b])", 0),
+        ("'numpy.mean'", "", "np.sum([a, b])", 1),
+    ],
+)
+def test_what_is_compiled_can_be_forbidden(forbidden, imports, used, points, tmp_path):
+    exercise = written(tmp_path, "f", GCD, f"f(12, 18)\nforbidden = [{forbidden}]")
+    audit.require_enforceable(exercise)
+    assert score(exercise, f"{imports}\n" + GCD.replace("return", f"{used}\n    return")) == points
+
+
+@pytest.mark.parametrize("entry", ["'np.mean'", "'math.gdc'", "'numpy.ndarray.sort'", "list.sort"])
+def test_what_cannot_be_forbidden_is_refused(entry, tmp_path):
+    catalogue, code = master(tmp_path, "f", GCD, f"f(12, 18)\nforbidden = [{entry}]")
+    with pytest.raises(DeclarationError, match="«f» no puede prohibir"):
+        key_cell(catalogue, code, {"f": 2})
+
+
+DRAWS = "for _ in range(4):\n    f(rng.uniform(1, 9))"
+
+
+@pytest.mark.parametrize(
+    "result", ["x, E", "{'x': x, 'E': E}", "np.array([[x, E]] * 20)", "pd.DataFrame({'x': [x], 'E': [E]})"]
+)
+def test_a_tiny_value_needs_a_tolerance_of_its_own(result, tmp_path):
+    solution = f"def f(x):\n    E = 3e-19 * x\n    return {result}"
+    with pytest.raises(DeclarationError, match="pon atol = 0"):
+        key_cell(*master(tmp_path, "f", solution, DRAWS), {"f": 2})
+    exercise = written(tmp_path, "f", solution, f"{DRAWS}\natol = 0")
+    audit.require_tolerance(exercise)
+    assert [score(exercise, solution.replace("* x", each)) for each in ("* x", "/ x")] == [1, 0]
+
+
+def test_rounding_noise_is_no_tiny_value(tmp_path):
+    solution = "def f(x):\n    return x, np.sin(x) ** 2 + np.cos(x) ** 2 - 1 + (np.exp(np.log(x)) - x)"
+    exercise = written(tmp_path, "f", solution, DRAWS)
+    assert any(probe.expected[1] for probe in trials.probes(exercise, "audit"))
+    audit.require_tolerance(exercise)
+    assert score(exercise, "def f(x):\n    return x, 0") == 1

@@ -1,13 +1,16 @@
 """Whether a declaration can be relied on. Its mistakes are tried as if a student had made each."""
 
+import inspect
+import pkgutil
 import re
 from collections.abc import Iterator
 
 from nnetcourse.exercises.declaration import DeclarationError, Exercise, Function, Mistake
-from nnetcourse.exercises.judging import trials
+from nnetcourse.exercises.judging import magnitudes, trials
 from nnetcourse.exercises.judging.conclusions import conclude
 from nnetcourse.exercises.judging.trials import Probe
 from nnetcourse.exercises.protocol.reply import Reply
+from nnetcourse.exercises.running import delegation
 from nnetcourse.exercises.verdict import HEADINGS
 
 
@@ -32,6 +35,44 @@ def require_results(exercise: Exercise) -> None:
             f"Los casos de «{exercise.name}» no dan ningún resultado que comparar. Si cambia un argumento o "
             "un objeto, escribe después una línea que lo muestre. Si solo imprime o dibuja, haz que devuelva "
             "algo, o quita su «comprobar» para puntuarlo a mano."
+        )
+
+
+def require_enforceable(exercise: Exercise) -> None:
+    """Refuse an entry of ``forbidden`` that would forbid nothing."""
+    for entry in exercise.forbidden:
+        if not _can_be_forbidden(entry):
+            raise DeclarationError(
+                f"«{exercise.name}» no puede prohibir «{getattr(entry, '__qualname__', entry)}». «forbidden» "
+                "es una lista de módulos instalados o de funciones suyas, con su nombre entero, como "
+                '["math", "numpy.mean", "sorted"]. Un método escrito en Python va sin comillas; uno '
+                "compilado, como list.sort, no se puede prohibir."
+            )
+
+
+def _can_be_forbidden(entry: str | Function) -> bool:
+    try:
+        name = delegation.dotted(entry)
+        if inspect.isfunction(entry):
+            return True
+        found = pkgutil.resolve_name(name)
+        if inspect.ismodule(found):
+            return True
+        holder = pkgutil.resolve_name(name.rpartition(".")[0])
+        return callable(found) and (inspect.ismodule(holder) or delegation.dotted(found) == name)
+    except (AttributeError, ImportError, ValueError):
+        return False
+
+
+def require_tolerance(exercise: Exercise) -> None:
+    """Refuse the default ``atol`` if it would let any small number pass for a part of the result."""
+    if exercise.check or exercise.bands or exercise.atol != Exercise.atol:
+        return
+    if value := magnitudes.swamped(exercise, trials.probes(exercise, "audit")):
+        raise DeclarationError(
+            f"«{exercise.name}» da valores como {value:.3g}, que con la tolerancia absoluta de "
+            f"{exercise.atol:g} no se comparan de verdad. Si cuentan, pon atol = 0, o una mucho menor que "
+            "ellos; si valen por 0, pon atol = 1e-8."
         )
 
 

@@ -2,22 +2,28 @@
 
 It goes by what runs, never by the text: an alias is caught, and a comment, an unused import or a function of
 the student's own called ``expit`` is not. ``barrier`` enforces the rules on functions written in Python. A
-compiled one cannot be barred, so the lines that have run are searched for those of ``scipy.special``.
+compiled one cannot be barred, so the lines that have run are searched for those that the rules forbid.
 """
 
+import builtins
 import dis
 import gc
 import inspect
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from nnetcourse.exercises.declaration import Exercise, Function
+from nnetcourse.exercises.declaration import Exercise, Function, Rules
+from nnetcourse.exercises.running.barrier import is_forbidden
 
-_SPECIAL = "scipy.special"
+#: By identity, each object with its dotted name.
+_Sought = dict[int, tuple[str, Any]]
+#: The flag of a class that is written in C.
+_IMMUTABLE_TYPE = 1 << 8
 #: The checker is off limits in every course, and with it the declarations; but not what runs an answer.
 _CHECKER = {
     "nnetcourse.exercises": True,
@@ -36,44 +42,89 @@ def rules(exercise: Exercise) -> dict[str, bool]:
 
 
 def dotted(entry: str | Function) -> str:
-    return entry if isinstance(entry, str) else f"{entry.__module__}.{entry.__qualname__}"
+    if isinstance(entry, str):
+        return f"builtins.{entry}" if hasattr(builtins, entry) else entry
+    return f"{entry.__module__}.{entry.__qualname__}"
 
 
 def library_of(name: str) -> str:
     """The library as a student knows it: ``pandas``, ``scipy.special``."""
     parts = name.split(".")
-    return ".".join(parts[: 2 if parts[0] == "scipy" else 1])
+    if parts[0] == "builtins":
+        return parts[-1]
+    return ".".join(parts[: 2 if parts[0] == "scipy" else 1]).lstrip("_")
 
 
-def special_in(value: Any, depth: int = 2) -> Iterator[str]:
-    """The compiled functions of ``scipy.special`` that ``value`` is or holds. Calling one leaves no frame."""
-    special = sys.modules.get(_SPECIAL)
-    if special is None:
+def unbarred_in(value: Any, rules: dict[str, bool]) -> Iterator[str]:
+    """What ``value`` is or holds that is forbidden, and that ``barrier`` may not stop."""
+    return _held(value, _unbarred(tuple(rules.items()), len(sys.modules)), depth=2)
+
+
+def unbarred_on(frame: FrameType, lines: set[int], rules: dict[str, bool]) -> Iterator[tuple[str, int]]:
+    """The same, of all that these lines of a function refer to; and where."""
+    if not (sought := _unbarred(tuple(rules.items()), len(sys.modules))):
         return
-    if value is special or (type(value) is str and value == _SPECIAL):
-        yield _SPECIAL
-    elif isinstance(value, np.ufunc):
-        name = value.__name__
-        if vars(special).get(name) is value:
-            yield f"{_SPECIAL}.{name}"
-    elif depth and not isinstance(value, ModuleType | FunctionType | type):
-        for part in gc.get_referents(value)[:50]:
-            if not isinstance(part, str):
-                yield from special_in(part, depth - 1)
-
-
-def special_on(frame: FrameType, lines: set[int]) -> Iterator[tuple[str, int]]:
-    """The compiled functions of ``scipy.special`` that these lines of a function refer to, and where."""
-    if _SPECIAL not in sys.modules:
-        return
-    scope = frame.f_locals
+    scopes = frame.f_locals, frame.f_globals, frame.f_builtins
     for number, (root, *attributes) in _references(frame.f_code, lines):
-        value = root if root == _SPECIAL else scope[root] if root in scope else frame.f_globals.get(root)
+        value = next((scope[root] for scope in scopes if root in scope), None)
+        if "." in root:
+            value = sys.modules.get(root)
         for attribute in attributes:
+            if id(value) in sought and not isinstance(value, ModuleType):
+                break
             if (member := inspect.getattr_static(value, attribute, None)) is None or isinstance(value, dict):
                 break
             value = member
-        yield from ((name, number) for name in special_in(value))
+        yield from ((name, number) for name in _held(value, sought, depth=2))
+
+
+def _held(value: Any, sought: _Sought, depth: int) -> Iterator[str]:
+    if id(value) in sought:
+        yield sought[id(value)][0]
+    elif sought and depth and not isinstance(value, ModuleType | FunctionType | type):
+        for part in gc.get_referents(value)[:50]:
+            if not isinstance(part, ModuleType):  # a compiled function holds its own
+                yield from _held(part, sought, depth - 1)
+
+
+@lru_cache(maxsize=32)
+def _unbarred(entries: Rules, modules_loaded: int) -> _Sought:
+    """The forbidden functions that are compiled, or that a rule names by another than their own module.
+
+    Also each module that has some and allows nothing, since ``getattr`` would give them.
+    """
+    rules, found = dict(entries), _Sought()
+    packages = {name.partition(".")[0] for name in rules} - {"nnetcourse"}
+    parents = {name.rpartition(".")[0] for name in rules}
+    for path, module in list(sys.modules.items()):
+        if path.partition(".")[0] not in packages or not (path in parents or is_forbidden(path, rules)):
+            continue
+        for key, value in list(getattr(module, "__dict__", {}).items()):
+            name = f"{path}.{key}"
+            if key.startswith("_") or not callable(value) or not is_forbidden(name, rules):
+                continue
+            if name in rules or (_is_compiled(value) and _belongs(value, key, module)):
+                found.setdefault(id(value), (name, value))
+                if path not in parents:
+                    found[id(module)] = path, module
+    return found
+
+
+def _is_compiled(function: Any) -> bool:
+    if isinstance(function, type):
+        return bool(function.__flags__ & _IMMUTABLE_TYPE)
+    return inspect.isbuiltin(function) or isinstance(function, np.ufunc)
+
+
+def _belongs(function: Any, key: str, module: ModuleType) -> bool:
+    """Whether it is its library's own, unlike the ``sqrt`` that ``statistics`` imports."""
+    package = module.__name__.partition(".")[0]
+    if package in sys.stdlib_module_names and key in vars(module).get("__all__", ()):
+        return True
+    if isinstance(function, np.ufunc):
+        return package == "numpy" or vars(np).get(function.__name__) is not function
+    home = function.__module__ or type(getattr(function, "__self__", None)).__module__
+    return home.partition(".")[0].lstrip("_") == package
 
 
 def _references(code: CodeType, lines: set[int]) -> list[tuple[int, list[str]]]:
@@ -93,6 +144,6 @@ def _references(code: CodeType, lines: set[int]) -> list[tuple[int, list[str]]]:
             # Since Python 3.13 one instruction may name two variables.
             names = op.argval if isinstance(op.argval, tuple) else (op.argval,)
             chains += [(number, [name]) for name in names[op.opname.startswith("STORE") :]]
-        elif op.opname == "LOAD_CONST" and op.argval == _SPECIAL:
-            chains.append((number, [_SPECIAL]))
+        elif op.opname == "LOAD_CONST" and isinstance(op.argval, str) and "." in op.argval:
+            chains.append((number, [op.argval]))  # it may name a module to import
     return chains

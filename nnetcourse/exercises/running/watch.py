@@ -93,7 +93,6 @@ class Watch:
 
         self._namespace, self._rules, self._seconds = namespace, rules, seconds
         self._barrier = barrier.Barrier(rules, self._note)
-        self._compiled_rules = any(name.startswith("scipy.special") for name in rules)
         #: What is left of each allowance, between calls; and when each ends, during one.
         self._left, self._wall_left = seconds, wall
         self._deadline = self._wall_deadline = math.inf
@@ -114,7 +113,7 @@ class Watch:
 
     def call(self, function: Function, args: Iterable[Any]) -> Any:
         """If time runs out, the traceback of ``Overdue`` ends at the loop that used it up."""
-        for name in delegation.special_in(function):
+        for name in delegation.unbarred_in(function, self._rules):
             self._note(name)
         tracer, threads = sys.gettrace(), threading.gettrace()
         try:
@@ -243,11 +242,11 @@ class Watch:
                 self._lasting[frame] = number
             if self.overdue or (perf_counter() > self._next_look and self._is_late(frame)):
                 self._stop(frame, self._on_line)
-        elif event == "return" and self._compiled_rules:
+        elif event == "return" and self._rules:
             key = id(frame.f_code)
             if len(lines := self._seen[key]) > self._scanned.get(key, 0):
                 self._scanned[key] = len(lines)
-                for name, number in delegation.special_on(frame, lines):
+                for name, number in delegation.unbarred_on(frame, lines, self._rules):
                     self._note(name, frame, number)
         return self._on_line
 
