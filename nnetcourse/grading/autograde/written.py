@@ -44,7 +44,7 @@ class WrittenParts:
         if slot.cell.kind == "code":
             waiting = replace(waiting, title=self.title(answer) or title)
             return self._in_code(waiting, answer, experiments, own)
-        if answer.blank and (typed := self._added_to_section(answer)):
+        if answer.blank and (typed := self._typed_in_section(answer)):
             own = [*own, *typed]
             waiting = replace(waiting, source=_fenced(typed))
         return self._in_prose(replace(waiting, exhibits=self._exhibits(experiments, own)), answer)
@@ -93,12 +93,14 @@ class WrittenParts:
             return below
         return above + below
 
-    def _added_to_section(self, answer: Placed) -> list[Placed]:
-        """The student's cells of code under its heading, where they may have typed a written answer."""
+    def _typed_in_section(self, answer: Placed) -> list[Placed]:
+        """The cells of code under its heading, new or edited, where a written answer may have been typed."""
         position = self._notebook.index(answer)
         above = list(takewhile(_continues_section, reversed(self._notebook[:position])))
         below = takewhile(_continues_section, self._notebook[position + 1 :])
-        return [each for each in (*reversed(above), *below) if _is_added(each) and self._has_own_code(each)]
+        code = [each for each in (*reversed(above), *below) if each.cell.kind == "code" and each.cell.gist]
+        given = {each.slot.cell.gist for each in self._notebook if each.slot}
+        return [each for each in code if each.cell.gist not in given]
 
     def _has_own_code(self, placed: Placed) -> bool:
         """An edited copy of a locked cell is no answer."""
