@@ -160,3 +160,37 @@ def test_a_solution_that_is_commented_out_is_still_one():
 )
 def test_a_marker_that_is_left_is_found_however_it_is_spelt(comment, is_marker):
     assert bool(leaks.found_in(loaded(notebook([f"x = 1\n{comment}\ny = 2"])), [])) == is_marker
+
+
+@pytest.mark.parametrize(
+    ("answer", "code", "doubts"),
+    [
+        ("Vale -2, como sale de la cuenta siguiente.", "-20 / 10", 1),
+        ("Sale de aquí:\n\n- [2] Da -2.", "-20 / 10", 1),
+        ("Pasa a la capa siguiente.", "datos = [1, 2]", 0),
+        ("Se ve a continuación.", "resumen('t')", 0),
+    ],
+)
+def test_code_that_a_model_answer_announces_is_doubted(answer, code, doubts):
+    assert len(found(QUESTION, f"**Respuesta modelo.** {answer}", [code])) == doubts
+
+
+@pytest.mark.parametrize(
+    ("comment", "doubts"),
+    [
+        ("otra forma: con un bucle", 1),
+        ("return 2 ** 0", 1),
+        ("más corto: y = abs(x)", 1),
+        ("print(f(3))", 0),
+        ("y = ...", 0),
+        ("Pista: usa np.sum(x)", 0),
+    ],
+)
+def test_another_solution_in_a_comment_is_doubted(comment, doubts):
+    solved = SOLVED.format("f").replace("return 1", "y = 1\n    return y")
+    assert len(found("# Tarea", [f"{solved}\n    # {comment}"])) == doubts
+
+
+def test_a_cell_without_points_is_quoted():
+    with pytest.raises(CourseError, match=r"Empieza por «\*\*Respuesta modelo"):
+        found("# Tarea", MODEL)

@@ -355,3 +355,24 @@ def test_an_old_handout_at_hand_takes_no_lesson_back(course, tmp_path, monkeypat
     for source in (handout, tmp_path / "casa" / "reparto"):
         workspace.update(home, source=source)
         assert "## Resumen nuevo" in text(own / LESSON)
+
+
+def test_no_saved_output_of_a_lesson_repeats_a_line_of_a_solution():
+    solution = (
+        "def f(x):\n    ### BEGIN SOLUTION\n    m = 1 / len(x)  # media\n    m += 1\n    ### END SOLUTION"
+    )
+    lesson = cells.loads(notebook([solution], ["f([])"]))
+    coloured = "----> 3 m \x1b[38;5;241m=\x1b[39m 1 / \x1b[43mlen\x1b[49m(x)"
+    harmless = v4.new_output("stream", text="La media es 3\n")
+    lesson["cells"][1]["outputs"] = [
+        harmless,
+        v4.new_output("stream", name="stderr", text="RuntimeWarning: overflow\n  m += 1\n"),
+        v4.new_output("display_data", {"text/html": "<b>m</b>&nbsp;= <i>1</i> / len(x)"}),
+        v4.new_output("execute_result", {"text/plain": repr(solution)}),
+        v4.new_output("error", ename="ZeroDivisionError", evalue="division by zero", traceback=[coloured]),
+    ]
+    lesson["metadata"]["widgets"] = {"state": {"outputs": [{"traceback": [coloured]}]}}
+    lesson_code.clear(lesson)
+    kept, error = lesson["cells"][1]["outputs"]
+    assert (kept, error["traceback"]) == (harmless, ["ZeroDivisionError: division by zero"])
+    assert "widgets" not in lesson["metadata"]

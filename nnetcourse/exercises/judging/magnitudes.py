@@ -22,7 +22,7 @@ _Place = tuple[Any, ...]
 
 
 def swamped(exercise: Exercise, probes: Sequence[Probe]) -> float:
-    """One of that part's values, or 0 if there is none. The rounding noise around a true 0 is no such part."""
+    """One of that part's values, or 0 if there is none. Rounding noise around a true 0 does not count."""
     sizes: defaultdict[_Place, dict[Probe, float]] = defaultdict(dict)
     for probe in probes:
         for place, size in _sizes(probe, probe.expected).items():

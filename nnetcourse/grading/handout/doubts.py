@@ -1,5 +1,6 @@
 """What in a master may be an answer, though nothing marks it as one. It is never handed out on a guess."""
 
+import ast
 import re
 from collections.abc import Iterator
 
@@ -8,6 +9,7 @@ from nnetcourse.grading.handout import labels, masters, prose, sections
 from nnetcourse.grading.handout.leaks import REGION
 from nnetcourse.grading.handout.prose import flags
 from nnetcourse.grading.handout.sections import PUBLIC_TAG
+from nnetcourse.notebook import calls
 from nnetcourse.notebook.cells import Cell, Json
 
 _NOUN = (
@@ -32,6 +34,17 @@ _COMMENT = re.compile(r"""^[ \t]*(?:#|"{3}|'{3}).*|# *SOLU[CT]I[OÓ]N\b.*""", re
 _RUBRIC_TABLE = re.compile(
     r"^(?:\|[^|\n]*)*?\| *(?:R[uú]brica|Baremo|Soluci[oó]n) *\|", re.MULTILINE | re.IGNORECASE
 )
+_SHOWING = r"(?:celda|código|cuenta|cálculo|comprobación|figura|gráfic[ao]|programa|simulación|tabla)s?"
+_ANNOUNCEMENT = re.compile(
+    rf"\b(?:{_SHOWING} (?:siguiente|que sigue|de (?:abajo|debajo))|siguientes? {_SHOWING}|a continuación"
+    r"|(?:aquí|más) (?:abajo|debajo))|:\s*\Z",
+    re.IGNORECASE,
+)
+_OTHER_WAY = re.compile(
+    r"^\W*(?P<label>(?:de )?otra (?:forma|manera|opción|solución|versión)|(?:\w+ )?alternativa(?:mente)?"
+    r"|también (?:vale|sirve|valdría)|o (?:bien|también))\b",
+    re.IGNORECASE,
+)
 _ADVICE = (
     "Una respuesta empieza por «**Respuesta modelo.**» y va entera en una celda; si es código, va entre "
     "«### BEGIN SOLUTION» y «### END SOLUTION». Si el alumnado debe leer esa celda, ponle la etiqueta "
@@ -43,7 +56,7 @@ def found_in(master: Json) -> list[str]:
     """A sentence for each doubtful cell of a saved master, and for each heading with nothing to earn."""
     notebook = labels.labelled(master)
     problems = [
-        f"La celda que empieza por «{_start(cell)}» {why}. {_ADVICE}" for cell, why in _cells(notebook)
+        f"La celda que empieza por «{prose.start(cell)}» {why}. {_ADVICE}" for cell, why in _cells(notebook)
     ]
     for section in sections.unearned(notebook):
         problems.append(
@@ -65,6 +78,8 @@ def _cells(notebook: Json) -> Iterator[tuple[Json, str]]:
         if is_code and flags(cell).get("solution"):  # its other comments are instructions
             if rubric.ITEM.search(_comments(text)):
                 yield cell, "tiene una rúbrica fuera de su solución"
+            elif comment := _other_solution(cell["source"]):
+                yield cell, f"dice «{comment[:60]}» fuera de su solución, y puede ser otra"
         elif label := _label_in(
             _comments(text) if is_code else _TAG.sub("\n", text), has_more=is_code or not _is_answer(after)
         ):
@@ -72,6 +87,8 @@ def _cells(notebook: Json) -> Iterator[tuple[Json, str]]:
         elif is_code:
             if defined := sorted(asked & Cell.parse(cell).functions):
                 yield cell, f"define «{defined[0]}», que es lo que se pide"
+            elif before and _is_announced(before, cell):
+                yield cell, "sigue a una respuesta modelo que la anuncia, y puede ser parte de ella"
         elif _RUBRIC_TABLE.search(text) or (id(cell) in scored and rubric.ITEM.search(text)):
             yield cell, "parece parte de una rúbrica o de un solucionario"
         elif before and _goes_on(before, cell):
@@ -106,13 +123,49 @@ def _is_answer(cell: Json | None) -> bool:
     return cell is None or bool(flags(cell).get("solution"))
 
 
+def _other_solution(source: str) -> str:
+    """A comment after a cell's last solution that offers another way, or is a line of one."""
+    solutions = [region for region in REGION.finditer(source) if region[1] == "SOLUTION"]
+    if not solutions:
+        return ""
+    assigned = {name for region in solutions for name in re.findall(r"(?m)^\s*(\w+) *=", region[2])}
+    for comment in re.findall(r"(?m)^[ \t]*#+ *(.*)", REGION.sub("", source[solutions[-1].end() :])):
+        readings = comment, comment.partition(":")[2].strip()
+        if _OTHER_WAY.match(comment) or any(_gives_a_result(code, assigned) for code in readings):
+            return comment
+    return ""
+
+
+def _gives_a_result(code: str, assigned: set[str]) -> bool:
+    """Whether it works out a value, and returns it or puts it in one of these variables."""
+    try:
+        statements = ast.parse(code).body
+    except SyntaxError:
+        return False
+    match statements:
+        case [ast.Return(ast.expr() as value)]:
+            pass
+        case [ast.Assign([ast.Name(name)], value)] if name in assigned:
+            pass
+        case _:
+            return False
+    return "..." not in code and not isinstance(value, ast.Name | ast.Constant)
+
+
+def _is_model_answer(cell: Json) -> bool:
+    return cell["cell_type"] != "code" and bool(labels.MODEL_ANSWER.match(cell["source"]))
+
+
+def _is_announced(before: Json, code: Json) -> bool:
+    """Whether the model answer before it points to what follows. A call to the checker is no answer."""
+    if not _is_model_answer(before) or sections.worth(code) or calls.find(code["source"]):
+        return False
+    answer = re.split(r"(?im)^\W*r[úu]brica\b", rubric.ITEM.sub("", before["source"]))[0]
+    return bool(_ANNOUNCEMENT.search(answer))
+
+
 def _goes_on(before: Json, cell: Json) -> bool:
-    is_after_answer = before["cell_type"] != "code" and labels.MODEL_ANSWER.match(before["source"])
     is_headed = sections.HEADING.match(cell["source"].lstrip("-*_ \n")) or sections.HEADING.match(
         cell["source"]
     )
-    return bool(is_after_answer) and not (is_headed or sections.worth(cell) or flags(cell).get("solution"))
-
-
-def _start(cell: Json) -> str:
-    return cell["source"].strip().split("\n")[0][:60]
+    return _is_model_answer(before) and not (is_headed or sections.worth(cell) or flags(cell).get("solution"))

@@ -77,8 +77,9 @@ class _Labeller:
         for cell in self._unlabelled(self._cells):
             if cell["cell_type"] == "code" and _HIDDEN in cell["source"]:
                 raise CourseError(
-                    f"la celda {self._position[id(cell)]} tiene pruebas ocultas, pero no puntos. Júntalas "
-                    "con la de «comprobar», o ponles encima un título como «### 1. La media (2 puntos)»."
+                    f"la celda {self._position[id(cell)]} tiene pruebas ocultas, pero no puntos. Empieza por "
+                    f"«{prose.start(cell)}». Júntalas con la de «comprobar», o ponles encima un título como "
+                    "«### 1. La media (2 puntos)»."
                 )
             if id(cell) in self._copies or (self._is_plain and (self._has_checks or any(spent))):
                 self._lock(cell)
@@ -112,8 +113,8 @@ class _Labeller:
             if kind == "check" and not self._is_plain and id(cell) not in self._copies:
                 return  # it is for practice
             raise CourseError(
-                f"la celda {position} no tiene puntos. Ponle encima su enunciado, con un título como "
-                "«### 1. La media (2 puntos)» o «### Pregunta 1 (2 puntos)»."
+                f"la celda {position} no tiene puntos. Empieza por «{prose.start(cell)}». Ponle encima su "
+                "enunciado, con un título como «### 1. La media (2 puntos)» o «### Pregunta 1 (2 puntos)»."
             )
         if kind == "check":
             (_, name), *_ = calls.named(cell["source"], "comprobar")

@@ -102,11 +102,10 @@ def found_in(content: Json | bytes, private: list[Secret]) -> list[str]:
         if _MODEL_ANSWER.match(text):
             own.append("una respuesta modelo o una rúbrica")
         own += [f"la etiqueta «{tag}», que aquí no oculta nada" for tag in _private_tags(cell)]
-        start = text.strip().split("\n")[0][:60]
         for what in own:
             found[what] = (
-                f"{what}, en la celda que empieza por «{start}». Corrígela o quítala; o, si el alumnado debe "
-                f"leerla, ponle la etiqueta «{PUBLIC_TAG}»"
+                f"{what}, en la celda que empieza por «{prose.start(cell)}». Corrígela o quítala; o, si el "
+                f"alumnado debe leerla, ponle la etiqueta «{PUBLIC_TAG}»"
             )
     return list(found.values())
 

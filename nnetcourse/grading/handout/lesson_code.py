@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from nnetcourse.exercises.written import without_cases
 from nnetcourse.grading.course.config import CODE_STUB, TEXT_STUB
-from nnetcourse.grading.handout import prose
+from nnetcourse.grading.handout import prose, quotations
 from nnetcourse.notebook import calls, cells
 from nnetcourse.notebook.cells import Cell, Json
 from nnetcourse.spanish import joined
@@ -25,17 +25,18 @@ _EXPECTED = ("NotImplementedError", "StdinNotImplementedError")
 
 
 def clear(notebook: Json) -> None:
-    """Put a stub in place of each solution, and take out the cases and what either has printed."""
-    has_solutions = any(_SOLUTION.search(cell["source"]) for cell in notebook["cells"])
+    """Put a stub in place of each solution, and take out the cases and every output that shows either."""
+    solutions = [found[0] for source in prose.code(notebook) for found in _SOLUTION.finditer(source)]
     for cell in notebook["cells"]:
         is_code, before = cell["cell_type"] == "code", cell["source"]
         stub = "\n".join(rf"\1{line}" for line in (CODE_STUB if is_code else TEXT_STUB).split("\n"))
         cell["source"] = _SOLUTION.sub(stub, without_cases(before) if is_code else before)
         if not is_code:
             cell["source"] = prose.uncommented(cell["source"])
-        may_show_one = calls.find(before, "comprobar") or "??" in before or "getsource" in before
-        if is_code and (cell["source"] != before or (has_solutions and may_show_one)):
+        if is_code and (cell["source"] != before or (solutions and calls.find(before, "comprobar"))):
             cell |= {"outputs": [], "execution_count": None}
+    if solutions:
+        quotations.drop(notebook, "\n".join(solutions))
 
 
 def failure(notebook: Json, key: str, files: Mapping[str, Path], listed: Collection[str]) -> str:
@@ -61,10 +62,10 @@ def failure(notebook: Json, key: str, files: Mapping[str, Path], listed: Collect
         saved = [cells.typed(output, dict).get("ename") for output in Cell.parse(cell).outputs]
         is_meant = "raises-exception" in prose.tags(cell) or (name in saved and name not in MISSING)
         if name and name not in _EXPECTED and not is_meant:
-            start = cell["source"].strip().split("\n")[0][:60]
             return (
-                f"Falla la celda que empieza por «{start}». {name}: {message[:500]}\nSi falla a propósito, "
-                "ponle la etiqueta «raises-exception»; si aquí no puede ejecutarse, «skip-execution»."
+                f"Falla la celda que empieza por «{prose.start(cell)}». {name}: {message[:500]}\nSi falla a "
+                "propósito, ponle la etiqueta «raises-exception»; si aquí no puede ejecutarse, "
+                "«skip-execution»."
             )
     results = [name for name in written if name not in listed]
     if results and any(_SOLUTION.search(cell["source"]) for cell in code):

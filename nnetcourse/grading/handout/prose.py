@@ -44,6 +44,11 @@ def flags(cell: Json) -> Json:
     return cell["metadata"].get("nbgrader", {})
 
 
+def start(cell: Json) -> str:
+    """The words by which a message names it."""
+    return cell["source"].strip().split("\n")[0][:60]
+
+
 def tags(cell: Json) -> list[str]:
     return cells.typed(cell["metadata"].get("tags"), list)
 
