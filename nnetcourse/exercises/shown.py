@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Collection, Iterator
 
 from nnetcourse.exercises import usage
-from nnetcourse.exercises.written import CHANGING
+from nnetcourse.exercises.written import CHANGING, root_of
 
 #: The built-in names whose results depend on their arguments alone.
 _PURE = frozenset(vars(builtins)) - {"eval", "globals", "input", "open"}
@@ -25,11 +25,13 @@ class ShownLines:
 
     def unchecked(self, tools: Collection[str]) -> ast.stmt | None:
         """The first with a part that is neither a result nor a look, with these ``tools``, at an argument."""
-        known = {*_PURE, *tools, *self._own, *self._arguments, *self._results}
+        known = {"rng", *_PURE, *tools, *self._own, *self._arguments, *self._results}
         unknown = usage.variables(self._tree, ast.Load) - known
         foreign = usage.derived(self._tree, unknown, but=self._arguments)
         for line, part in self._parts(self._tree):
             if isinstance(part, ast.Constant) or usage.mentions(part, self._results):
+                continue
+            if root_of(part) in self._arguments:  # an item or a method of one, whatever that takes
                 continue
             if usage.mentions(part, foreign) or not usage.mentions(part, self._echoes):
                 return line
@@ -52,7 +54,7 @@ class ShownLines:
         found = {value.id for value in given if isinstance(value, ast.Name) and value.id in data}
         more = {name for value in given for name in usage.variables(value, ast.Load)}
         functions = {node.name for node in ast.walk(self._tree) if isinstance(node, ast.FunctionDef)}
-        flows = usage.flows(self._tree)
+        flows = [*usage.flows(self._tree), *_links(self._tree)]
         while more := (more & self._own) - functions - self._results - found:
             found |= more
             for source, targets in flows:
@@ -85,6 +87,14 @@ class ShownLines:
             case _:
                 for child in ast.iter_child_nodes(node):
                     yield from self._parts(child)
+
+
+def _links(tree: ast.AST) -> Iterator[tuple[ast.AST, set[str]]]:
+    """More flows: an object may keep what its methods and its attributes are given."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(holder))) | ast.Assign([ast.Attribute(holder)]):
+                yield node, {root_of(holder)}
 
 
 def prepares(node: ast.expr) -> bool:

@@ -279,6 +279,13 @@ def test_two_checks_in_a_cell_share_its_cases(tmp_path):
     assert [arguments(catalogue.exercise("ta", name)) for name in "fg"] == [[(1,), (4,)], [(2,), (3,)]]
 
 
+def test_an_argument_may_be_made_of_objects_that_the_cases_prepare(tmp_path):
+    cases = "a, b = Pila(), Pila()\nb.meter(K * rng.integers(1, 9))\na.meter(b)\nf(a)"
+    solution = "def f(p):\n    return p.datos[0].datos"
+    earlier = "comprobar('ta', 'Pila')\n### BEGIN CASES\nlen(Pila())\n### END CASES"
+    assert trials.example(written(tmp_path, "f", solution, cases, "K = 2", STACK, earlier)).expected[-1]
+
+
 def test_lines_that_prepare_or_repeat_the_arguments_are_no_checks(tmp_path):
     cases = "for i, n in enumerate([1, 2]):\n x = [0] * n\n rng.shuffle(x)\n print(i + 1, len(x), f(x))\n x"
     assert arguments(written(tmp_path, "f", DOUBLE, cases)) == [([0],), ([0, 0],)]

@@ -30,6 +30,7 @@ LAYERS = {
     "exercises": [
         "declaration",
         "verdict bundles written usage",
+        "shown",
         "registry transcribing",
         "protocol replies",
         "running",
