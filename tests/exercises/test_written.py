@@ -268,7 +268,8 @@ SORTING = "def f(x):\n    x.sort()\n    return len(x)"
         ("class f:\n    x = 1\ndef g(x):\n    return x", "f().x", "g(4)"),
     ],
 )
-def test_a_line_that_would_check_nothing_is_quoted(solution, start, line, tmp_path):
+def test_a_line_that_would_check_nothing_is_quoted(solution, start, line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     with pytest.raises(DeclarationError, match=re.escape(f"«{line}» no se comprobaría")):
         written(tmp_path, "f", solution, f"{start}\n{line}")
 

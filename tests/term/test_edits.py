@@ -190,6 +190,9 @@ def test_whoever_was_never_given_an_exercise_loses_nothing_by_it(office, handed_
     marked(office, handed_out[1])
     added = ["### 2. Doble (6 puntos)\n\nEscribe `doble`.", [DOUBLE], ["assert doble(2) == 4"]]
     added += ["### Pregunta 3 (4 puntos)\n\n¿Qué es la moda?", "**Respuesta modelo.** Lo más frecuente."]
+    old = unanswered(handed_out[1])
+    submit(office.course, "tidy", old | {"cells": old["cells"][1:]}, "q")  # with no stamp, but in time
+    office.run("grade", "q")
     rearrange(office, [*range(7), *added])
     office.run("build")
     blank = dict.fromkeys([*ANSWERS, "pregunta-3"], "")
@@ -199,7 +202,7 @@ def test_whoever_was_never_given_an_exercise_loses_nothing_by_it(office, handed_
     submit(office.course, "sly", whole | {"cells": whole["cells"][:-5]}, "q")
     submit(office.course, "slier", whole | {"cells": whole["cells"][1:-5]}, "q")  # with no stamp
     office.run("grade", "q")
-    assert office.grades("q") == {"ana": 9, "late": 5, "new": 5.5, "sly": 2.5, "slier": 2.5}
+    assert office.grades("q") == {"ana": 9, "late": 5, "new": 5.5, "sly": 2.5, "slier": "revisar", "tidy": 5}
     page = office.course.feedback("ana", "q").read_text("utf-8")
     assert (page.count("no estaba en tu cuaderno"), "9 / 10" in page) == (4, True)
     office.run("mark", "q", "ana", 3, "--exercise", "pregunta-3")
@@ -244,6 +247,41 @@ def test_a_function_that_is_renamed_is_the_same_exercise_and_one_that_is_replace
     edit(master, "cuadrado(2) == 4", "cuadrado(3) == 9")
     assert "«cuadrado» sustituye a «duplicar»" in regraded(office)
     assert office.grades("q") == {"ana": 0, "eva": 10, "luis": 10}
+
+
+def test_a_function_may_take_the_name_of_another_and_a_variable_never_asked_for_does_not_count(office):
+    master, half = office.course.source("q"), DOUBLE.replace("doble", "mitad").replace("2 * x", "x / 2")
+    functions = ["### 2. Uno (3 puntos)\n\nEscribe `doble`, que duplica.", [DOUBLE], ["assert doble(2) == 4"]]
+    functions += ["### 3. Otro (2 puntos)\n\nEscribe `mitad`, que parte.", [half], ["assert mitad(2) == 1"]]
+    rearrange(office, [0, 1, 2, *functions])
+    change_ids(office, "new")
+    office.run("build")
+    submit(office.course, "ana", solution_of(office.course, "q", doble="def doble(x):\n    return 0"), "q")
+    office.run("grade", "q")
+    assert office.grades("q") == {"ana": 7}
+    for old, new in (
+        ("doble", "por_dos"),
+        ("mitad", "doble"),
+        ("s = int", "cifra = int"),
+        ("s == 9", "cifra == 9"),
+    ):
+        edit(master, old, new)
+    regraded(office)
+    assert office.grades("q") == {"ana": 4}  # 2 of 5
+
+
+def test_old_code_answers_no_new_question_and_a_resit_is_not_taken_for_its_original(office, handed_out):
+    marked(office, handed_out[1])
+    rearrange(
+        office, ["### Pregunta 3 (5 puntos)\n\n¿Qué es la moda?", "**Respuesta modelo.** Esa.", 3, 4, 5, 6]
+    )
+    resit = shutil.copytree(office.course.source("q").parent, office.course.source("r").parent) / "q.ipynb"
+    edit(resit, "¿Qué es la moda?", "¿Qué es un percentil?")
+    rule(office.course, "curso", tareas=["q", "r"])
+    office.run("build")
+    submit(office.course, "eva", json.loads(office.course.release("r").with_stem("q").read_bytes()), "q")
+    office.run("grade", "q")
+    assert office.grades("q") == {"ana": 8, "eva": "revisar"}
 
 
 def test_a_renamed_assignment_is_built_and_graded_as_it_was(office, handed_out):

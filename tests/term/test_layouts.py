@@ -4,8 +4,17 @@ from dataclasses import replace
 
 import pytest
 
-from nnetcourse.grading.course import layouts, renaming
-from nnetcourse.grading.course.events import Acceptance, Bonus, Mark, Remark, Renaming, RubricItem, Worth
+from nnetcourse.grading.course import layouts, renaming, rubric
+from nnetcourse.grading.course.events import (
+    MASTER,
+    Acceptance,
+    Bonus,
+    Mark,
+    Remark,
+    Renaming,
+    RubricItem,
+    Worth,
+)
 from nnetcourse.grading.course.released import Released, ReleasedCell, ReleasedNotebook
 from nnetcourse.notebook.cells import Cell
 
@@ -32,6 +41,21 @@ def test_a_question_that_has_gone_leaves_its_marks_to_none_that_is_only_like_it(
     known = [renaming.applied(gone, first), second]
     third = release(**{"pregunta-1": text.format("pequeña")})
     assert layouts.news(known, third) == [layouts.of(third)]
+
+
+@pytest.mark.parametrize(
+    ("listed", "worth"),
+    [
+        ({"Uno.": 1.5, "Dos.": 0.5}, [2.25, 0.75]),
+        ({"Uno.": 1.5, "Dos, mejor dicho.": 0.5}, [2.25, 0.75]),
+        ({"Uno.": 1.5, "Dos.": 0.5, "Tres.": 1}, [1.5, 0.5, 1]),
+    ],
+)
+def test_a_rubric_follows_its_questions_points_until_its_own_numbers_change(listed, worth):
+    blank = RubricItem(part="a", out_of=2, via=MASTER)
+    events = list(rubric.news({}, {"Uno.": 1.5, "Dos.": 0.5}, blank))
+    events += list(rubric.news(rubric.by_part(events)["a"], listed, replace(blank, out_of=3)))
+    assert [item.on(3) for item in rubric.by_part(events)["a"].values() if not item.retired] == worth
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,15 @@ def test_each_mark_and_hand_in_that_does_not_count_has_its_reason(office):
     ]
 
 
+def test_marks_for_two_students_same_answer_both_count(office):
+    office.mark(ANA, 1)
+    office.mark(LUIS, 2)
+    office.marks("examen", {ANA: 7})
+    office.marks("examen", {ANA: 8})
+    office.run("export")
+    assert [row[1] for row in reasons(office)] == ["nota"]
+
+
 def test_work_under_an_old_address_holds_the_grade_even_if_the_new_one_has_some_of_the_same(office):
     office.roster(*LIST)
     office.marks("examen", {ANA: 7, LUIS: 5, EVA: 3})

@@ -45,6 +45,11 @@ def test_a_renamed_resit_keeps_its_marks(office):
     assert office.finals() == FINALS
 
 
+def test_a_mark_in_a_resit_closes_no_grade_before_its_exam_has_any(office):
+    office.marks("examen", dict.fromkeys(FINALS, "NP"))
+    assert office.finals() == OPEN
+
+
 def test_the_rules_follow_the_assignment_that_they_name(office):
     edit(policy.path(office.course), "[tareas.examen]", '[acta]\npresentado = ["examen"]\n[tareas.enero]')
     folder(office, XOR).rename(folder(office, "p1"))

@@ -17,7 +17,7 @@ import numpy as np
 from nnetcourse.exercises import bundles
 from nnetcourse.exercises.bundles import Bundle, inside
 from nnetcourse.exercises.declaration import Case, DeclarationError, Exercise
-from nnetcourse.exercises.judging import compare, explanations, search, trials, variations
+from nnetcourse.exercises.judging import audit, compare, explanations, search, trials, variations
 from nnetcourse.exercises.judging.code import Code
 from nnetcourse.exercises.judging.edits import kinds
 from nnetcourse.exercises.judging.edits.catalogue import ADDITIONS
@@ -38,6 +38,11 @@ _OF_SIGNS = (kinds.SURPLUS, kinds.FUNCTION, kinds.LINE, kinds.SIGN)
 def weaknesses(exercise: Exercise, solution: Bundle, seed: str) -> list[str]:
     """Spanish sentences for the exercise's author, on the cases that are drawn from ``seed``."""
     found: list[str] = []
+    for require in (audit.require_enforceable, audit.require_tolerance):
+        try:
+            require(exercise)
+        except DeclarationError as error:
+            found.append(str(error))
     if exercise.bands:
         return found
     if _draws_nothing(exercise):

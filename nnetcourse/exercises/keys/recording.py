@@ -87,8 +87,9 @@ def record(
         np.random.seed(0)  # noqa: NPY002
         for each in private:
             audit.require_results(each)
-            audit.require_enforceable(each)
-            audit.require_tolerance(each)
+            if not each.example_is_stated:  # it is written in its notebook; a declared one gets a warning
+                audit.require_enforceable(each)
+                audit.require_tolerance(each)
         draws = {each: _example(each) if exam else _draws(each, pool) for each in private}
         if not exam:
             draws = thinning.fitted(draws, _FOR_CASES * MAX_KEY)

@@ -3,6 +3,7 @@
 import copy
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from nnetcourse.grading.autograde.corrections import Correction
 from nnetcourse.grading.autograde.earlier import Origin
 from nnetcourse.grading.autograde.repair import repair
 from nnetcourse.grading.autograde.run import NotebookRun
-from nnetcourse.grading.course import works
+from nnetcourse.grading.course import layouts, works
 from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.records import CellResult, PreviousResult, Record
 from nnetcourse.grading.course.released import GRADED
@@ -89,7 +90,9 @@ class Autograder:
             edition=self.blueprint.edition,
         )
         try:
-            graded = self._grade(works.kept(self.blueprint.course, hand_in.files), record)
+            graded = self._grade(
+                works.kept(self.blueprint.course, hand_in.files), record, hand_in.time or hand_in.at
+            )
             cells = self._with_previous(hand_in, graded.record.cells)
             return replace(graded, record=replace(graded.record, cells=cells))
         except (submission.Ungradable, Exhausted) as error:
@@ -133,12 +136,13 @@ class Autograder:
                 self._earlier[position] = None
         return self._earlier[position]
 
-    def _grade(self, folder: Path, record: Record) -> Autograded:
+    def _grade(self, folder: Path, record: Record, time: datetime) -> Autograded:
         blueprint, results, notebooks, pictures = self.blueprint, [], {}, []
         written: set[str] = set()
         found, repairs = submission.read(folder, blueprint)
         authors = Authors(blueprint.names.get(record.student, ()), blueprint.names)
-        origin = Origin(blueprint.layouts, (own.cells for own in found.values()))
+        possible = layouts.origins(blueprint.layouts, (own.cells for own in found.values()), time)
+        earliest, origin = Origin(blueprint.layouts, possible[0]), Origin(blueprint.layouts, possible[-1])
         for released in map(origin.as_asked, blueprint.notebooks):
             if not (own := found.get(released.name)):
                 if any(
@@ -165,19 +169,29 @@ class Autograder:
                 for name, path in own.files.items()
                 if name.suffix.lower() in (".png", ".jpg", ".jpeg") and len(name.parts) == 1
             ]
-        never_given = {key for released in blueprint.notebooks for key in origin.never_given(released)}
-        cells = tuple(_unasked(result) if result.cell in never_given else result for result in results)
+        own_cells = [cell for own in found.values() for cell in own.cells]
+        never_given, maybe_not = (
+            {key for released in blueprint.notebooks for key in each.never_given(released, own_cells)}
+            for each in (origin, earliest)
+        )
+        cells = tuple(_as_given(result, never_given, maybe_not) for result in results)
         record = replace(record, repairs=tuple(repairs), cells=cells)
         return Autograded(record, notebooks, tuple(pictures), frozenset(written))
 
 
-def _unasked(result: CellResult) -> CellResult:
-    """That of a part that the student's notebook did not have. It counts only if they have done it anyway."""
-    if result.points or (result.source.strip() and result.kind == "written" and result.verdict == "answered"):
-        return result
-    return CellResult(
-        result.cell, result.kind, result.title, 0, result.maximum, "not_attempted", was_given=False
+def _as_given(result: CellResult, never_given: set[str], maybe_not: set[str]) -> CellResult:
+    """A part that the student's notebook did not have counts only if they have done it anyway."""
+    is_done = result.points or (
+        result.source.strip() and result.kind == "written" and result.verdict == "answered"
     )
+    if is_done:
+        return result
+    if result.cell in never_given:
+        blank = CellResult(result.cell, result.kind, result.title, 0, result.maximum, "not_attempted")
+        return replace(blank, was_given=False)
+    if result.cell in maybe_not:
+        return replace(result, doubt="falta en su cuaderno, y no se sabe si lo borró o si nunca lo tuvo.")
+    return result
 
 
 def _best(result: CellResult) -> float:

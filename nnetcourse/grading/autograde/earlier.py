@@ -1,15 +1,20 @@
 """A hand-in that comes from an earlier release, read as if it came from the present one."""
 
+import ast
+import builtins
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from nnetcourse.exercises import usage
 from nnetcourse.grading.course import layouts
 from nnetcourse.grading.course.events import LaidCell, Layout
 from nnetcourse.grading.course.released import GRADED, ReleasedCell, ReleasedNotebook
+from nnetcourse.grading.course.renaming import GONE
 from nnetcourse.notebook import calls
-from nnetcourse.notebook.cells import Cell
+from nnetcourse.notebook.cells import Cell, statements
 
 
 def _recognised(own: list[Cell], laid: list[LaidCell]) -> Iterator[LaidCell | None]:
@@ -32,6 +37,21 @@ def _no_longer_asked(laid: list[LaidCell], present: Collection[str]) -> set[str]
     return answers | statements
 
 
+def _variables_to_set(test: str, given: Iterable[str]) -> set[str]:
+    """Those that a test reads, and that neither Python nor any of the ``given`` code sets."""
+    wanted = {name for node in statements(test) for name in usage.variables(node, ast.Load)}
+    for statement in (node for source in given for node in statements(source)):
+        wanted -= usage.set_by(statement)
+        for node in ast.walk(statement):
+            if isinstance(node, ast.alias):
+                wanted.discard(node.asname or node.name.partition(".")[0])
+            elif isinstance(node, ast.arg):
+                wanted.discard(node.arg)
+            elif isinstance(node, ast.ExceptHandler):
+                wanted.discard(node.name or "")
+    return wanted - {*vars(builtins), "display"}
+
+
 def _is_copy(cell: Cell, given: Cell) -> bool:
     return bool(cell.id and cell.id == given.id) or cell.outline == given.outline
 
@@ -41,17 +61,19 @@ def _is_heading(cell: Cell) -> bool:
 
 
 class Origin:
-    """The release that these ``notebooks`` of a student's come from, of all that are ``known``."""
+    """The release that a student's notebooks come from, ``then``, of all that are ``known``."""
 
-    def __init__(self, known: Sequence[Layout], notebooks: Iterable[list[Cell]]) -> None:
-        self._known = known
-        self._then, self._now = layouts.origin(known, notebooks), known[-1]
+    def __init__(self, known: Sequence[Layout], then: Layout) -> None:
+        self._known, self._then, self._now = known, then, known[-1]
         self._was = {cell.key: cell for cell in self._then.cells}
         self._is = {cell.key: cell for cell in self._now.cells}
         self._old_texts = set(self._then.signs) - set(self._now.signs)
 
     def cells(self, own: list[Cell], notebook: ReleasedNotebook) -> list[Cell]:
-        """With the labels that they now have, and without what we gave and have since taken out."""
+        """With the labels that they now have, and without what we gave and have since taken out.
+
+        Code that answered something that has gone still runs, and has the label ``GONE``.
+        """
         slots = {slot.key: slot for slot in notebook.slots if slot.cell.grade_id}
         homes = Counter(self._was[key].notebook for key in slots if key in self._was)
         if self._then.digest == self._now.digest or not homes:
@@ -68,7 +90,7 @@ class Origin:
                 result.append(self._relabelled(cell, was, slots[was.key], own))
             elif was:
                 if cell.kind == "code" and not was.is_test:  # it may define something that the answers use
-                    result.append(replace(cell, grade_id="", id=""))
+                    result.append(replace(cell, grade_id=GONE, id=""))
             elif is_given or not self._has_gone(cell, is_orphan):
                 result.append(cell)
         return result
@@ -83,7 +105,8 @@ class Origin:
         source = cell.source
         if slot.role in ("solution", "written"):
             for old, new in self._renamed_functions(was).items():
-                if not any(each.defines(new) for each in own):
+                was_anothers = any(new in each.names for each in self._then.cells)
+                if was_anothers or not any(each.defines(new) for each in own):
                     source += f"\n\n{new} = {old}"
         elif layouts.sign(cell) in self._old_texts and (cell.kind != "code" or was.is_test):
             source = slot.cell.source
@@ -122,22 +145,33 @@ class Origin:
         given = (slot for slot in notebook.slots if slot.role == "given")
         return {slot.key for slot in given if slot.cell.grade_id in labels or slot.cell.id in ids}
 
-    def never_given(self, notebook: ReleasedNotebook) -> Iterator[str]:
-        """The keys of the parts that the student was not asked. A new test of an old answer is not one."""
-        asked = {name for cell in self._then.cells for name in cell.names}
-        asked |= {name for cell in self._then.cells for name in self._renamed_functions(cell).values()}
+    def never_given(self, notebook: ReleasedNotebook, own: list[Cell]) -> Iterator[str]:
+        """The keys of the parts that the student, whose cells are ``own``, was not asked."""
         answer = None
         for slot in notebook.slots:
             if slot.role in ("solution", "written") and slot.cell.kind == "code":
                 answer = self._is[slot.key]
             if slot.role not in GRADED:
                 continue
-            is_old, now = slot.key in self._was, self._is[slot.key]
-            if not now.is_test:
-                was_asked = is_old
-            elif needed := set(now.names or (answer.names if answer else ())):
-                was_asked = needed <= asked or (is_old and not needed.isdisjoint(asked))
-            else:
-                was_asked = is_old or not answer or answer.key in self._was
-            if not was_asked:
+            if not self._was_asked(self._is[slot.key], answer) or self._reads_news(slot, notebook, own):
                 yield slot.key
+
+    def _was_asked(self, part: LaidCell, answer: LaidCell | None) -> bool:
+        """A new test of an old answer was. ``answer`` is the last cell of code before the part."""
+        is_old = part.key in self._was
+        if not part.is_test:
+            return is_old
+        if not (needed := set(part.names or (answer.names if answer else ()))):
+            return is_old or not answer or answer.key in self._was
+        asked = {name for cell in self._then.cells for name in cell.names}
+        asked |= {name for cell in self._then.cells for name in self._renamed_functions(cell).values()}
+        return needed <= asked or (is_old and not needed.isdisjoint(asked))
+
+    def _reads_news(self, slot: ReleasedCell, notebook: ReleasedNotebook, own: list[Cell]) -> bool:
+        """Whether it is a new or changed test, of a variable that the student's notebook never mentions."""
+        now, was = self._is[slot.key], self._was.get(slot.key)
+        if not now.is_test or (was and was.content == now.content):
+            return False
+        given = (each.code for each in notebook.slots if each.cell.kind == "code")
+        mentioned = {word for cell in own for word in re.findall(r"\w+", cell.source)}
+        return bool(_variables_to_set(slot.code, given) - mentioned)

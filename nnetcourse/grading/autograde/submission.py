@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,6 +21,8 @@ from nnetcourse.paths import COURSE
 from nnetcourse.spanish import listed
 
 MAX_NOTEBOOKS = 50
+#: With more than this share of a release's cells, a notebook is of it unless another release fits better.
+_MOST = 0.75
 _BACKUP = re.compile(r"-Cop(y|iar?)\d+\.ipynb$")
 
 
@@ -126,35 +128,39 @@ def _signs(content: Iterable[Cell]) -> set[str]:
     return {sign for cell in content for sign in (cell.grade_id, cell.gist, *cell.functions) if sign}
 
 
-@lru_cache(maxsize=64)
-def _signs_of(path: Path, modified: float) -> set[str]:
+@lru_cache(maxsize=128)
+def _signs_of(path: Path, modified: float, signs: Callable[[list[Cell]], set[str]]) -> set[str]:
     with suppress(cells.Unreadable):
-        return _signs(cells.read(path))
+        return signs(cells.read(path))
     return set()
 
 
 def _owner(path: Path, content: list[Cell], blueprint: Blueprint) -> ReleasedNotebook | str:
     """The notebook that the cells have most in common with: this assignment's, or else another's name."""
-    signs, ours = (
-        _signs(content),
-        {n.name: _signs(slot.cell for slot in n.slots) for n in blueprint.notebooks},
-    )
-    own = max(blueprint.notebooks, key=lambda n: (len(signs & ours[n.name]), n.name == path.stem))
-    best: ReleasedNotebook | str = own
+    signs = _signs(content)
+    ours = {each.name: _signs(slot.cell for slot in each.slots) for each in blueprint.notebooks}
+    own = max(blueprint.notebooks, key=lambda each: (len(signs & ours[each.name]), each.name == path.stem))
+    texts = layouts.signs(content)
+    release = max(blueprint.layouts, key=lambda layout: len(texts.intersection(layout.signs)))
+    shared = len(texts.intersection(release.signs))
     score = len(signs & ours[own.name])
-    if score <= len(ours[own.name]) * 0.75 and not _is_of_a_release(content, blueprint):
-        own_names = blueprint.assignment, blueprint.course.first_name(blueprint.assignment)
-        for other in (*blueprint.course.root.glob("release/*/*.ipynb"), *COURSE.glob("*/**/[!.]*.ipynb")):
-            if (common := len(signs & _signs_of(other, other.stat().st_mtime))) > score:
-                is_own = other.parent.name in (own_names if other.is_relative_to(COURSE) else own_names[:1])
-                best, score = own if is_own else other.stem, common
+    if score > len(ours[own.name]) * _MOST or shared > len(release.signs) * _MOST:
+        for other in _other_releases(blueprint):  # a resit may be a copy with few changes
+            if len(texts & _signs_of(other, other.stat().st_mtime, layouts.signs)) > shared:
+                return other.parent.name
+        return own
+    best: ReleasedNotebook | str = own
+    own_names = blueprint.assignment, blueprint.course.first_name(blueprint.assignment)
+    for other in (*_other_releases(blueprint), *COURSE.glob("*/**/[!.]*.ipynb")):
+        if (common := len(signs & _signs_of(other, other.stat().st_mtime, _signs))) > score:
+            is_its_original = other.is_relative_to(COURSE) and other.parent.name in own_names
+            best, score = own if is_its_original else other.stem, common
     return best if score else ""
 
 
-def _is_of_a_release(content: list[Cell], blueprint: Blueprint) -> bool:
-    """Whether it has most of what the assignment once had, however it has changed since."""
-    own = layouts.signs(content)
-    return any(len(own.intersection(each.signs)) > len(each.signs) * 0.75 for each in blueprint.layouts)
+def _other_releases(blueprint: Blueprint) -> list[Path]:
+    paths = sorted(blueprint.course.root.glob("release/*/*.ipynb"))
+    return [path for path in paths if path.parent.name != blueprint.assignment]
 
 
 def _fitting(files: list[Path], room: float) -> list[Path]:

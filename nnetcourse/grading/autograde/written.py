@@ -14,6 +14,7 @@ from nnetcourse.grading.autograde.outcomes import MAX_SOURCE
 from nnetcourse.grading.autograde.repair import Placed
 from nnetcourse.grading.course.records import CellResult, Exhibit
 from nnetcourse.grading.course.released import GRADED, ReleasedCell
+from nnetcourse.grading.course.renaming import GONE
 from nnetcourse.notebook import calls
 
 #: Characters of what the instructor's experiments show before one question.
@@ -100,12 +101,12 @@ class WrittenParts:
         below = takewhile(_continues_section, self._notebook[position + 1 :])
         code = [each for each in (*reversed(above), *below) if each.cell.kind == "code" and each.cell.gist]
         given = {each.slot.cell.gist for each in self._notebook if each.slot}
-        return [each for each in code if each.cell.gist not in given]
+        return [each for each in code if each.cell.gist not in given and each.cell.grade_id != GONE]
 
     def _has_own_code(self, placed: Placed) -> bool:
-        """An edited copy of a locked cell is no answer."""
+        """An edited copy of a locked cell is no answer, nor is that of an exercise that has gone."""
         cell = placed.cell
-        if cell.kind != "code" or not cell.gist or cell.grade_id in self._locked:
+        if cell.kind != "code" or not cell.gist or cell.grade_id in (*self._locked, GONE):
             return False
         return not placed.slot or cell.gist != placed.slot.cell.gist
 

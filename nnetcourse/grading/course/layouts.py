@@ -1,14 +1,15 @@
 """The releases of an assignment: which cell of each is which cell now, and which one a notebook comes from.
 
-A cell is known by its own text, or else its statement, or else its id, or else its name. The id alone would
-not do: Jupyter gives a new one to a text cell that is cut and pasted. A name that is only a question's number
-says nothing, so in its place goes having most of the statement's words.
+A cell is known by its statement and its id together; or else by its own text, its statement, its id or its
+name. The id alone would not do: Jupyter gives a new one to a text cell that is cut and pasted. A name that is
+only a question's number says nothing, so in its place goes having most of the statement's words.
 """
 
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import product
 
 from nnetcourse.grading.course import renaming
@@ -146,7 +147,8 @@ def _reworded(before: Sequence[LaidCell], after: Sequence[LaidCell]) -> dict[str
 
 def _evidence(cell: LaidCell) -> tuple[str, ...]:
     id = "" if _POSITIONAL.fullmatch(cell.id) else cell.id
-    return cell.content, cell.statement, id, "" if _NUMBERED.fullmatch(cell.label) else cell.key
+    both = cell.statement and id and f"{cell.statement} {id}"
+    return both, cell.content, cell.statement, id, "" if _NUMBERED.fullmatch(cell.label) else cell.key
 
 
 def _likeness(old: LaidCell, new: LaidCell) -> tuple[float, bool]:
@@ -155,10 +157,12 @@ def _likeness(old: LaidCell, new: LaidCell) -> tuple[float, bool]:
     return len(set(old.words) & set(new.words)) / len(every) if every else 1, old.key == new.key
 
 
-def origin(known: Sequence[Layout], notebooks: Iterable[list[Cell]]) -> Layout:
-    """The release that they have most of. A tie goes to the later, so deleting cells gains nothing."""
+def origins(known: Sequence[Layout], notebooks: Iterable[list[Cell]], time: datetime) -> list[Layout]:
+    """The releases that they have most of; and of those, if there are several, the ones out by that time."""
     own = set[str]().union(*map(signs, notebooks))
-    return max(reversed(known), key=lambda layout: len(own.intersection(layout.signs)))
+    shared = [len(own.intersection(layout.signs)) for layout in known]
+    best = [layout for layout, count in zip(known, shared, strict=True) if count == max(shared)]
+    return [layout for layout in best if layout.at <= time] or best[:1]
 
 
 def renamed_functions(known: Sequence[Layout], origin: Layout, key: str) -> dict[str, str]:

@@ -336,7 +336,9 @@ def load(course: Course, text: str | None = None, *, adding: str = "") -> Policy
     if unknown := missing("tareas", named, known):
         raise CourseError(
             f"En curso.toml, la tarea «{unknown[0]}» no existe: no hay un cuaderno en source/{unknown[0]}/. "
-            f"Hay: {', '.join(known) or 'ninguna'}. Una que se corrige fuera lleva «externa = true»."
+            f"Hay: {', '.join(known) or 'ninguna'}. Si la has quitado, bórrala de curso.toml; si tiene otro "
+            "nombre, dilo con «nnetcourse rename ANTES AHORA». Una que se corrige fuera lleva "
+            "«externa = true»."
         )
     return policy
 

@@ -8,7 +8,7 @@ from itertools import count
 from string import ascii_uppercase
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course.events import Event, Mark, RubricItem
+from nnetcourse.grading.course.events import MASTER, Event, Mark, RubricItem
 from nnetcourse.spanish import NUMBER, parse_number
 
 #: By their ids, in the order in which they were made.
@@ -68,14 +68,22 @@ def news(rubric: Rubric, listed: dict[str, float], blank: RubricItem) -> Iterato
 
     An item is known by its words. Reworded, it is another: a word may reverse its sense. The one that left
     is retired, and still counts for those who have it. An edit on the page stands until the list changes.
+
+    A list that keeps its numbers keeps its scale, so its items follow the part's points. With any other
+    numbers, all of them are out of the points that the part now has.
     """
     left, taken = dict(rubric), set(rubric)
+    numbers = sorted(item.listed[1] for item in rubric.values() if item.listed)
+    has_new_numbers = numbers != sorted(listed.values())
+    if not has_new_numbers:
+        scales = (item.out_of for item in rubric.values() if item.listed and item.via == MASTER)
+        blank = replace(blank, out_of=next(scales, blank.out_of))
     for words, worth in listed.items():
         old = next((item for item in left.values() if item.listed and item.listed[0] == words), None)
         old = old or next((i for i in left.values() if i.text == words and not _among(i, listed)), None)
         if old:
             del left[old.id]
-        if not old or old.listed != (words, worth):
+        if not old or old.listed != (words, worth) or (has_new_numbers and old.out_of != blank.out_of):
             taken.add(id := old.id if old else new_id(taken))
             yield replace(blank, id=id, text=old.text if old else words, points=worth, listed=(words, worth))
     for old in left.values():

@@ -7,6 +7,8 @@ from nnetcourse.grading.course.events import Event, Worth
 from nnetcourse.grading.course.released import Part, Released
 from nnetcourse.spanish import number
 
+_UNASKED = "Si pide algo que un cuaderno no traía, a ese no le cuenta."
+
 
 def described(before: Released, after: Released, decisions: Sequence[Event]) -> Iterator[str]:
     """``decisions`` are those on the whole assignment, under the new names."""
@@ -28,7 +30,7 @@ def described(before: Released, after: Released, decisions: Sequence[Event]) -> 
         if part.cell in known:
             yield f"«{part.name}» ha vuelto, con sus notas."
         else:
-            yield f"«{part.name}» es nuevo. Si pide algo que un cuaderno no traía, a ese no le cuenta."
+            yield f"«{part.name}» es nuevo. {_UNASKED}"
 
 
 def _kept(old: Part, new: Part, after: Released, position: int) -> Iterator[str]:
@@ -38,10 +40,15 @@ def _kept(old: Part, new: Part, after: Released, position: int) -> Iterator[str]
             f"«{new.name}» sustituye a «{old.name}», con otro enunciado: a quien tiene un cuaderno anterior "
             "no le cuenta. Si es el mismo ejercicio, repón el enunciado, haz un «build», y cámbialo después."
         )
-    elif new.name != old.name:
+        return
+    if new.name != old.name:
         yield f"«{old.name}» es ahora «{new.name}», y conserva sus notas."
-    if new.written and new.statement != old.statement:
+    if new.statement.replace(new.name, "") == old.statement.replace(old.name, ""):
+        return
+    if new.written:
         yield f"«{new.name}» tiene otro enunciado, y conserva las respuestas y las notas del anterior."
+    else:
+        yield f"«{new.name}» tiene otro enunciado. {_UNASKED}"
 
 
 def _asks_for_another_function(part: Part, after: Released, position: int) -> bool:

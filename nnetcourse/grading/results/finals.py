@@ -96,7 +96,8 @@ class Finals:
             has_marks = name in self._with_marks or bool(resits)
             is_needed = own.outside or own.minimum or name in (rules.final.sittings or ())
             if not own.resits and (has_marks or is_needed):
-                components.append(Component(name, own.weight, own.minimum, resits, awaited=not has_marks))
+                is_awaited = name not in self._with_marks and (own.outside or not resits)
+                components.append(Component(name, own.weight, own.minimum, resits, is_awaited))
         if not self._with_marks:
             lost = next((str(one) for one in self.leftovers if one.is_open), "")
             raise CourseError(

@@ -112,6 +112,7 @@ class Account:
     def __init__(self, term: Term, assignment: str, column: Mapping[str, Standing] | None) -> None:
         self._term, self._roster, self._assignment, self._column = term, term.roster, assignment, column
         self._events = term.journal.about(assignment, "", *term.journal.students(assignment))
+        self._author = cache(self._author_of)
         self._position = {id(event): position for position, event in enumerate(self._events)}
         #: By what it speaks of, where the last word is.
         self._last = {
@@ -123,11 +124,18 @@ class Account:
     def _about(self, event: Event) -> Iterator[object]:
         """A team shares its marks, which are known by the work or the answer that they are for."""
         if isinstance(event, Mark | Bonus):
-            yield from ((type(event), event.part, digest) for digest in (event.work, event.answer) if digest)
+            for digest in filter(None, (event.work, event.answer)):
+                yield type(event), self._author(event.student), event.part, digest
         elif isinstance(event, WholeGrade):
             yield WholeGrade, self._roster[event.student].person
         elif isinstance(event, Dropping):
             yield Dropping
+
+    def _author_of(self, student: str) -> str:
+        """The person; or nobody in particular, for whoever has handed in with a team."""
+        events = self._term.journal.about(self._assignment, *self._roster.ids(student))
+        has_team = any(isinstance(event, HandIn) and event.team for event in events)
+        return "" if has_team else self._roster[student].person
 
     def _is_followed(self, entry: Entry, *keys: object) -> bool:
         return any(self._last.get(key, -1) > self._position[id(entry)] for key in keys)

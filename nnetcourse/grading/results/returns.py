@@ -64,7 +64,10 @@ def plan(term: Term, assignment: str, listing: Listing | None, overwrite: bool) 
         )
     Standings(term, assignment).require_fresh()
     if not listing:
-        return Returns(Standings(term, assignment), publish(term, assignment), [])
+        published = publish(term, assignment)
+        waiting = [str(one.student) for one in published.standings if one.state in ("pendiente", "revisar")]
+        notes = [f"Aún sin nota, por corregir, puntuar o revisar: {listed(waiting)}."] if waiting else []
+        return Returns(Standings(term, assignment), published, notes)
     check_names(term.roster, listing)
     identities, numbers = Identities(term, assignment, listing), {one.number for one in listing.participants}
     own = {now.hand_in.number for now in submitters.values() if not now.hand_in.team} - {None}

@@ -150,7 +150,9 @@ def _change(board: Board, row: dict[str, str]) -> tuple[Paper, Marking] | None:
     if _typed(new) == key["typed"]:
         return None
     if not (paper := board.find(key["paper"])):
-        raise CourseError("Esa respuesta no es de esta tarea, o el estudiante la ha cambiado después.")
+        raise CourseError(
+            "Esa respuesta no es de esta tarea, el estudiante la ha cambiado después, o falta un «grade»."
+        )
     paper = _rescaled(paper, _maximum(key["maximum"], row.get("maximo", "")))
     if new.items and new.points is not None:  # the column has the whole mark
         if not 0 <= new.points <= paper.maximum:
