@@ -120,7 +120,7 @@ def test_a_cell_that_the_instructor_has_corrected_was_not_modified_by_the_studen
     now = blueprints[1]
     known = [layouts.of(Released(PLAIN, "", (each,), ())) for each in (with_effect("vistos.append(0)"), now)]
     own = [slot.cell for slot in with_effect(source).slots]
-    origin = Origin(known, *layouts.origins(known, [own], known[-1].at))
+    origin = Origin(known, layouts.origins(known, [own], known[-1].at)[-1])
     content = origin.cells(own, now)
     notebook, notes = repair(content, now.slots, {}, origin.corrected(content, now))
     assert any("protegidas" in note for note in notes) == is_noted

@@ -11,7 +11,7 @@ from nnetcourse.grading.course.journal import Journal
 from nnetcourse.grading.web.desk import ItemEdit
 from tests.handout.helpers import edit
 from tests.marking.helpers import QUESTION, Marker, a_class
-from tests.office.helpers import XOR, copied, written
+from tests.office.helpers import ANA, CLASS, XOR, copied, moodle, written
 from tests.term.helpers import Office
 
 CONFLICT = "journal (copia en conflicto de portátil 2026-11-02).jsonl"
@@ -79,6 +79,28 @@ def test_marks_from_two_computers_are_merged_and_the_later_stands(office, laptop
         assert office.finals() == {A: 7.5, B: 8, C: 7}
     assert office.grades() == {A: 10, B: 9, C: 10}
     assert len(list(office.course.private.glob("fusionados/*"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "grade"),
+    [
+        (".nnetcourse/journal.jsonl.conflict1", 7.5),
+        (".nnetcourse/Copia de journal.jsonl", 7.5),
+        (".nnetcourse (conflicto)/journal.jsonl", None),
+    ],
+)
+def test_a_copy_under_any_name_is_merged_or_holds_the_grades(office, laptop, name, grade):
+    office.mark(A, 0)
+    laptop.mark(A, 2)
+    written(office.course.root / name, laptop.course.journal_file.read_bytes())
+    assert office.finals()[A] == grade
+
+
+def test_a_journal_that_comes_before_its_files_withdraws_nothing(office, laptop):
+    archive, sheet = moodle(office.folder, [(*CLASS[0], "2026-10-05 11:00")], notebook="otro")
+    laptop.run("collect", XOR, archive, "--worksheet", sheet)
+    sync(office, laptop)
+    assert office.finals()[ANA] is None
 
 
 def test_a_merge_says_which_grades_it_changes(office, laptop):

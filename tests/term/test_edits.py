@@ -103,8 +103,12 @@ def test_answers_follow_questions_that_are_renumbered_before_they_are_collected(
     build(office.course)
     submit(office.course, "ana", handed_out[1], "q")
     submit(office.course, "eva", bare(handed_out[1]), "q")
+    moved = solution_of(office.course, "q", **ANSWERS)  # the new notebook, with her old cells pasted in
+    first, second = (dict(handed_out[1]["cells"][at], id=f"pegada{-at}") for at in (-3, -1))
+    moved["cells"][-3], moved["cells"][-1] = second, first
+    submit(office.course, "luis", moved, "q")
     office.run("grade", "q")
-    for student in ("ana", "eva"):
+    for student in ("ana", "eva", "luis"):
         _, *questions = records.load(office.course, student, "q").cells
         assert [(each.maximum, each.source) for each in questions] == [
             (4, "Sobre la varianza."),
@@ -268,6 +272,12 @@ def test_a_function_may_take_the_name_of_another_and_a_variable_never_asked_for_
         edit(master, old, new)
     regraded(office)
     assert office.grades("q") == {"ana": 4}  # 2 of 5
+    triple = half.replace("x / 2", "3 * x")
+    rearrange(
+        office, [*range(9), "### 4. Más (5 puntos)\n\nEsta triplica.", [triple], ["assert mitad(1) == 3"]]
+    )
+    regraded(office)
+    assert office.grades("q") == {"ana": 4}
 
 
 def test_old_code_answers_no_new_question_and_a_resit_is_not_taken_for_its_original(office, handed_out):

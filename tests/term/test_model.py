@@ -310,10 +310,8 @@ class Term(RuleBasedStateMachine):
             self.now.collected = {newest}
             self.run(collect, self.now.name, *self.files(newest, newest), overrule=True)
 
-        self.now.stale, self.now.edited, self.now.scale = False, False, self.points()
-
     def grade(self):
-        self.now.stale, self.now.scale = False, self.points()
+        self.now.stale, self.now.edited, self.now.scale = False, False, self.points()
         self.run(grade, self.now.name, isolate=False, progress=False)
         for student in self.model.authors:
             if not self.model.in_doubt(student):
@@ -548,6 +546,10 @@ class Term(RuleBasedStateMachine):
 
     @rule(whole=st.booleans())
     def export(self, whole):
+        if not whole and self.now.edited and any(one.reason == "stale" for one in self.finals().leftovers):
+            with pytest.raises(CourseError, match="ha cambiado desde que se corrigió"):
+                export(self.course, self.now.name)
+            self.grade()
         self.run(export, None if whole else self.now.name)
 
 

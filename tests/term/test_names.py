@@ -90,6 +90,27 @@ def test_a_name_that_passes_to_another_assignment_stops_every_command_until_it_i
     assert office.finals() == FINALS
 
 
+def test_a_copy_that_is_put_back_is_its_original(office):
+    shutil.copytree(folder(office, XOR), folder(office, "copia"))
+    office.run("export")
+    shutil.rmtree(folder(office, XOR))
+    folder(office, "copia").rename(folder(office, XOR))
+    assert office.finals() == FINALS
+
+
+def test_two_assignments_with_marks_for_one_person_are_never_made_one(office):
+    policy_edits.edit(office.course, {("tareas", "julio"): None})
+    assert "son dos tareas" in office.run("rename", "julio", "examen", status=1)
+
+
+def test_the_command_mends_rules_that_an_editor_has_saved_again(office):
+    before = policy.written(office.course)
+    office.run("rename", XOR, "p1")
+    written(policy.path(office.course), before)
+    office.run("rename", XOR, "p1")
+    assert office.finals() == FINALS
+
+
 def test_a_table_typed_above_the_mark_of_another_takes_no_grades(office):
     edit(policy.path(office.course), "peso = 6\n", "peso = 6\n[tareas.oral]\nexterna = true\npeso = 0\n")
     assert "borra la línea «id» de «oral»" in office.run("mark", "oral", ANA, 2, status=1)

@@ -2,6 +2,7 @@
 
 import shlex
 
+import openpyxl
 import pytest
 
 from nnetcourse.grading.course.resemblance import is_anothers, words
@@ -123,6 +124,33 @@ def test_namesakes_who_both_hand_in_are_two(office):
     graded_class(office.course, office.folder, {ANA: 1, NEW: 0.5}, [CLASS[0], (104, CLASS[0][1], NEW)])
     office.marks("examen", {ANA: 10, NEW: 5})
     assert office.finals() == {ANA: 10, NEW: 5, LUIS: "No presentado"}
+
+
+@pytest.mark.parametrize(
+    ("name", "grade"),
+    [("Muñoz Ejemplo;Anna", None), ("Muños Ejemplo;Ana Mª", None), ("Muñoz Ejemplo;Eva", "No presentado")],
+)
+def test_one_who_arrives_may_be_one_who_leaves_spelt_otherwise(office, name, grade):
+    office.marks("examen", {ANA: 9, LUIS: 5})
+    import_list(office, f"{HEADER}{name};zz@example.org\nPérez Ejemplo;Luis;{LUIS}\n")
+    assert office.finals() == {"zz@example.org": grade, LUIS: 5}
+
+
+def test_two_with_other_names_and_documents_are_not_joined(office):
+    rows = [f"Muñoz Ejemplo;Ana;01234567L;{ANA}", f"Pérez Ejemplo;Luis;00000023T;{LUIS}"]
+    office.roster(*rows, header="apellidos;nombre;dni;correo")
+    assert "distinto documento" in office.run("roster", "--join", ANA, LUIS, status=1)
+
+
+def test_a_workbook_with_marks_in_a_second_sheet_is_refused_and_a_title_may_give_the_scale(office):
+    book = openpyxl.Workbook()
+    for sheet, title in ((book.active, "nota"), (book.create_sheet("B"), "Examen (4 puntos)")):
+        sheet.append(["correo", title])
+        sheet.append([ANA, 3])
+    book.save(path := office.folder / "notas.xlsx")
+    assert "varias hojas" in office.run("mark", "examen", "--from", path, status=1)
+    office.run("mark", "examen", "--from", path, "--column", "nota=Examen (4 puntos)")
+    assert office.finals()[ANA] == 7.5
 
 
 def test_so_are_those_of_one_list_who_both_have_a_mark(office):

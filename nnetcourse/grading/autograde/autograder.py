@@ -139,6 +139,7 @@ class Autograder:
     def _grade(self, folder: Path, record: Record, time: datetime) -> Autograded:
         blueprint, results, notebooks, pictures = self.blueprint, [], {}, []
         written: set[str] = set()
+        answered: set[str] = set()
         found, repairs = submission.read(folder, blueprint)
         authors = Authors(blueprint.names.get(record.student, ()), blueprint.names)
         possible = layouts.origins(blueprint.layouts, (own.cells for own in found.values()), time)
@@ -154,6 +155,7 @@ class Autograder:
             content = origin.cells(own.cells, released)
             ours = origin.new(released) | origin.corrected(content, released)
             notebook, mended = repair(content, released.slots, released.part_names, ours)
+            answered |= {each.slot.key for each in notebook if each.slot and each.is_answered}
             with closing(
                 Session(self.launcher, own.files | blueprint.files, blueprint.cell_seconds)
             ) as session:
@@ -174,22 +176,19 @@ class Autograder:
             {key for released in blueprint.notebooks for key in each.never_given(released, own_cells)}
             for each in (origin, earliest)
         )
-        cells = tuple(_as_given(result, never_given, maybe_not) for result in results)
+        cells = tuple(_as_given(result, never_given - answered, maybe_not - answered) for result in results)
         record = replace(record, repairs=tuple(repairs), cells=cells)
         return Autograded(record, notebooks, tuple(pictures), frozenset(written))
 
 
 def _as_given(result: CellResult, never_given: set[str], maybe_not: set[str]) -> CellResult:
     """A part that the student's notebook did not have counts only if they have done it anyway."""
-    is_done = result.points or (
-        result.source.strip() and result.kind == "written" and result.verdict == "answered"
-    )
-    if is_done:
+    if result.points == result.maximum:
         return result
     if result.cell in never_given:
         blank = CellResult(result.cell, result.kind, result.title, 0, result.maximum, "not_attempted")
         return replace(blank, was_given=False)
-    if result.cell in maybe_not:
+    if result.cell in maybe_not and not result.points:
         return replace(result, doubt="falta en su cuaderno, y no se sabe si lo borró o si nunca lo tuvo.")
     return result
 

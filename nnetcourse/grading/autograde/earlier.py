@@ -52,6 +52,10 @@ def _variables_to_set(test: str, given: Iterable[str]) -> set[str]:
     return wanted - {*vars(builtins), "display"}
 
 
+def _identifiers(code: str) -> set[str]:
+    return set(re.findall(r"\w+", code))
+
+
 def _is_copy(cell: Cell, given: Cell) -> bool:
     return bool(cell.id and cell.id == given.id) or cell.outline == given.outline
 
@@ -76,6 +80,7 @@ class Origin:
         """
         slots = {slot.key: slot for slot in notebook.slots if slot.cell.grade_id}
         homes = Counter(self._was[key].notebook for key in slots if key in self._was)
+        own = [replace(cell, grade_id="") if self._is_pasted(cell) else cell for cell in own]
         if self._then.digest == self._now.digest or not homes:
             return own
         laid = [cell for cell in self._then.cells if cell.notebook == homes.most_common(1)[0][0]]
@@ -95,6 +100,17 @@ class Origin:
                 result.append(cell)
         return result
 
+    def _is_pasted(self, cell: Cell) -> bool:
+        """Whether it is a written answer that may bring its label from a release with other numbers.
+
+        Then it answers the question that it is under.
+        """
+        if cell.kind != "markdown" or not cell.flags.get("solution"):
+            return False
+        meanings = {each.key for one in self._known for each in one.cells if each.label == cell.grade_id}
+        is_in_place = any((each.label, each.id) == (cell.grade_id, cell.id) for each in self._then.cells)
+        return len(meanings) > 1 and not is_in_place
+
     def _has_gone(self, cell: Cell, is_orphan: bool) -> bool:
         """Whether an unlabelled cell is text that we took out; or, being an orphan, the answer to it."""
         if cell.kind == "code":
@@ -104,18 +120,18 @@ class Origin:
     def _relabelled(self, cell: Cell, was: LaidCell, slot: ReleasedCell, own: list[Cell]) -> Cell:
         source = cell.source
         if slot.role in ("solution", "written"):
-            for old, new in self._renamed_functions(was).items():
+            for old, new in layouts.renamed_functions(self._known, self._then, was.key).items():
                 was_anothers = any(new in each.names for each in self._then.cells)
                 if was_anothers or not any(each.defines(new) for each in own):
                     source += f"\n\n{new} = {old}"
-        elif layouts.sign(cell) in self._old_texts and (cell.kind != "code" or was.is_test):
+        elif self._is_as_given(cell, was) and (cell.kind != "code" or was.is_test):
             source = slot.cell.source
         # A cell that has lost its label is still found by its id, and the repair says so.
         label = slot.cell.grade_id if cell.grade_id else ""
         return replace(cell, source=source, grade_id=label, id=slot.cell.id)
 
-    def _renamed_functions(self, was: LaidCell) -> dict[str, str]:
-        return layouts.renamed_functions(self._known, self._then, was.key)
+    def _is_as_given(self, cell: Cell, was: LaidCell) -> bool:
+        return layouts.sign(cell) == was.content or layouts.sign(cell) in self._old_texts
 
     def as_asked(self, notebook: ReleasedNotebook) -> ReleasedNotebook:
         """With each calculation under the assignment's name that the student's numbers were drawn from."""
@@ -153,25 +169,25 @@ class Origin:
                 answer = self._is[slot.key]
             if slot.role not in GRADED:
                 continue
-            if not self._was_asked(self._is[slot.key], answer) or self._reads_news(slot, notebook, own):
+            if not self._was_asked(slot, answer) or self._reads_news(slot, notebook, own):
                 yield slot.key
 
-    def _was_asked(self, part: LaidCell, answer: LaidCell | None) -> bool:
+    def _was_asked(self, slot: ReleasedCell, answer: LaidCell | None) -> bool:
         """A new test of an old answer was. ``answer`` is the last cell of code before the part."""
-        is_old = part.key in self._was
+        part, is_old = self._is[slot.key], slot.key in self._was
         if not part.is_test:
             return is_old
-        if not (needed := set(part.names or (answer.names if answer else ()))):
-            return is_old or not answer or answer.key in self._was
-        asked = {name for cell in self._then.cells for name in cell.names}
-        asked |= {name for cell in self._then.cells for name in self._renamed_functions(cell).values()}
-        return needed <= asked or (is_old and not needed.isdisjoint(asked))
+        used = [name for name in (answer.names if answer else ()) if name in _identifiers(slot.code)]
+        if needed := set(part.names or used):
+            return needed <= layouts.asked(self._known, self._then)
+        return is_old or not answer or answer.key in self._was
 
     def _reads_news(self, slot: ReleasedCell, notebook: ReleasedNotebook, own: list[Cell]) -> bool:
         """Whether it is a new or changed test, of a variable that the student's notebook never mentions."""
         now, was = self._is[slot.key], self._was.get(slot.key)
-        if not now.is_test or (was and was.content == now.content):
+        if not now.is_test or (was and (was.content, was.statement) == (now.content, now.statement)):
             return False
         given = (each.code for each in notebook.slots if each.cell.kind == "code")
-        mentioned = {word for cell in own for word in re.findall(r"\w+", cell.source)}
-        return bool(_variables_to_set(slot.code, given) - mentioned)
+        code = [cell.source for cell in own if cell.kind == "code"]
+        code += [span for cell in own for span in re.findall(r"`([^`]+)`", cell.source)]
+        return bool(_variables_to_set(slot.code, given) - _identifiers("\n".join(code)))

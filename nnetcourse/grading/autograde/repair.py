@@ -33,6 +33,11 @@ class Placed:
         """Whether it is a written answer with nothing of the student's."""
         return self.slot is not None and self.role == "written" and _adds_nothing(self.cell, self.slot.cell)
 
+    @property
+    def is_answered(self) -> bool:
+        """Whether it is a written answer with something of the student's."""
+        return self.role == "written" and not self.blank
+
 
 def _adds_nothing(answer: Cell, stub: Cell) -> bool:
     """Our links to notebooks vary between copies. Any other may be there for the student to fill in."""

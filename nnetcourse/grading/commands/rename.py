@@ -6,7 +6,9 @@ from nnetcourse.grading.course import assignments, policy_edits
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Renaming
 from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.results import leftovers
 from nnetcourse.grading.results.changes import Settled, opened, settle
+from nnetcourse.spanish import listed
 
 
 def rename(course: Course, assignment: str, name: str) -> Settled[str]:
@@ -33,9 +35,20 @@ def _rename(term: Term, old: str, new: str) -> None:
         _move(term, old, new, there)
         term.rename(assignments.making_room(term.journal, {old: new}))
     elif new in there and term.journal.students(old):
+        if both := sorted(_with_work(term, old) & _with_work(term, new)):
+            raise CourseError(
+                f"«{new}» ya tiene entregas o notas de quienes las tienen en «{old}» ({listed(both)}), así "
+                f"que son dos tareas. Repón «{old}», con ese nombre o con otro que esté libre."
+            )
         term.rename({old: new})
-    elif assignments.present_names(term.journal).get(old) != new:
+    elif assignments.present_names(term.journal).get(old) == new:
+        policy_edits.follow(term.course, {old: new})  # an editor may have saved the old rules again
+    else:
         raise CourseError(_neither(term, old, new, list(there)))
+
+
+def _with_work(term: Term, assignment: str) -> set[str]:
+    return {id for entry in leftovers.entries(term, assignment) for id in term.roster.ids(entry.student)}
 
 
 def _move(term: Term, old: str, new: str, there: dict[str, str]) -> None:

@@ -74,7 +74,10 @@ def renamed(course: Course, journal: Journal) -> dict[str, str]:
         {name: (token, name) for name, token in known.items()},
         {name: (token, name) for name, token in there.items()},
     )
-    return making_room(journal, {old: new for old, new in pairs.items() if old != new})
+    # One with no work that takes the place of one that has gone is a copy of it, being put back.
+    gone = known.keys() - pairs.keys()
+    moves = {old: new for old, new in pairs.items() if journal.students(old) or new not in gone}
+    return making_room(journal, {old: new for old, new in moves.items() if old != new})
 
 
 def require_no_name_reused(course: Course, names: dict[str, str]) -> None:

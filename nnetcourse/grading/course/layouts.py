@@ -181,6 +181,14 @@ def renamed_functions(known: Sequence[Layout], origin: Layout, key: str) -> dict
     return {gone.pop(): new.pop()} if len(gone) == len(new) == 1 and not was.is_test else {}
 
 
+def asked(known: Sequence[Layout], origin: Layout) -> set[str]:
+    """The functions and calculations that a release asked for, by their present names."""
+    renamed: dict[str, str] = {}
+    for cell in origin.cells:
+        renamed |= renamed_functions(known, origin, cell.key)
+    return {renamed.get(name, name) for cell in origin.cells for name in cell.names}
+
+
 def renamed_since(digest: str, known: Sequence[Layout]) -> dict[str, str]:
     """By its key in that release, the present key of each cell that has another. No digest is the first."""
     then = next((layout for layout in reversed(known) if layout.digest == digest), known[0])

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -11,7 +12,7 @@ from rapidfuzz import fuzz
 from nnetcourse.spanish import folded
 
 Name = frozenset[str]
-_PARTICLES = frozenset({"de", "del", "la", "las", "los", "da", "do", "dos"})
+_PARTICLES = frozenset({"de", "del", "la", "las", "los", "da", "do", "dos", "ma"})
 #: Out of 100, how close two spellings of one word are at least, as «Muñoz» and «Muñós».
 _SAME_WORD = 75
 
@@ -50,7 +51,7 @@ def _telling(name: Name) -> Name:
 def _is_respelling(one: Name, other: Name) -> bool:
     """Whether half the words of the shorter name are in the longer one, give or take a letter."""
     shorter, longer = sorted((one, other), key=len)
-    kept = [word for word in shorter if any(fuzz.ratio(word, each) >= _SAME_WORD for each in longer)]
+    kept = [word for word in shorter if _is_among(word, longer)]
     return 2 * len(kept) >= len(shorter)
 
 
@@ -98,7 +99,8 @@ class Profile:
 def alike(profiles: Mapping[str, Profile], active: set[str]) -> dict[str, set[str]]:
     """By person, the others who may be the same one. Two ``active`` ones with different documents are not."""
     found = defaultdict(set)
-    for person, others in (*_by_name(profiles), *_by_document(profiles), *_by_mailbox(profiles)):
+    signs = _by_name(profiles), _by_spelling(profiles, active), _by_document(profiles), _by_mailbox(profiles)
+    for person, others in chain(*signs):
         for other in others - {person}:
             if {person, other} <= active and documents_differ(
                 profiles[person].document, profiles[other].document
@@ -122,6 +124,31 @@ def _by_name(profiles: Mapping[str, Profile]) -> Iterator[tuple[str, set[str]]]:
             longer = set.intersection(*(names_with[word] for word in name))
             others = {person for each in longer for person in bearers[each]}
             yield from ((person, others) for person in people)
+
+
+def _by_spelling(profiles: Mapping[str, Profile], active: set[str]) -> Iterator[tuple[str, set[str]]]:
+    """Each one who is not ``active``, with those who are and whose name is theirs, spelt otherwise."""
+    bearers = defaultdict(set)
+    for person in active & profiles.keys():
+        for name in map(_telling, profiles[person].names):
+            for word in name:
+                bearers[word].add((person, name))
+    for person in profiles.keys() - active:
+        for name in map(_telling, profiles[person].names):
+            near = {each for word in name for each in bearers.get(word, ())}
+            yield person, {other for other, theirs in near if _is_the_same_respelt(name, theirs)}
+
+
+def _is_the_same_respelt(one: Name, other: Name) -> bool:
+    """Whether every word of the shorter name is in the longer one, give or take a letter."""
+    shorter, longer = sorted((one, other), key=len)
+    spelt = longer - shorter
+    lost = [word for word in shorter - longer if not word.isalpha() or not _is_among(word, spelt)]
+    return len(shorter) > 1 and not lost
+
+
+def _is_among(word: str, words: Name) -> bool:
+    return any(fuzz.ratio(word, each) >= _SAME_WORD for each in words)
 
 
 def _by_document(profiles: Mapping[str, Profile]) -> Iterator[tuple[str, set[str]]]:

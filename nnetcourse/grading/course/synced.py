@@ -18,11 +18,13 @@ from nnetcourse.grading.course.events import (
     Filed,
     HandIn,
     Merger,
+    Registration,
     Renaming,
     RubricItem,
     Withdrawal,
 )
 from nnetcourse.grading.course.journal import LINE, author
+from nnetcourse.grading.course.resemblance import documents_differ
 
 #: Where a copy goes once the journal has all that it had.
 SHELF = "fusionados"
@@ -47,8 +49,10 @@ class _Line(NamedTuple):
 
 
 def copies(course: Course) -> list[Path]:
-    """Every sync program puts its words between the name and its suffix."""
-    return sorted(course.private.glob("journal?*.jsonl"))
+    """A sync program adds its words to the file's name, or to its folder's."""
+    beside = set(course.private.glob("*journal*.jsonl*")) - {course.journal_file}
+    elsewhere = course.root.glob(f"{course.private.name}?*/{course.journal_file.name}")
+    return sorted([*(path for path in beside if not path.name.startswith(".")), *elsewhere])
 
 
 def other_rules(course: Course) -> Iterator[Path]:
@@ -69,6 +73,8 @@ def merge(course: Course) -> list[Path]:
     """
     merged = []
     for copy in copies(course):
+        if copy.parent != course.private:  # the files of its hand-ins are not here
+            continue
         try:
             if _merge_one(course.journal_file, copy):
                 merged.append(copy)
@@ -114,10 +120,18 @@ def _interleaved(ours: list[_Line], theirs: list[_Line]) -> list[_Line]:
     our_rest, their_rest = ours[len(our_first) :], theirs[len(their_first) :]
     if our_rest and their_rest:
         raise CourseError("En las dos se han cambiado nombres.")
+    our_documents, their_documents = _documents(ours), _documents(theirs)
+    if any(documents_differ(our_documents.get(id, ""), text) for id, text in their_documents.items()):
+        raise CourseError("Un correo es de una persona distinta en cada una.")
     our_items, their_items = _rubric_items(ours), _rubric_items(theirs)
     if any(our_items.get(key, text) != text for key, text in their_items.items()):
         raise CourseError("Una letra de una rúbrica es un criterio distinto en cada una.")
     return [*heapq.merge(our_first, their_first, key=lambda line: line.at), *our_rest, *their_rest]
+
+
+def _documents(lines: list[_Line]) -> dict[str, str]:
+    entries = (event for line in lines for event in line.events if isinstance(event, Registration))
+    return {entry.student: entry.document for entry in entries}
 
 
 def _rubric_items(lines: list[_Line]) -> dict[tuple[str, str, str], str]:

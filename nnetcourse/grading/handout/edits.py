@@ -52,11 +52,9 @@ def _kept(old: Part, new: Part, after: Released, position: int) -> Iterator[str]
 
 
 def _asks_for_another_function(part: Part, after: Released, position: int) -> bool:
-    """Whether its check names something that no release up to that one asked for, under any name."""
-    asked: set[str] = set()
-    for layout in after.layouts[: position + 1]:
-        for cell in layout.cells:
-            asked |= {*cell.names, *layouts.renamed_functions(after.layouts, layout, cell.key).values()}
+    """Whether it names something that no release up to that one asked for, under any name."""
+    earlier = after.layouts[: position + 1]
+    asked = {name for layout in earlier for name in layouts.asked(after.layouts, layout)}
     own = (cell for cell in after.layouts[-1].cells if cell.key in (part.cell, *part.answers))
     needed = {name for cell in own for name in cell.names}
     return bool(needed) and needed.isdisjoint(asked)

@@ -37,7 +37,8 @@ def _changes(term: Term, assignment: str, student: str) -> Iterator[Event]:
     now, folder = term.counting(assignment, student), term.course.submitted(student, assignment)
     expected = now.hand_in if now else HandIn()
     if not folder.is_dir():
-        if expected.files:
+        # With no kept copy either, the journal has come from another computer ahead of its files.
+        if expected.files and works.kept(term.course, expected.files).exists():
             yield Withdrawal(assignment=assignment, student=student)
         return
     time = expected.time

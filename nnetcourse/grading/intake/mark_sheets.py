@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nnetcourse import tables
 from nnetcourse.columns import Columns, named_columns
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.roster import Roster
@@ -48,8 +49,8 @@ _HINTS = {"grade": ("real", "porcentaje", "percentatge", "percentage")}
 #: How a title ends that gives its scale: «/10,00», «(sobre 20)», «(máx. 4)». Not «12/01», a date.
 _OUT_OF = re.compile(
     r"[\s(\[]*(?:(?P<slash>(?<!\d)/)|\bsobre |\bout of |(?:\bde )?\b0 ?(?:-|a) ?"
-    r"|\bm[aáà]x(?:im[oa]?|imum)?\b[.:= ]*)\s*(?P<top>\d[\d.,]*)"
-    r"(?: (?:puntos|punts|points))?[)\]]?$",
+    r"|\bm[aáà]x(?:im[oa]?|imum)?\b[.:= ]*|[(\[](?=[\d.,]+ ?p))\s*(?P<top>\d[\d.,]*)"
+    r"(?: ?(?:puntos|punts|points|pto?s\.?))?[)\]]?$",
     re.IGNORECASE,
 )
 #: Not «Examen (40 %)», which is a weight.
@@ -58,7 +59,9 @@ _ABSENT = re.compile(r"n ?p|no presenta(do|da|doa|t|tda|tada)|no (se|es) present
 #: The closing rows of Moodle's quiz report, where it is not in Spanish.
 _AVERAGE = re.compile(r"mitjana( total| general| global| del grup)?|(overall|group) average")
 #: A word that makes a title sound like a mark's, whatever else it says.
-_MARK_WORD = re.compile(r"\b(nota|calif\w*|qualif\w*|grade|mark|final|definiti\w+|revis\w+)\b")
+_MARK_WORD = re.compile(
+    r"\b(nota|calif\w*|qualif\w*|grade|mark|final|definiti\w+|revis\w+|recl\w+|correg\w+)\b"
+)
 _REMARKS = re.compile("comm?ent|observ")
 _BLANK = ("", "-")
 _LARGEST = 1e6
@@ -124,6 +127,8 @@ class _Marks:
         if _is_number(named.get("maximum", "")):
             given = _scale(named.pop("maximum"), "--column máximo")
         self._path = path
+        #: Whether the user has said which column has the marks.
+        self.is_named = not named.keys().isdisjoint(("grade", "points"))
         self._wanted = Columns(_TITLES, _NEEDED, named, _WORDS, _without_scale, _HINTS)
         table = self._wanted.table(path)
         if table is None or not table.rows:
@@ -246,6 +251,8 @@ def read(path: Path, roster: Roster, out_of: float | None, columns: Sequence[str
         raise CourseError("El curso aún no conoce a nadie: importa antes la lista, con «nnetcourse roster».")
     if any(row.get("part") for row in table.rows.values()):
         raise CourseError(f"«{path}» tiene una fila por ejercicio, y hace falta una nota por persona.")
+    if not table.is_named:
+        _require_one_sheet(path, roster)
     sheet, directory = MarkSheet(column=table.title), people.Directory(roster)
     problems: dict[int, ValueError] = {}
     first_lines: dict[str, int] = {}
@@ -287,6 +294,26 @@ def read(path: Path, roster: Roster, out_of: float | None, columns: Sequence[str
     if outsiders := [str(roster[id]) for id in sheet.marks if not roster.in_class(id)]:
         sheet.warnings.append(f"Son baja o no están en la lista, y no irán al acta: {listed(outsiders)}.")
     return sheet
+
+
+def _require_one_sheet(path: Path, roster: Roster) -> None:
+    """A sheet with other titles, or none, may have marks too."""
+    if not tables.is_workbook(content := path.read_bytes()):
+        return
+    sheets = tables.sheets(content, str(path))
+    marked = [
+        title for title, rows in sheets.items() if any(_is_marked(row, roster) for row in rows.values())
+    ]
+    if marked[1:]:
+        raise CourseError(
+            f"«{path}» tiene varias hojas que pueden llevar notas ({', '.join(marked)}). Deja solo una, o "
+            'di qué columna se lee, con --column nota="TÍTULO".'
+        )
+
+
+def _is_marked(row: list[str], roster: Roster) -> bool:
+    """Whether it has someone's address or login, and a short number."""
+    return any(map(roster.id_of, row)) and any(_is_number(cell) and len(cell) < 7 for cell in row)
 
 
 def _refuse(path: Path, problems: dict[int, ValueError]) -> None:

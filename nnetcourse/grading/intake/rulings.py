@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.events import Enrolment, Event, Registration, Sameness
+from nnetcourse.grading.course.resemblance import Profile, documents_differ, names_agree
 from nnetcourse.grading.course.roster import Roster, amended, safe_id
 from nnetcourse.grading.intake import people
 from nnetcourse.spanish import folded
@@ -27,9 +28,20 @@ def join(roster: Roster, before: str, now: str) -> tuple[list[Event], tuple[str,
         raise CourseError(
             f"No se sabe de quién son «{before}» y «{now}»: une cada uno a un correo o un usuario."
         )
+    if new in roster.students and _are_strangers(
+        roster.profile(roster[old].person), roster.profile(roster[new].person)
+    ):
+        raise CourseError(
+            f"{roster[old]} y {roster[new]} tienen distinto nombre y distinto documento. Si son una "
+            "persona, corrige antes su nombre, con «nnetcourse roster --name»."
+        )
     if old not in roster.ids(new) or roster.ids(new)[0] != new:
         events.append(Sameness(student=old, other=new, same=True))
     return events, (old, new)
+
+
+def _are_strangers(one: Profile, other: Profile) -> bool:
+    return names_agree(one.names, other.names) is False and documents_differ(one.document, other.document)
 
 
 def part(roster: Roster, first: str, second: str) -> tuple[list[Event], tuple[str, str]]:

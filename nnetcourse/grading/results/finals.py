@@ -132,7 +132,8 @@ class Finals:
                 held = [roster[student].person, *roster.lookalikes(student)] if is_counted else self._own
                 yield Leftover(assignment, student, "uncollected", holds=frozenset(held))
         for copy in synced.copies(self.term.course):
-            yield Leftover("", "", "journal-copy", holds=frozenset(self._own), other=copy.name)
+            place = copy.relative_to(self.term.course.root).as_posix()
+            yield Leftover("", "", "journal-copy", holds=frozenset(self._own), other=place)
         for copy in synced.other_rules(self.term.course):
             yield Leftover("", "", "rules-copy", holds=frozenset(self._own), other=copy.name)
 

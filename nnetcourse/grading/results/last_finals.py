@@ -16,7 +16,7 @@ class _Exported(stored.Versioned):
 
 
 def changes(finals: Finals) -> list[Change]:
-    """Each closed grade that is not the one exported before. These are then the last."""
+    """Each closed grade that is not the last one exported, or has left the list. It stores the new ones."""
     path = finals.term.course.private / "cache" / "finals.json"
     last, found = (stored.cached(_Exported, path) or _Exported()).grades, []
     for row in finals.rows:
@@ -29,5 +29,9 @@ def changes(finals: Finals) -> list[Change]:
         if before != now:
             found.append(Change("Nota final", student, in_words(before), in_words(now)))
         last.update(dict.fromkeys(ids, now))
+    listed = {id for row in finals.rows for id in finals.term.roster.ids(row.member.student.id)}
+    for id in sorted(last.keys() - listed):
+        if (gone := last.pop(id)).value is not None:
+            found.append(Change("Nota final", finals.term.roster[id], in_words(gone), "fuera del acta"))
     stored.save(path, _Exported(last))
     return found

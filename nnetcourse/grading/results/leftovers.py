@@ -63,7 +63,7 @@ _OPEN: dict[Reason, str] = {
         "que valga, y saca esa copia de la carpeta del curso."
     ),
     "journal-copy": (
-        "Hay otra copia del diario, «.nnetcourse/{other}», que no se puede unir a este sin adivinar. Repite "
+        "Hay otra copia del diario, «{other}», que no se puede unir a este sin adivinar. Repite "
         "aquí lo que se hizo con ella, y sácala de esa carpeta."
     ),
     "unexplained": "Algo suyo no cuenta, sin motivo: míralo con «nnetcourse history {assignment} {who}».",

@@ -151,7 +151,8 @@ def _change(board: Board, row: dict[str, str]) -> tuple[Paper, Marking] | None:
         return None
     if not (paper := board.find(key["paper"])):
         raise CourseError(
-            "Esa respuesta no es de esta tarea, el estudiante la ha cambiado después, o falta un «grade»."
+            "Esa respuesta no es de esta tarea, el estudiante la ha cambiado después, se ha quitado su "
+            "pregunta, o falta un «grade»."
         )
     paper = _rescaled(paper, _maximum(key["maximum"], row.get("maximo", "")))
     if new.items and new.points is not None:  # the column has the whole mark
