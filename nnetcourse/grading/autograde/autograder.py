@@ -1,6 +1,7 @@
 """Grading one hand-in: find its notebooks, repair them, run them in the sandbox and judge them."""
 
 import copy
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -17,6 +18,7 @@ from nnetcourse.grading.autograde.corrections import Correction
 from nnetcourse.grading.autograde.earlier import Origin
 from nnetcourse.grading.autograde.repair import repair
 from nnetcourse.grading.autograde.run import NotebookRun
+from nnetcourse.grading.autograde.unasked import Unasked
 from nnetcourse.grading.course import layouts, works
 from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.records import CellResult, PreviousResult, Record
@@ -137,60 +139,46 @@ class Autograder:
         return self._earlier[position]
 
     def _grade(self, folder: Path, record: Record, time: datetime) -> Autograded:
-        blueprint, results, notebooks, pictures = self.blueprint, [], {}, []
-        written: set[str] = set()
-        answered: set[str] = set()
+        blueprint = self.blueprint
         found, repairs = submission.read(folder, blueprint)
         authors = Authors(blueprint.names.get(record.student, ()), blueprint.names)
         possible = layouts.origins(blueprint.layouts, (own.cells for own in found.values()), time)
-        earliest, origin = Origin(blueprint.layouts, possible[0]), Origin(blueprint.layouts, possible[-1])
+        origin = Origin(blueprint.layouts, possible[-1])
+        own_cells = [cell for own in found.values() for cell in own.cells]
+        unasked = Unasked(blueprint.layouts, possible, blueprint.notebooks, own_cells)
+        results: list[CellResult] = []
+        notebooks: dict[str, str] = {}
+        written: set[str] = set()
         for released in map(origin.as_asked, blueprint.notebooks):
             if not (own := found.get(released.name)):
-                if any(
-                    slot.role in GRADED and slot.key not in origin.new(released) for slot in released.slots
-                ):
+                graded = [slot for slot in released.slots if slot.role in GRADED]
+                if {slot.key for slot in graded} - origin.new(released):
                     repairs.append(f"Falta «{released.name}.ipynb», que puntúa 0.")
-                results += [outcomes.of_missing(slot) for slot in released.slots if slot.role in GRADED]
+                results += [unasked.applied(outcomes.of_missing(slot)) for slot in graded]
                 continue
             content = origin.cells(own.cells, released)
             ours = origin.new(released) | origin.corrected(content, released)
             notebook, mended = repair(content, released.slots, released.part_names, ours)
-            answered |= {each.slot.key for each in notebook if each.slot and each.is_answered}
-            with closing(
-                Session(self.launcher, own.files | blueprint.files, blueprint.cell_seconds)
-            ) as session:
+            answered = {each.slot.key for each in notebook if each.slot and each.is_answered}
+            session = Session(self.launcher, own.files | blueprint.files, blueprint.cell_seconds)
+            with closing(session):
                 run = NotebookRun(blueprint, self.exercises, released, notebook, session, authors)
                 run.cells()
-                results += run.results()
+                results += [one if one.cell in answered else unasked.applied(one) for one in run.results()]
                 if blueprint.observe:
                     written |= session.written()
             repairs += [*mended, *run.notes()]
             notebooks[released.name] = run.graded_notebook()
-            pictures += [
-                path
-                for name, path in own.files.items()
-                if name.suffix.lower() in (".png", ".jpg", ".jpeg") and len(name.parts) == 1
-            ]
-        own_cells = [cell for own in found.values() for cell in own.cells]
-        never_given, maybe_not = (
-            {key for released in blueprint.notebooks for key in each.never_given(released, own_cells)}
-            for each in (origin, earliest)
-        )
-        cells = tuple(_as_given(result, never_given - answered, maybe_not - answered) for result in results)
-        record = replace(record, repairs=tuple(repairs), cells=cells)
-        return Autograded(record, notebooks, tuple(pictures), frozenset(written))
+        record = replace(record, repairs=tuple(repairs), cells=tuple(results))
+        pictures = tuple(path for own in found.values() for path in _pictures(own))
+        return Autograded(record, notebooks, pictures, frozenset(written))
 
 
-def _as_given(result: CellResult, never_given: set[str], maybe_not: set[str]) -> CellResult:
-    """A part that the student's notebook did not have counts only if they have done it anyway."""
-    if result.points == result.maximum:
-        return result
-    if result.cell in never_given:
-        blank = CellResult(result.cell, result.kind, result.title, 0, result.maximum, "not_attempted")
-        return replace(blank, was_given=False)
-    if result.cell in maybe_not and not result.points:
-        return replace(result, doubt="falta en su cuaderno, y no se sabe si lo borró o si nunca lo tuvo.")
-    return result
+def _pictures(own: submission.Submission) -> Iterator[Path]:
+    """Those beside the notebook."""
+    for name, path in own.files.items():
+        if name.suffix.lower() in (".png", ".jpg", ".jpeg") and len(name.parts) == 1:
+            yield path
 
 
 def _best(result: CellResult) -> float:

@@ -1,20 +1,16 @@
 """A hand-in that comes from an earlier release, read as if it came from the present one."""
 
-import ast
-import builtins
-import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from nnetcourse.exercises import usage
 from nnetcourse.grading.course import layouts
 from nnetcourse.grading.course.events import LaidCell, Layout
-from nnetcourse.grading.course.released import GRADED, ReleasedCell, ReleasedNotebook
+from nnetcourse.grading.course.released import ReleasedCell, ReleasedNotebook
 from nnetcourse.grading.course.renaming import GONE
 from nnetcourse.notebook import calls
-from nnetcourse.notebook.cells import Cell, statements
+from nnetcourse.notebook.cells import Cell
 
 
 def _recognised(own: list[Cell], laid: list[LaidCell]) -> Iterator[LaidCell | None]:
@@ -35,25 +31,6 @@ def _no_longer_asked(laid: list[LaidCell], present: Collection[str]) -> set[str]
     answers = {cell.key for cell in gone if not cell.content or cell.drawn_from}
     statements = {cell.key for cell, following in pairwise(laid) if cell in gone and following.key in answers}
     return answers | statements
-
-
-def _variables_to_set(test: str, given: Iterable[str]) -> set[str]:
-    """Those that a test reads, and that neither Python nor any of the ``given`` code sets."""
-    wanted = {name for node in statements(test) for name in usage.variables(node, ast.Load)}
-    for statement in (node for source in given for node in statements(source)):
-        wanted -= usage.set_by(statement)
-        for node in ast.walk(statement):
-            if isinstance(node, ast.alias):
-                wanted.discard(node.asname or node.name.partition(".")[0])
-            elif isinstance(node, ast.arg):
-                wanted.discard(node.arg)
-            elif isinstance(node, ast.ExceptHandler):
-                wanted.discard(node.name or "")
-    return wanted - {*vars(builtins), "display"}
-
-
-def _identifiers(code: str) -> set[str]:
-    return set(re.findall(r"\w+", code))
 
 
 def _is_copy(cell: Cell, given: Cell) -> bool:
@@ -160,34 +137,3 @@ class Origin:
         labels, ids = {cell.grade_id for cell in old}, {cell.id for cell in old if cell.id}
         given = (slot for slot in notebook.slots if slot.role == "given")
         return {slot.key for slot in given if slot.cell.grade_id in labels or slot.cell.id in ids}
-
-    def never_given(self, notebook: ReleasedNotebook, own: list[Cell]) -> Iterator[str]:
-        """The keys of the parts that the student, whose cells are ``own``, was not asked."""
-        answer = None
-        for slot in notebook.slots:
-            if slot.role in ("solution", "written") and slot.cell.kind == "code":
-                answer = self._is[slot.key]
-            if slot.role not in GRADED:
-                continue
-            if not self._was_asked(slot, answer) or self._reads_news(slot, notebook, own):
-                yield slot.key
-
-    def _was_asked(self, slot: ReleasedCell, answer: LaidCell | None) -> bool:
-        """A new test of an old answer was. ``answer`` is the last cell of code before the part."""
-        part, is_old = self._is[slot.key], slot.key in self._was
-        if not part.is_test:
-            return is_old
-        used = [name for name in (answer.names if answer else ()) if name in _identifiers(slot.code)]
-        if needed := set(part.names or used):
-            return needed <= layouts.asked(self._known, self._then)
-        return is_old or not answer or answer.key in self._was
-
-    def _reads_news(self, slot: ReleasedCell, notebook: ReleasedNotebook, own: list[Cell]) -> bool:
-        """Whether it is a new or changed test, of a variable that the student's notebook never mentions."""
-        now, was = self._is[slot.key], self._was.get(slot.key)
-        if not now.is_test or (was and (was.content, was.statement) == (now.content, now.statement)):
-            return False
-        given = (each.code for each in notebook.slots if each.cell.kind == "code")
-        code = [cell.source for cell in own if cell.kind == "code"]
-        code += [span for cell in own for span in re.findall(r"`([^`]+)`", cell.source)]
-        return bool(_variables_to_set(slot.code, given) - _identifiers("\n".join(code)))
