@@ -365,3 +365,11 @@ def test_rounding_noise_is_no_tiny_value(tmp_path):
     assert any(probe.expected[1] for probe in trials.probes(exercise, "audit"))
     audit.require_tolerance(exercise)
     assert score(exercise, "def f(x):\n    return x, 0") == 1
+
+
+@pytest.mark.parametrize("kind", ["int", "bool", "float"])
+@pytest.mark.parametrize("given", ["np.array(m)", "[np.array(f) for f in m]", "pd.DataFrame(m)"])
+def test_arrays_of_any_type_stand_for_lists(kind, given, tmp_path):
+    rows = f"def f(n):\n    m = [[{kind}(i * (j + 1)) for j in range(n)] for i in range(n)]\n    return "
+    exercise = written(tmp_path, "f", rows + "m", "f(2)\nf(3)")
+    assert [score(exercise, rows + each) for each in (given, f"np.transpose({given})")] == [1, 0]

@@ -78,10 +78,11 @@ def conform(
             return {key: inner(got[key], wanted, repr(key)) for key, wanted in expected.items()}
     elif isinstance(expected, list | tuple):
         if isinstance(got, list | tuple) or (isinstance(got, np.ndarray) and got.ndim):
-            if len(got) == len(expected):
-                return type(expected)(inner(got[i], wanted, str(i)) for i, wanted in enumerate(expected))
+            parts = [part.item() if isinstance(part, np.generic) else part for part in got]
+            if len(parts) == len(expected):
+                return type(expected)(inner(parts[i], wanted, str(i)) for i, wanted in enumerate(expected))
             if free_lengths and isinstance(expected, list) and expected:
-                return [inner(part, expected[0], str(i)) for i, part in enumerate(got)]
+                return [inner(part, expected[0], str(i)) for i, part in enumerate(parts)]
     elif type(got) is type(expected) and (not isinstance(got, Instance) or got == expected):
         return got
     subject = f"El elemento `{where}` de tu resultado es" if where else giver

@@ -162,7 +162,7 @@ def _relations(exercise: Exercise, failures: list[Trial], pairs: list[Pair]) -> 
     def always(holds: Callable[[Floats, Floats], Any]) -> bool:
         return all(a.size and holds(a, b) for a, b in pairs)
 
-    if always(lambda a, b: a.ndim == 2 and _close(a.T, b)):
+    if always(lambda a, b: a.ndim == 2 and _close(a.T, b)) and not always(_close):
         yield "resultado traspuesto", "es el traspuesto del esperado"
     if always(lambda a, b: _close(a.ravel(), b.ravel())):
         if pairs[0][0].shape != pairs[0][1].shape:
