@@ -94,7 +94,7 @@ def gather(entry: str, available: Mapping[str, Path], text: str = "") -> Bundle:
         if name.endswith(".py"):
             code = _decoded(files[name], name)
             files[name] = code.encode()
-            pending += _used(code, folders, available)
+            pending += _used(mentions.as_module(code), folders, available)
     return Bundle(entry, dict(sorted(files.items())))
 
 

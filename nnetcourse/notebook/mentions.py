@@ -13,6 +13,12 @@ _IMPORT = re.compile(
 )
 #: Without one, a file's name is just a word, which a text may have by chance.
 _EXTENSION = re.compile(r"[^/]\.[^\W\d_]\w*$")
+#: A block that runs only when its file is the program.
+_AS_PROGRAM = re.compile(
+    r"""^if[ (]+(?:__name__ *== *["']__main__["']|["']__main__["'] *== *__name__)[ )]*:.*"""
+    r"""(?:\n(?:[ \t#].*|$))*""",
+    re.MULTILINE,
+)
 
 _PATH = r"""r?["'](?P<path>[^"'\n]+)["']"""
 _WRITING = (
@@ -43,6 +49,11 @@ def _stands_alone(name: str, text: str) -> bool:
 def written(code: str) -> list[str]:
     """The paths that it plainly saves something to. The code need not compile."""
     return [match["path"].removeprefix("./") for pattern in _WRITING for match in pattern.finditer(code)]
+
+
+def as_module(code: str) -> str:
+    """Without what an import of it does not run: its ``if __name__ == "__main__"``."""
+    return _AS_PROGRAM.sub("", code)
 
 
 def modules(code: str) -> list[str]:

@@ -271,6 +271,36 @@ def test_a_module_that_answers_an_exercise_does_not_go_for_being_named(course):
         build(course)
 
 
+@needs_isolation
+def test_a_module_that_students_are_to_write_stays_and_theirs_is_graded(course):
+    written(course.source(OWN).with_name("mio.py"), SECRET + b"\nuno = 1")
+    test = "import mio\nassert mio.uno == 1"
+    with_exercise(course, "Escribe `mio.py`.", "from mio import uno", test)
+    assert any('archivos = ["mio.py"]' in warning for warning in build(course).warnings)
+    assert MARK not in all_given(course)
+    assert material.for_grading(course, OWN, [cells.Cell("code", test)]) == {}
+
+
+@pytest.mark.parametrize(
+    ("code", "listed", "sent"),
+    [
+        ("", [], []),
+        ("", ["util.py"], ["base.py", "util.py"]),
+        ("import util", [], ["base.py", "util.py"]),
+        ("%run util.py", [], ["base.py", "util.py"]),
+        ("import util", ["sol.py"], ["base.py", "sol.py", "util.py"]),
+    ],
+)
+def test_a_module_goes_only_if_students_would_run_it(code, listed, sent, tmp_path):
+    written(
+        tmp_path / "util.py", "if __name__ == '__main__':\n    x = 1\n\n# Prueba\n    import sol\nimport base"
+    )
+    for name in ("base.py", "sol.py"):
+        written(tmp_path / name, "")
+    shown = [cells.Cell("markdown", "Sobre util.py."), cells.Cell("code", code)]
+    assert list(material.asked_for(tmp_path, shown, listed, [cells.Cell("code", "import util")])) == sent
+
+
 def test_data_that_reaches_students_inside_the_cases_is_named(course):
     written(course.source(OWN).with_name("notas.txt"), "1 2 3")
     cases = "\n### BEGIN CASES\nerror_absoluto(np.loadtxt('notas.txt'), 4 * rng.random(3))\n### END CASES"

@@ -39,7 +39,7 @@ class _Results(stored.Versioned):
 
     #: Those that it wrote when ``build`` last ran it.
     observed: tuple[str, ...] = ()
-    #: Those that it plainly saves and that the student's version names, as it was last generated.
+    #: Those that the student's version names and that it plainly saves or alone imports, as last generated.
     asked: tuple[str, ...] = ()
 
 
@@ -87,11 +87,11 @@ def asked_for(
     """The files that these cells name in full or import, those ``listed``, and what all those import.
 
     A result stays, since the instructor's is the answer: a file that a run has ``written``, or that these
-    cells or the ``solved`` ones plainly save. A listed folder or pattern brings neither that nor what only
-    their hidden tests name.
+    cells or the ``solved`` ones plainly save; and so does a module that students are to write. A listed
+    folder or pattern brings neither those nor what only their hidden tests name.
     """
     files, cells, solved = possible(folder), list(cells), list(solved)
-    results = {*written, *_saved([*cells, *solved])}
+    results = {*written, *_saved([*cells, *solved]), *_to_write(files, cells, listed, solved)}
     tests = "\n".join(cell.source for cell in solved if cell.points and not cell.flags.get("solution"))
     private = mentions.named(tests, files)
     pending = [
@@ -101,17 +101,43 @@ def asked_for(
         if name in listed or name not in private
     ]
     pending += mentions.named("\n".join(map(_visible, cells)), files)
-    pending += mentions.imported("\n".join(cell.source for cell in cells if cell.kind == "code"), files)
-    found: set[str] = set()
+    pending += mentions.imported(_code(cells), files)
+    allowed = {name: path for name, path in files.items() if name in listed or name not in results}
+    return {name: files[name] for name in sorted(_with_imports(pending, allowed))}
+
+
+def modules_to_write(
+    course: Course, assignment: str, cells: Iterable[Cell], solved: Iterable[Cell]
+) -> dict[str, Path]:
+    """The instructor's copies of the modules that each student hands in with the notebook."""
+    files, listed = possible(course.source(assignment).parent), policy.load(course).of(assignment).files
+    return {name: files[name] for name in _to_write(files, list(cells), listed, list(solved))}
+
+
+def _to_write(
+    files: dict[str, Path], cells: list[Cell], listed: Sequence[str], solved: list[Cell]
+) -> list[str]:
+    """The modules that the student's ``cells`` name, and that only the ``solved`` ones import."""
+    plain = _code(cell for cell in cells if not (cell.points or cell.flags.get("solution")))
+    used = [*listed, *mentions.imported(_code(cells), files), *mentions.named(_COMMENT.sub("", plain), files)]
+    answers = _with_imports(mentions.imported(_code(solved), files), files) - _with_imports(used, files)
+    return mentions.named("\n".join(cell.source for cell in cells), sorted(answers))
+
+
+def _with_imports(names: Iterable[str], files: dict[str, Path]) -> set[str]:
+    """Those that are among the ``files``, and what they import of them, at any remove."""
+    pending, found = [name for name in names if name in files], set[str]()
     while pending:
         name = pending.pop()
-        if name in results and name not in listed:
-            continue
         if name.endswith(".py") and name not in found:
-            code = files[name].read_text("utf-8", "replace")
+            code = mentions.as_module(files[name].read_text("utf-8", "replace"))
             pending += mentions.imported(code, files, posixpath.dirname(name))
         found.add(name)
-    return {name: files[name] for name in sorted(found)}
+    return found
+
+
+def _code(cells: Iterable[Cell]) -> str:
+    return "\n".join(cell.source for cell in cells if cell.kind == "code")
 
 
 def _saved(cells: Iterable[Cell]) -> set[str]:
@@ -128,9 +154,10 @@ def set_observed(course: Course, assignment: str, files: Collection[str]) -> Non
     _set_results(course, assignment, replace(_results(course, assignment), observed=tuple(sorted(files))))
 
 
-def set_asked(course: Course, assignment: str, cells: Iterable[Cell], solved: Iterable[Cell]) -> None:
-    """Note the files that the student's ``cells`` name, and the ``solved`` ones plainly save."""
-    asked = mentions.named("\n".join(cell.source for cell in cells), sorted(_saved(solved)))
+def set_asked(course: Course, assignment: str, cells: Sequence[Cell], solved: Sequence[Cell]) -> None:
+    """Note the files that the student's ``cells`` name, and that each student must write."""
+    own = {*_saved(solved), *modules_to_write(course, assignment, cells, solved)}
+    asked = mentions.named("\n".join(cell.source for cell in cells), sorted(own))
     _set_results(course, assignment, replace(_results(course, assignment), asked=tuple(asked)))
 
 

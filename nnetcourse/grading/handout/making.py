@@ -18,7 +18,7 @@ from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.outline import Outline
 from nnetcourse.grading.handout import inventory, lesson_code, masters, prose
 from nnetcourse.notebook import calls, cells
-from nnetcourse.notebook.cells import Json
+from nnetcourse.notebook.cells import Cell, Json
 from nnetcourse.notebook.editions import essence
 from nnetcourse.paths import COURSE
 
@@ -64,10 +64,12 @@ def release_hash(course: Course, name: str) -> str:
 
 def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
     """With what there is to say of an assignment that has just been generated."""
-    warnings, code = [], []
+    warnings, code, blank, solved = [], [], list[Cell](), list[Cell]()
     for path in masters.paths(course, name, plan.rules):
         notebook = masters.read(path)
         code += prose.code(notebook)
+        blank += cells.read(course.release(name).with_name(path.name))
+        solved += cells.of(notebook)
         if masters.unsolved(notebook):
             warnings.append(
                 "Le faltan soluciones, que no se han podido probar: mira «nnetcourse init --solutions»."
@@ -81,6 +83,12 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
         warnings.append(
             f"{', '.join(data)} no se reparte, pero los datos que saques de ahí para los casos van en la "
             "clave, que se puede descodificar."
+        )
+    if modules := material.modules_to_write(course, name, blank, solved):
+        line = material.line_for("tareas", name, [*plan.rules.of(name).files, *modules])
+        warnings.append(
+            f"No se reparte {', '.join(modules)}, que el enunciado nombra y solo tu solución importa: cada "
+            f"estudiante escribe y entrega el suyo. Si debe recibir el tuyo, escribe, {line}"
         )
     if others := masters.others_with_points(course, name, plan.rules):
         line = material.line_for("tareas", name, others)

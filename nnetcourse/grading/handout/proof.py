@@ -116,6 +116,12 @@ class _Trial:
         self._solution = {
             stem: _solved(self._blank[stem], self._masters[stem], plan.catalogue) for stem in self._blank
         }
+        blank, solved = (
+            [cell for notebook in each.values() for cell in cells.of(notebook)]
+            for each in (self._blank, self._masters)
+        )
+        #: They are handed in with the solution.
+        self._modules = material.modules_to_write(course, name, blank, solved)
         self._names = {key: part for notebook in plan.notebooks for key, part in notebook.part_names.items()}
         #: The files that the solution has been seen to write.
         self.written: set[str] = set()
@@ -149,6 +155,8 @@ class _Trial:
     def _graded(self, grader: Autograder, notebooks: dict[str, Json]) -> Autograded:
         folder = works.scratch(self._plan.course, "trial")
         write_together({folder / f"{stem}.ipynb": cells.dump(notebooks[stem]) for stem in notebooks})
+        if notebooks is self._solution:
+            write_together({folder / name: path.read_bytes() for name, path in self._modules.items()})
         return grader.grade(works.keep(self._plan.course, folder))
 
     def _faults_of_blank(self, blank: Autograded) -> Iterator[_Fault]:
