@@ -373,3 +373,21 @@ def test_arrays_of_any_type_stand_for_lists(kind, given, tmp_path):
     rows = f"def f(n):\n    m = [[{kind}(i * (j + 1)) for j in range(n)] for i in range(n)]\n    return "
     exercise = written(tmp_path, "f", rows + "m", "f(2)\nf(3)")
     assert [score(exercise, rows + each) for each in (given, f"np.transpose({given})")] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("given", "result", "look"),
+    [
+        ("R = namedtuple('R', 'a b')", "R(x, 2 * x)", ""),
+        ("R = namedtuple('R', 'a b')", "R(x, 2 * x)", ".b"),
+        ("class R(NamedTuple):\n    a: float\n    b: float", "R(x, 2 * x)", ""),
+        ("", "defaultdict(lambda: 0, b=2 * x)", ""),
+    ],
+)
+def test_a_result_of_the_notebooks_own_type_has_a_key(given, result, look, tmp_path):
+    given = f"from collections import defaultdict, namedtuple\nfrom typing import NamedTuple\n{given}"
+    solution = f"{given}\ndef f(x):\n    return {result}"
+    catalogue, code = master(tmp_path, "f", solution, f"f(rng.random()){look}")
+    assert key_cell(catalogue, code, {"f": 2})
+    exercise = catalogue.exercise("ta", "f")
+    assert [score(exercise, solution.replace("2 *", each)) for each in ("2 *", "3 *")] == [1, 0]

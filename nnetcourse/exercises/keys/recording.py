@@ -106,7 +106,7 @@ def record(
             "public": {name: [each.stored() for each in found[name] if each.is_public] for name in found},
             "exercises": written,
             "factories": session.factories,
-            "tapes": [shipping.pack(tape, session.secrets) for tape in session.tapes.values()],
+            "tapes": list(map(session.packed_tape, session.tapes.values())),
             **variants.recorded(catalogue, code),
         }
     )
@@ -223,6 +223,13 @@ class _Session:
         except CannotTravel:
             self.tapes = before
             return self._tape_for(function)
+
+    def packed_tape(self, tape: Tape) -> str:
+        """It goes blank if its results need the declaration's code, as those of its own namedtuple do."""
+        try:
+            return shipping.pack(tape, self.secrets)
+        except CannotTravel:
+            return shipping.pack(Tape(tape.parameters), self.secrets)
 
     def _tape_for(self, function: Function) -> int:
         if function not in self.tapes:
