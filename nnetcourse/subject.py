@@ -1,6 +1,8 @@
-"""The ``[curso]`` table of a ``curso.toml``, for the parts that run without the validator."""
+"""A ``curso.toml``'s ``[curso]`` table and ``archivos``, for the parts that run without the validator."""
 
+import json
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +29,22 @@ def settings(root: Path) -> dict[str, Any]:
     return inherited(root) | own(root)
 
 
-def _table(path: Path) -> dict[str, Any]:
+def files(root: Path, kind: str, owner: str) -> list[str]:
+    """The ``archivos`` of one of the ``lecciones`` or ``tareas``. What the validator would refuse has none."""
+    try:
+        return list(map(str, _table(root / POLICY_FILE, kind)[owner]["archivos"]))
+    except (LookupError, TypeError, ValueError, RecursionError):
+        return []
+
+
+def line_for(kind: str, owner: str, names: Iterable[str]) -> str:
+    """What to write in ``curso.toml`` to hand these files out with one of the ``lecciones`` or ``tareas``."""
+    is_bare = owner.isascii() and owner.replace("-", "_").replace("_", "a").isalnum()
+    table = owner if is_bare else json.dumps(owner, ensure_ascii=False)
+    return f"bajo [{kind}.{table}], archivos = {json.dumps(list(names), ensure_ascii=False)}"
+
+
+def _table(path: Path, name: str = "curso") -> dict[str, Any]:
     if not path.is_file():
         return {}
-    return dict(tomllib.loads(path.read_text("utf-8-sig")).get("curso", {}))
+    return dict(tomllib.loads(path.read_text("utf-8-sig")).get(name, {}))

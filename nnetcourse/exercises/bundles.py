@@ -79,11 +79,11 @@ class Bundle:
         return cls(stored["entry"], code | {name: base64.b64decode(b) for name, b in stored["data"].items()})
 
 
-def gather(entry: str, available: Mapping[str, Path], text: str = "") -> Bundle:
-    """The bundle of the file ``entry``, or of its ``text``. A module is sought beside it first."""
+def gather(entry: str, available: Mapping[str, Path], text: str = "", data: Sequence[str] = ()) -> Bundle:
+    """The bundle of the file ``entry``, or of its ``text`` and ``data``. A module is sought beside it first."""
     folders = list(dict.fromkeys(PurePosixPath(name).parent for name in (entry, *available)))
     files = {entry: text.encode()} if text else {}
-    pending = _used(text, folders, available) if text else [entry]
+    pending = [*_used(text, folders, available), *data] if text else [entry]
     while pending:
         name = pending.pop()
         if name in files:

@@ -1,10 +1,12 @@
 """The one loader of a course's exercises and questions, for its lessons and its assignments."""
 
 import ast
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -14,7 +16,7 @@ from nnetcourse.exercises.bundles import Bundle
 from nnetcourse.exercises.declaration import DeclarationError, Exercise, Rules
 from nnetcourse.exercises.written import WrittenExercise
 from nnetcourse.files import files_in, hash_files
-from nnetcourse.notebook import cells
+from nnetcourse.notebook import cells, mentions
 from nnetcourse.paths import COURSE
 from nnetcourse.questions import Question
 
@@ -79,12 +81,23 @@ class Catalogue:
     def _written(self, assignment: str) -> list[Bundle]:
         found: dict[str, Bundle] = {}
         for path in self.notebooks:
-            status = path.stat()
-            for each in _written_in(path, status.st_mtime_ns, status.st_size):
+            for each in _written_in(path):
                 if each.assignment == assignment and each.name not in found:
                     entry = f"{bundles.WRITTEN}/{each.name}.py"
-                    found[each.name] = self._gather(entry, self.folder, each.module)
+                    found[each.name] = self._gather(entry, self.folder, each.module, self._listed(assignment))
         return list(found.values())
+
+    def _table(self, assignment: str) -> tuple[str, str]:
+        """The one in ``curso.toml`` for the notebook that checks this assignment."""
+        if self.folder.name != LESSONS:
+            return "tareas", self.folder.name
+        for path in self.notebooks:
+            if any(each.assignment == assignment for each in _written_in(path)):
+                return LESSONS, path.stem
+        return LESSONS, assignment
+
+    def _listed(self, assignment: str) -> list[str]:
+        return subject.files(self.root, *self._table(assignment))
 
     def assignments(self) -> list[str]:
         """Those of the course that have a declaration under their own name."""
@@ -96,7 +109,26 @@ class Catalogue:
 
     def exercises(self, assignment: str) -> dict[str, Exercise]:
         """By name, in the order of their declarations."""
-        return load(assignment, self.bundles(assignment), self.rules)
+        found = self.bundles(assignment)
+        try:
+            return load(assignment, found, self.rules)
+        except DeclarationError as error:
+            if unseen := self._unseen(assignment, str(error)):
+                line = subject.line_for(*self._table(assignment), [*self._listed(assignment), *unseen])
+                raise DeclarationError(
+                    f"{error}\nEl archivo {unseen[0]} existe, pero solo se ven los que el código nombra "
+                    "enteros, y no los de una ruta hecha por partes. Escribe su ruta entera; o, si el "
+                    f"alumnado debe tenerlo, pon en {subject.POLICY_FILE}, {line}"
+                ) from error
+            raise
+
+    def _unseen(self, assignment: str, failure: str) -> list[str]:
+        """The folder's files that an exercise written in its notebook has failed to open."""
+        if "FileNotFoundError" not in failure or not self._written(assignment):
+            return []
+        names = (path.relative_to(self.folder).as_posix() for path in files_in(self.folder))
+        cause = re.sub(r"\\+", "/", failure.partition("FileNotFoundError")[2])
+        return mentions.named(cause, names)
 
     def exercise(self, assignment: str, name: str) -> Exercise:
         known = self.exercises(assignment)
@@ -108,7 +140,8 @@ class Catalogue:
         """The part of a master's cells that answers an exercise and those before it."""
         needed = written.needed_for({each.name for each in (*exercise.earlier, exercise)}, code)
         text = "\n".join(map(ast.unparse, needed)) or "pass"
-        return self._gather(f"{bundles.WRITTEN}/{exercise.name}.py", self.folder, text)
+        entry = f"{bundles.WRITTEN}/{exercise.name}.py"
+        return self._gather(entry, self.folder, text, self._listed(exercise.assignment))
 
     @cached_property
     def question_bundles(self) -> tuple[Bundle, ...]:
@@ -145,7 +178,7 @@ class Catalogue:
             raise DeclarationError(f"No existe la pregunta «{name}». {advice}")
         return questions_in(self.question_homes[name])[name]
 
-    def _gather(self, entry: str, folder: Path, text: str = "") -> Bundle:
+    def _gather(self, entry: str, folder: Path, text: str = "", listed: Sequence[str] = ()) -> Bundle:
         shared = {f"{DECLARATIONS}/{path.name}": path for path in self.root.glob(f"{DECLARATIONS}/*.*")}
         own = {path.relative_to(folder).as_posix(): path for path in files_in(folder)}
         reach = ("", DECLARATIONS)  # modules in any other folder are a notebook's, or an upgrade's
@@ -154,13 +187,28 @@ class Catalogue:
             for name, path in (shared | own).items()
             if path.is_file() and (path.suffix != ".py" or name.rpartition("/")[0] in reach)
         }
-        bundle = bundles.gather(entry, available, text)
+        data = [name for name in available if _is_listed(name, listed) and _may_open(text, name)]
+        bundle = bundles.gather(entry, available, text, data)
         self.paths[bundle] = [available[name] for name in bundle.files if name in available]
         if bundle.is_public and (private := list(filter(is_private, self.paths[bundle]))):
             raise DeclarationError(
                 f"{entry} dice PUBLIC = True, y usa {private[0].name}, que es privado: llegaría al alumnado."
             )
         return bundle
+
+
+def _is_listed(name: str, listed: Sequence[str]) -> bool:
+    """Whether it is data that an entry of ``archivos`` covers: a file, a folder or a pattern."""
+    is_covered = any(
+        name == each or fnmatchcase(name, each) or name.startswith(f"{each}/") for each in listed
+    )
+    return is_covered and not name.endswith((".py", ".ipynb"))
+
+
+def _may_open(code: str, name: str) -> bool:
+    """Whether it has some word of that path. Editing any other file leaves the exercise as it was."""
+    words = re.findall(r"[^\W\d_]+", name.rpartition(".")[0] or name)
+    return not words or any(word in code for word in words)
 
 
 HOW_TO_DECLARE = (
@@ -170,8 +218,13 @@ HOW_TO_DECLARE = (
 )
 
 
+def _written_in(path: Path) -> list[WrittenExercise]:
+    status = path.stat()
+    return _written_in_version(path, status.st_mtime_ns, status.st_size)
+
+
 @lru_cache(maxsize=64)
-def _written_in(path: Path, modified: int, size: int) -> list[WrittenExercise]:
+def _written_in_version(path: Path, modified: int, size: int) -> list[WrittenExercise]:
     """A notebook that cannot be read declares nothing."""
     with suppress(cells.Unreadable):
         if b"begin cas" in path.read_bytes().lower():

@@ -391,3 +391,20 @@ def test_a_result_of_the_notebooks_own_type_has_a_key(given, result, look, tmp_p
     assert key_cell(catalogue, code, {"f": 2})
     exercise = catalogue.exercise("ta", "f")
     assert [score(exercise, solution.replace("2 *", each)) for each in ("2 *", "3 *")] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("above", "cases"),
+    [
+        ("x = np.loadtxt(Path('datos') / 'x.txt')", "f(x)"),
+        ("import os", "f(float(open(os.path.join('datos', 'x.txt')).read()))"),
+    ],
+)
+def test_a_file_whose_path_is_put_together_is_seen_once_it_is_listed(above, cases, tmp_path):
+    (tmp_path / "datos").mkdir()
+    (tmp_path / "datos/x.txt").write_text("4")
+    above = f"from pathlib import Path\n{above}"
+    with pytest.raises(DeclarationError, match=r"datos/x\.txt existe") as refusal:
+        written(tmp_path, "f", DOUBLE, cases, above)
+    (tmp_path / "curso.toml").write_text(str(refusal.value).partition("bajo ")[2].replace(", ", "\n", 1))
+    assert trials.example(written(tmp_path, "f", DOUBLE, cases, above)).expected == 8

@@ -1,6 +1,5 @@
 """The one rule for which files go with a notebook: those that it asks for, or that ``curso.toml`` lists."""
 
-import json
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -194,13 +193,6 @@ def _listed(entry: str, folder: Path, files: dict[str, Path]) -> list[str]:
     if entry in present(folder):
         cause = "es un cuaderno o una declaración privada, y no se reparte como un archivo"
     raise CourseError(f"En curso.toml, «archivos» nombra «{entry}», que {cause}.")
-
-
-def line_for(kind: str, owner: str, names: Iterable[str]) -> str:
-    """What to write in ``curso.toml`` to hand these files out with one of the ``lecciones`` or ``tareas``."""
-    is_bare = owner.isascii() and owner.replace("-", "_").replace("_", "a").isalnum()
-    table = owner if is_bare else json.dumps(owner, ensure_ascii=False)
-    return f"bajo [{kind}.{table}], archivos = {json.dumps(list(names), ensure_ascii=False)}"
 
 
 def given(course: Course, assignment: str) -> set[str]:

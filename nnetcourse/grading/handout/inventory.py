@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from nnetcourse import subject
 from nnetcourse.exercises import registry
 from nnetcourse.grading.course import material
 from nnetcourse.grading.course.directory import Course
@@ -53,7 +54,7 @@ def tried_without(
         return []
     if not missed:
         return [f"{start} {listed(kept, _MOST)}. Si necesita alguno, ponlo en «archivos», en curso.toml."]
-    line = material.line_for("lecciones" if folder.name == registry.LESSONS else "tareas", owner, missed)
+    line = subject.line_for("lecciones" if folder.name == registry.LESSONS else "tareas", owner, missed)
     return [
         f"{start} {listed(missed, _MOST)}, porque el cuaderno no nombra esos archivos enteros, o los "
         f"escribe él mismo. Pon en curso.toml solo los que el alumnado deba tener: {line}"
@@ -84,9 +85,7 @@ def how_to_send(paths: Iterable[str]) -> list[str]:
     sentences = []
     for owner, own in names.items():
         line = (
-            material.line_for("tareas", owner, own)
-            if owner
-            else material.line_for("lecciones", "NOMBRE", own)
+            subject.line_for("tareas", owner, own) if owner else subject.line_for("lecciones", "NOMBRE", own)
         )
         sentences.append(
             f"Ya no se reparte, porque ningún cuaderno lo nombra entero, o porque es un resultado: "

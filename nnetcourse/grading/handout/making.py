@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from nnetcourse import subject
 from nnetcourse.console import say
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import Catalogue, registry
@@ -85,13 +86,13 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
             "clave, que se puede descodificar."
         )
     if modules := material.modules_to_write(course, name, blank, solved):
-        line = material.line_for("tareas", name, [*plan.rules.of(name).files, *modules])
+        line = subject.line_for("tareas", name, [*plan.rules.of(name).files, *modules])
         warnings.append(
             f"No se reparte {', '.join(modules)}, que el enunciado nombra y solo tu solución importa: cada "
             f"estudiante escribe y entrega el suyo. Si debe recibir el tuyo, escribe, {line}"
         )
     if others := masters.others_with_points(course, name, plan.rules):
-        line = material.line_for("tareas", name, others)
+        line = subject.line_for("tareas", name, others)
         warnings.append(
             f"No se reparte ni se corrige {', '.join(others)}. Si es parte de la tarea, escribe, {line}"
         )

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
+from nnetcourse import subject
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import Catalogue, DeclarationError, Exercise, registry, replies
 from nnetcourse.exercises.keys.recording import key_cell
@@ -37,7 +38,7 @@ def paths(course: Course, assignment: str, rules: Policy) -> list[Path]:
     answers = {path: _graded_cells(path) for path in there}
     repeated = Counter(cell for own in answers.values() for cell in own)
     if copies := [path.name for path in there if any(repeated[cell] > 1 for cell in answers[path])]:
-        names, line = joined(copies), material.line_for("tareas", assignment, copies[:1])
+        names, line = joined(copies), subject.line_for("tareas", assignment, copies[:1])
         raise CourseError(
             f"{names} parecen copias de un mismo cuaderno. Saca el que sobre, o di en curso.toml cuáles son "
             f"los de la tarea: {line}"
