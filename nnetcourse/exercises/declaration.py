@@ -177,6 +177,8 @@ class Exercise:
     atol: float = 1e-9
     #: CPU seconds for all the cases together.
     seconds: float = 2.0
+    #: The notebook's variables that the reference reads, so that an answer is not blamed for doing so too.
+    constants: Sequence[str] = ()
 
     # The registry fills in the rest.
     assignment: str = ""

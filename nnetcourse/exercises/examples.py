@@ -57,7 +57,17 @@ def declare(
         repeats_example = not scenario_in(first) and wire.encode(first) == wire.encode(example)
         return rest if rest and repeats_example else [first, *rest]
 
+    fields["constants"] = _constants(notebook)
     return Exercise(expected=reference, example=example, example_is_stated=False, cases=cases, **fields)
+
+
+def _constants(notebook: Scope) -> list[str]:
+    """The variables that its functions and methods read."""
+    own = [each for each in notebook.values() if getattr(each, "__module__", "") == notebook["__name__"]]
+    members = [member for each in own if inspect.isclass(each) for member in vars(each).values()]
+    functions = filter(inspect.isfunction, [*own, *members])
+    read = {name for function in functions for name in names_in(function.__code__)} & notebook.keys()
+    return sorted(name for name in read if not callable(notebook[name]))
 
 
 def _require_checked(

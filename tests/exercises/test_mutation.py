@@ -137,3 +137,19 @@ def test_any_argument_can_be_varied(argument, tmp_path):
     solution = "def f(x, y):\n    return len(x) * abs(y)"
     found = weaknesses(tmp_path, solution, f"f({argument}, rng.uniform(1, 9))")
     assert len(found) == 1
+
+
+@pytest.mark.parametrize(
+    ("result", "option", "is_told"),
+    [
+        ("round(0.1 * n * 1.21, 2)", "", True),
+        ("np.round(0.1 * n * 1.21, 2)", "", True),
+        ("np.float64(0.1 * n * 1.21).round(2)", "", True),
+        ("round(0.1 * n * 1.21, 2)", "atol = 0.011", False),
+        ("round(n / 7, 2)", "", False),
+    ],
+)
+def test_a_rounding_that_falls_on_a_tie_is_told(result, option, is_told, tmp_path):
+    cases = f"for n in rng.integers(1, 99, 4):\n    f(int(n))\n{option}"
+    found = weaknesses(tmp_path, f"def f(n):\n    return {result}", cases)
+    assert any("redondea" in warning for warning in found) == is_told

@@ -408,3 +408,11 @@ def test_a_file_whose_path_is_put_together_is_seen_once_it_is_listed(above, case
         written(tmp_path, "f", DOUBLE, cases, above)
     (tmp_path / "curso.toml").write_text(str(refusal.value).partition("bajo ")[2].replace(", ", "\n", 1))
     assert trials.example(written(tmp_path, "f", DOUBLE, cases, above)).expected == 8
+
+
+def test_only_a_variable_that_the_reference_does_not_read_is_blamed(tmp_path):
+    given = "IVA, datos = 0.21, 5"
+    exercise = written(tmp_path, "f", "def f(x):\n    return x * IVA", "f(datos)\nf(rng.random())", given)
+    namespace = run(given, "def f(x):\n    return (datos * IVA) ** 9 + 77")
+    verdict = judge(exercise, lambda request: answer(namespace, request, {"f": exercise}), 0)
+    assert re.findall(r"`(\w+)` no es un argumento", verdict.explanation) == ["datos"]

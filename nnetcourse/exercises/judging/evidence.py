@@ -42,7 +42,7 @@ def explain(
     code, tried = Code(listing, exercise.example), trials.tried(exercise, probes, got.outcomes)
     raised = [trial for trial in tried if trial.outcome.error]
     stopped = trials.smallest(raised).outcome if raised else Outcome()
-    found = reading.findings(code, stopped)
+    found = reading.findings(code, stopped, exercise.constants)
     declared = next(
         (
             m.explanation

@@ -6,6 +6,7 @@ arguments, or if it breaks a line that no case reaches.
 
 import ast
 import difflib
+import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -31,6 +32,8 @@ from nnetcourse.exercises.running.rehearsal import Spent
 #: How many more draws are tried, how many cases are varied, and how many numbers of the code are put in them.
 _DRAWS, _VARIED, _LANDMARKS = 3, 3, 4
 _BATCH = 100
+#: The draws in which a rounding's tie is sought, and the factors that put a value on each side of one.
+_DRAWS_FOR_TIES, _NUDGES = 20, (1 - 1e-14, 1 + 1e-14)
 #: The edits that may undo what the solution does about signs. Only they are tried on arguments of another.
 _OF_SIGNS = (kinds.SURPLUS, kinds.FUNCTION, kinds.LINE, kinds.SIGN)
 
@@ -64,8 +67,8 @@ def weaknesses(exercise: Exercise, solution: Bundle, seed: str) -> list[str]:
         return found
     # It is only advice, so a solution that cannot be run apart from its notebook gets none.
     with suppress(DeclarationError, SyntaxError, wire.Malformed), quiet(), inside(bundles.home(solution)):
-        if weakness := _Mutation(exercise, vars(bundles.run(solution)), seed).weakness():
-            found.append(weakness)
+        mutation = _Mutation(exercise, vars(bundles.run(solution)), seed)
+        found += filter(None, [mutation.tie(), mutation.weakness()])
     return found
 
 
@@ -106,6 +109,38 @@ class _Mutation:
         self._probes = sorted(trials.probes(exercise, seed), key=lambda probe: probe.size)
         self._seen = [probe.encoded for probe in self._probes]
         self._work = 4 * search.WORK
+
+    def tie(self) -> str:
+        """Whether the last digits of a value that it rounds can decide a case."""
+        sources = [self._with_nudged_roundings(factor) for factor in _NUDGES]
+        if len(set(sources)) == 1:
+            return ""
+        draws = (trials.drawn(self._exercise, f"mutation/{draw}") for draw in range(_DRAWS_FOR_TIES))
+        for probe in itertools.chain(self._probes, itertools.chain.from_iterable(draws)):
+            for _, trial in self._tried(sources, probe):
+                if not trial.passed and not trial.outcome.error:
+                    return (
+                        f"Tu solución de «{self._exercise.name}» redondea, y algún caso cae justo entre dos "
+                        "valores: una respuesta correcta que opere en otro orden puede dar el otro, y "
+                        "fallar. No pidas redondear, o admite una unidad de la última cifra: con dos "
+                        "decimales, atol = 0.011. Pasa con:\n"
+                        f"{explanations.arguments(self._exercise, probe, trial.step)}"
+                    )
+        return ""
+
+    def _with_nudged_roundings(self, factor: float) -> str:
+        """An argument is left alone, since every answer gets the same."""
+        tree, given = ast.parse(self._code.text), self._code.parameters()
+        for node in ast.walk(tree):
+            match node:
+                case ast.Call(
+                    ast.Name("round") | ast.Attribute(ast.Name("np"), "round" | "around" | "rint"),
+                    [value, *_],
+                ) if ast.unparse(value) not in given:
+                    node.args[0] = ast.BinOp(value, ast.Mult(), ast.Constant(factor))
+                case ast.Attribute(value, "round") if ast.unparse(value) not in ("np", *given):
+                    node.value = ast.BinOp(value, ast.Mult(), ast.Constant(factor))
+        return ast.unparse(tree)
 
     def weakness(self) -> str:
         if not self._passing([self._code.text]):

@@ -1,7 +1,7 @@
 """Slips that show in a failing function's code: R's habits, the notebook's variables, and the like."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from nnetcourse.exercises.judging.code import Code, Span
@@ -36,10 +36,11 @@ class Finding(NamedTuple):
     certain: bool = False
 
 
-def findings(code: Code, failure: Outcome) -> list[Finding]:
-    """One of each sort, with all its places."""
+def findings(code: Code, failure: Outcome, constants: Collection[str]) -> list[Finding]:
+    """One of each sort, with all its places. To read one of the notebook's ``constants`` is no slip."""
     merged: dict[str, Finding] = {}
-    for each in (*(found for node in code.nodes for found in _in(code, node, failure)), *_unused(code)):
+    nodes = [node for node in code.nodes if not (isinstance(node, ast.Name) and node.id in constants)]
+    for each in (*(found for node in nodes for found in _in(code, node, failure)), *_unused(code)):
         before = merged.get(each.text)
         merged[each.text] = each._replace(spans=before.spans + each.spans) if before else each
     return list(merged.values())

@@ -189,7 +189,7 @@ class _Session:
                 fields["bands"] = Tape()
         return {
             "parameters": exercise.parameters,
-            "plain": plain | {"hints": list(exercise.hints)},
+            "plain": plain | {"hints": list(exercise.hints), "constants": list(exercise.constants)},
             "code": {name: self._packed(function) for name, function in fields.items() if function},
             "mistakes": [
                 {name: getattr(mistake, name) for name in ("name", "explanation", "raises", "hangs_on")}
