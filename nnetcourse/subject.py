@@ -30,7 +30,7 @@ def settings(root: Path) -> dict[str, Any]:
 
 
 def files(root: Path, kind: str, owner: str) -> list[str]:
-    """The ``archivos`` of one of the ``lecciones`` or ``tareas``. What the validator would refuse has none."""
+    """The ``archivos`` of one of the ``lecciones`` or ``tareas``. A malformed table has none."""
     try:
         return list(map(str, _table(root / POLICY_FILE, kind)[owner]["archivos"]))
     except (LookupError, TypeError, ValueError, RecursionError):

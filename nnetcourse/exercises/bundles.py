@@ -80,7 +80,7 @@ class Bundle:
 
 
 def gather(entry: str, available: Mapping[str, Path], text: str = "", data: Sequence[str] = ()) -> Bundle:
-    """The bundle of the file ``entry``, or of its ``text`` and ``data``. A module is sought beside it first."""
+    """The bundle of the file ``entry``, or of a ``text`` and ``data``. Modules are sought beside it first."""
     folders = list(dict.fromkeys(PurePosixPath(name).parent for name in (entry, *available)))
     files = {entry: text.encode()} if text else {}
     pending = [*_used(text, folders, available), *data] if text else [entry]

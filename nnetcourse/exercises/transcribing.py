@@ -173,6 +173,12 @@ class Transcriber(ast.NodeTransformer):
             raise DeclarationError(f"Los casos de «{self._name}» fallan en «{text}» ({cause}).") from error
 
     def _written(self, value: Any, origin: ast.expr, name: str = "valor") -> ast.expr:
+        if type(value).__module__ == self._scope["__name__"] and not _is_plain(value):
+            raise DeclarationError(
+                f"En los casos de «{self._name}», «{ast.unparse(origin)}» es un objeto de la clase "
+                f"«{type(value).__name__}», que no es un ejercicio. Copia su definición al principio de los "
+                "casos, donde el alumnado podrá leerla, y crea allí los objetos."
+            )
         if not _is_plain(value):
             raise DeclarationError(
                 f"En los casos de «{self._name}», «{ast.unparse(origin)}» no da números, textos ni tablas. "

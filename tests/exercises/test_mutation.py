@@ -3,7 +3,8 @@
 import pytest
 
 from nnetcourse.exercises.judging import mutation
-from tests.exercises.masters import master
+from tests.exercises.helpers import run
+from tests.exercises.masters import master, written
 
 MOMENTUM = """\
 class f:
@@ -153,3 +154,18 @@ def test_a_rounding_that_falls_on_a_tie_is_told(result, option, is_told, tmp_pat
     cases = f"for n in rng.integers(1, 99, 4):\n    f(int(n))\n{option}"
     found = weaknesses(tmp_path, f"def f(n):\n    return {result}", cases)
     assert any("redondea" in warning for warning in found) == is_told
+
+
+def test_results_that_are_mostly_below_the_tolerance_are_told(tmp_path):
+    cases = "f(2)\nfor n in rng.integers(35, 60, 4):\n    f(int(n))"
+    assert "pon atol = 0" in weaknesses(tmp_path, "def f(n):\n    return 0.5**n", cases)[0]
+
+
+def test_a_line_that_moves_is_shown_among_the_others(tmp_path):
+    solution = (
+        "def f(a, b):\n    if a == 0:\n        return 0\n    if b < 0:\n        return 1\n    return a + b"
+    )
+    code = mutation._Mutation(written(tmp_path, "f", solution, "f(1, 2)"), run(solution), "0")
+    first, *rest = solution.split("\n")
+    shown = code._difference("\n".join([first, *rest[2:4], *rest[:2], rest[4]]))
+    assert [line[6:] for line in shown.split("\n") if line[4] != "+"] == [first, *rest]

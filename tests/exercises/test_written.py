@@ -416,3 +416,11 @@ def test_only_a_variable_that_the_reference_does_not_read_is_blamed(tmp_path):
     namespace = run(given, "def f(x):\n    return (datos * IVA) ** 9 + 77")
     verdict = judge(exercise, lambda request: answer(namespace, request, {"f": exercise}), 0)
     assert re.findall(r"`(\w+)` no es un argumento", verdict.explanation) == ["datos"]
+
+
+def test_a_given_class_is_to_be_copied_among_the_cases(tmp_path):
+    solution, cases = "def f(v):\n    return 2 * v.x", "f(V(rng.integers(1, 9)))"
+    with pytest.raises(DeclarationError, match=r"clase «V», que no es un ejercicio\. Copia su definición"):
+        written(tmp_path, "f", solution, cases, VECTOR)
+    exercise = written(tmp_path, "f", solution, VECTOR + cases, VECTOR)
+    assert [score(exercise, solution.replace("2", each)) for each in "23"] == [1, 0]

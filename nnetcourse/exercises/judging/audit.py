@@ -64,11 +64,11 @@ def _can_be_forbidden(entry: str | Function) -> bool:
         return False
 
 
-def require_tolerance(exercise: Exercise) -> None:
+def require_tolerance(exercise: Exercise, *, always: bool = True) -> None:
     """Refuse the default ``atol`` if it would let any small number pass for a part of the result."""
     if exercise.check or exercise.bands or exercise.atol != Exercise.atol:
         return
-    if value := magnitudes.swamped(exercise, trials.probes(exercise, "audit")):
+    if value := magnitudes.swamped(exercise, trials.probes(exercise, "audit"), always=always):
         raise DeclarationError(
             f"«{exercise.name}» da valores como {value:.3g}, que con la tolerancia absoluta de "
             f"{exercise.atol:g} no se comparan de verdad. Si cuentan, pon atol = 0, o una mucho menor que "

@@ -1,4 +1,4 @@
-"""Finds a part of an exercise's results that is always too small for its absolute tolerance."""
+"""Finds a part of an exercise's results that is too small for its absolute tolerance."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -21,13 +21,18 @@ _NUDGE = 1 + 1e-10
 _Place = tuple[Any, ...]
 
 
-def swamped(exercise: Exercise, probes: Sequence[Probe]) -> float:
-    """One of that part's values, or 0 if there is none. Rounding noise around a true 0 does not count."""
+def swamped(exercise: Exercise, probes: Sequence[Probe], *, always: bool = True) -> float:
+    """One of that part's values, or 0 if there is none. Rounding noise around a true 0 does not count.
+
+    Unless it must be so ``always``, it is enough that the part is that small in half of the cases.
+    """
     sizes: defaultdict[_Place, dict[Probe, float]] = defaultdict(dict)
     for probe in probes:
         for place, size in _sizes(probe, probe.expected).items():
             sizes[place][probe] = size
     for place, found in sizes.items():
+        if not always:
+            found = {probe: size for probe, size in found.items() if 0 < size < _TINY * exercise.atol}
         if 2 * len(found) >= len(probes) and 0 < max(found.values()) < _TINY * exercise.atol:
             nudged = [_nudged_sizes(exercise, probe).get(place, 0) for probe in found]
             if np.allclose(nudged, list(found.values()), rtol=1e-3, atol=0):

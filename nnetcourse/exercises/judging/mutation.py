@@ -34,6 +34,7 @@ _DRAWS, _VARIED, _LANDMARKS = 3, 3, 4
 _BATCH = 100
 #: The draws in which a rounding's tie is sought, and the factors that put a value on each side of one.
 _DRAWS_FOR_TIES, _NUDGES = 20, (1 - 1e-14, 1 + 1e-14)
+_ROUNDINGS = ("round", "np.round", "np.around", "np.rint")
 #: The edits that may undo what the solution does about signs. Only they are tried on arguments of another.
 _OF_SIGNS = (kinds.SURPLUS, kinds.FUNCTION, kinds.LINE, kinds.SIGN)
 
@@ -41,7 +42,7 @@ _OF_SIGNS = (kinds.SURPLUS, kinds.FUNCTION, kinds.LINE, kinds.SIGN)
 def weaknesses(exercise: Exercise, solution: Bundle, seed: str) -> list[str]:
     """Spanish sentences for the exercise's author, on the cases that are drawn from ``seed``."""
     found: list[str] = []
-    for require in (audit.require_enforceable, audit.require_tolerance):
+    for require in (audit.require_enforceable, partial(audit.require_tolerance, always=False)):
         try:
             require(exercise)
         except DeclarationError as error:
@@ -133,11 +134,9 @@ class _Mutation:
         tree, given = ast.parse(self._code.text), self._code.parameters()
         for node in ast.walk(tree):
             match node:
-                case ast.Call(
-                    ast.Name("round") | ast.Attribute(ast.Name("np"), "round" | "around" | "rint"),
-                    [value, *_],
-                ) if ast.unparse(value) not in given:
-                    node.args[0] = ast.BinOp(value, ast.Mult(), ast.Constant(factor))
+                case ast.Call(function, [value, *_]) if ast.unparse(function) in _ROUNDINGS:
+                    if ast.unparse(value) not in given:
+                        node.args[0] = ast.BinOp(value, ast.Mult(), ast.Constant(factor))
                 case ast.Attribute(value, "round") if ast.unparse(value) not in ("np", *given):
                     node.value = ast.BinOp(value, ast.Mult(), ast.Constant(factor))
         return ast.unparse(tree)
@@ -268,5 +267,7 @@ class _Mutation:
 
     def _difference(self, source: str) -> str:
         ours, theirs = (ast.unparse(ast.parse(text)).split("\n") for text in (self._code.text, source))
-        lines = list(difflib.unified_diff(ours, theirs, n=0))[2:]
-        return "\n".join(f"    {line[0]} {line[5:]}" for line in lines if line[0] in "+-")
+        context = len(ours) if sorted(ours) == sorted(theirs) else 0  # a line that moves needs the others
+        lines = list(difflib.unified_diff(ours, theirs, n=context))[2:]
+        indent = 0 if context else 4
+        return "\n".join(f"    {line[0]} {line[1 + indent :]}" for line in lines if line[0] != "@")

@@ -114,7 +114,9 @@ class _Labeller:
                 return  # it is for practice
             raise CourseError(
                 f"la celda {position} no tiene puntos. Empieza por «{prose.start(cell)}». Ponle encima su "
-                "enunciado, con un título como «### 1. La media (2 puntos)» o «### Pregunta 1 (2 puntos)»."
+                "enunciado, con un título como «### 1. La media (2 puntos)» o «### Pregunta 1 (2 puntos)». "
+                "Si es otro apartado del título anterior, dale uno propio; o pon los dos «comprobar», con "
+                "sus casos, en una sola celda, y se repartirán los puntos."
             )
         if kind == "check":
             (_, name), *_ = calls.named(cell["source"], "comprobar")
