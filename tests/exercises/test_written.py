@@ -365,3 +365,62 @@ def test_rounding_noise_is_no_tiny_value(tmp_path):
     assert any(probe.expected[1] for probe in trials.probes(exercise, "audit"))
     audit.require_tolerance(exercise)
     assert score(exercise, "def f(x):\n    return x, 0") == 1
+
+
+@pytest.mark.parametrize("kind", ["int", "bool", "float"])
+@pytest.mark.parametrize("given", ["np.array(m)", "[np.array(f) for f in m]", "pd.DataFrame(m)"])
+def test_arrays_of_any_type_stand_for_lists(kind, given, tmp_path):
+    rows = f"def f(n):\n    m = [[{kind}(i * (j + 1)) for j in range(n)] for i in range(n)]\n    return "
+    exercise = written(tmp_path, "f", rows + "m", "f(2)\nf(3)")
+    assert [score(exercise, rows + each) for each in (given, f"np.transpose({given})")] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("given", "result", "look"),
+    [
+        ("R = namedtuple('R', 'a b')", "R(x, 2 * x)", ""),
+        ("R = namedtuple('R', 'a b')", "R(x, 2 * x)", ".b"),
+        ("class R(NamedTuple):\n    a: float\n    b: float", "R(x, 2 * x)", ""),
+        ("", "defaultdict(lambda: 0, b=2 * x)", ""),
+    ],
+)
+def test_a_result_of_the_notebooks_own_type_has_a_key(given, result, look, tmp_path):
+    given = f"from collections import defaultdict, namedtuple\nfrom typing import NamedTuple\n{given}"
+    solution = f"{given}\ndef f(x):\n    return {result}"
+    catalogue, code = master(tmp_path, "f", solution, f"f(rng.random()){look}")
+    assert key_cell(catalogue, code, {"f": 2})
+    exercise = catalogue.exercise("ta", "f")
+    assert [score(exercise, solution.replace("2 *", each)) for each in ("2 *", "3 *")] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("above", "cases"),
+    [
+        ("x = np.loadtxt(Path('datos') / 'x.txt')", "f(x)"),
+        ("import os", "f(float(open(os.path.join('datos', 'x.txt')).read()))"),
+    ],
+)
+def test_a_file_whose_path_is_put_together_is_seen_once_it_is_listed(above, cases, tmp_path):
+    (tmp_path / "datos").mkdir()
+    (tmp_path / "datos/x.txt").write_text("4")
+    above = f"from pathlib import Path\n{above}"
+    with pytest.raises(DeclarationError, match=r"datos/x\.txt existe") as refusal:
+        written(tmp_path, "f", DOUBLE, cases, above)
+    (tmp_path / "curso.toml").write_text(str(refusal.value).partition("bajo ")[2].replace(", ", "\n", 1))
+    assert trials.example(written(tmp_path, "f", DOUBLE, cases, above)).expected == 8
+
+
+def test_only_a_variable_that_the_reference_does_not_read_is_blamed(tmp_path):
+    given = "IVA, datos = 0.21, 5"
+    exercise = written(tmp_path, "f", "def f(x):\n    return x * IVA", "f(datos)\nf(rng.random())", given)
+    namespace = run(given, "def f(x):\n    return (datos * IVA) ** 9 + 77")
+    verdict = judge(exercise, lambda request: answer(namespace, request, {"f": exercise}), 0)
+    assert re.findall(r"`(\w+)` no es un argumento", verdict.explanation) == ["datos"]
+
+
+def test_a_given_class_is_to_be_copied_among_the_cases(tmp_path):
+    solution, cases = "def f(v):\n    return 2 * v.x", "f(V(rng.integers(1, 9)))"
+    with pytest.raises(DeclarationError, match=r"clase «V», que no es un ejercicio\. Copia su definición"):
+        written(tmp_path, "f", solution, cases, VECTOR)
+    exercise = written(tmp_path, "f", solution, VECTOR + cases, VECTOR)
+    assert [score(exercise, solution.replace("2", each)) for each in "23"] == [1, 0]
