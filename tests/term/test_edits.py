@@ -13,10 +13,11 @@ from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import records
 from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.handout import prose
+from nnetcourse.grading.handout.labels import labelled
 from nnetcourse.notebook.cells import dump
 from tests.grading.helpers import needs_isolation, submit
 from tests.handout.helpers import ROOT, edit, notebook, rule, solution_of
-from tests.office.helpers import XOR, copied, rows_of, written
+from tests.office.helpers import PERCEPTRON, XOR, copied, rows_of, written
 from tests.term.helpers import Office, Terminal
 
 pytestmark = needs_isolation
@@ -292,6 +293,24 @@ def test_old_code_answers_no_new_question_and_a_resit_is_not_taken_for_its_origi
     submit(office.course, "eva", json.loads(office.course.release("r").with_stem("q").read_bytes()), "q")
     office.run("grade", "q")
     assert office.grades("q") == {"ana": 8, "eva": "revisar"}
+
+
+def test_a_notebook_of_a_release_that_the_course_never_had_waits_for_a_person(office, handed_out):
+    later = Office(copied(office.course, office.folder / "despues"), office.folder)
+    swap(later)
+    later.run("build")
+    submit(office.course, "ana", solution_of(later.course, "q", **ANSWERS), "q")
+    office.run("grade", "q")
+    assert office.grades("q") == {"ana": "revisar"}
+
+
+def test_the_courses_own_questions_are_called_by_the_numbers_that_students_read():
+    master = prose.read(ROOT / "solutions" / PERCEPTRON / f"{PERCEPTRON}.ipynb")
+    first = next(n for n, cell in enumerate(master["cells"]) if cell["source"].startswith("**Pregunta 1"))
+    second = next(cell for cell in master["cells"] if prose.flags(cell).get("grade_id") == "pregunta-2")
+    del master["cells"][first : first + 2]
+    names = {cell["id"]: prose.flags(cell).get("grade_id") for cell in labelled(master)["cells"]}
+    assert names[second["id"]] == "pregunta-1"
 
 
 def test_a_renamed_assignment_is_built_and_graded_as_it_was(office, handed_out):

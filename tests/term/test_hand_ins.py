@@ -192,3 +192,14 @@ def test_the_worked_example_of_the_docs(office):
     for step, grade in zip(steps, expected, strict=True):
         step()
         assert marks_of(office.course)[ANA].so_far == grade
+
+
+def test_a_new_rule_makes_repeated_late_work_give_way_to_the_earlier(office):
+    office.hand_in({ANA: office.notebook()})
+    late = office.notebook(epoca="")
+    office.hand_in({ANA: late}, TWO_DAYS_LATE)
+    office.hand_in({ANA: late + "\n"}, THREE_DAYS_LATE)  # the same work, in other bytes
+    office.run("late", "--max-days", "1")
+    office.run("grade", XOR)
+    office.mark(ANA, 2)
+    assert office.grades()[ANA] == 10

@@ -126,6 +126,14 @@ def test_a_deleted_folder_asks_and_comes_back_if_the_answer_is_no(office, monkey
     assert office.finals()[ANA] == 10
 
 
+def test_the_courses_own_table_comes_back_with_one_change_and_freezes_no_other_grade(office):
+    table = shutil.copy(office.course.root / "grades" / f"{XOR}.csv", office.folder / "editada.csv")
+    edit(table, f"{ANA},10,10,10,", f"{ANA},10,10,9,")
+    office.run("mark", XOR, "--from", table)
+    office.run("due", XOR, "2026-10-09", "--student", EVA)
+    assert office.grades() == {ANA: 9, LUIS: 10, EVA: 10}
+
+
 def test_a_rule_that_is_edited_by_hand_asks_too(office, monkeypatch):
     office.run("export", XOR)
     edit(policy.path(office.course), "por_dia = 10.0", "por_dia = 20")

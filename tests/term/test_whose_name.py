@@ -128,7 +128,12 @@ def test_namesakes_who_both_hand_in_are_two(office):
 
 @pytest.mark.parametrize(
     ("name", "grade"),
-    [("Muñoz Ejemplo;Anna", None), ("Muños Ejemplo;Ana Mª", None), ("Muñoz Ejemplo;Eva", "No presentado")],
+    [
+        ("Muñoz Ejemplo;Anna", None),
+        ("Muños Ejemplo;Ana Mª", None),
+        ("Muñoz Ejemplo;Anabel", None),
+        ("Muñoz Ejemplo;Eva", "No presentado"),
+    ],
 )
 def test_one_who_arrives_may_be_one_who_leaves_spelt_otherwise(office, name, grade):
     office.marks("examen", {ANA: 9, LUIS: 5})

@@ -71,6 +71,12 @@ def read(folder: Path, blueprint: Blueprint) -> tuple[dict[str, Submission], lis
             raise Ungradable(" ".join((unreadable + foreign)[:5]))
         if not chosen:
             continue
+        if layouts.is_unknown(blueprint.layouts, own[chosen]):
+            raise Ungradable(
+                f"{_names(folder, [chosen])} es de una versión de la tarea que este curso no conoce: de otro "
+                "año, o posterior a una copia de seguridad. Repite aquel cambio con «build»; o, para "
+                "corregirlo tal cual, borra su primera celda en submitted/."
+            )
         if chosen != expected and chosen not in former:
             repairs.append(
                 f"Se corrigió {_names(folder, [chosen])}, aunque debía llamarse «{expected.name}»."

@@ -10,7 +10,7 @@ from nnetcourse.grading.intake import folders, mark_sheets
 from nnetcourse.grading.results import outside
 from nnetcourse.grading.results.changes import Settled, opened, settle
 from nnetcourse.grading.results.standings import Standings
-from nnetcourse.spanish import listed, number
+from nnetcourse.spanish import listed, number, rounded
 
 
 def mark(
@@ -104,7 +104,10 @@ def _imported(course: Course, assignment: str, source: Path, columns: Sequence[s
                 raise CourseError(
                     f"«{source}» da por no presentado a {term.roster[id]}, que tiene una entrega."
                 )
-            events += _whole(standings, id, grade, comment)[1]
+            now = standings.of(id)
+            # A row that only repeats the grade must not freeze it, as when the course's own table comes back.
+            if comment or now.override is not None or grade is None or rounded(grade) != now.grade:
+                events += _whole(standings, id, grade, comment)[1]
         term.add(events)
         return settle(term, str(table))
 

@@ -23,6 +23,8 @@ from nnetcourse.spanish import folded
 _HEADINGS = re.compile(r"\A(\s*#+ .*\n)+")
 #: An id that only says where the cell is.
 _POSITIONAL = re.compile(r"celda-\d+")
+#: What ``handout.masters`` hides in a release's first cell.
+_STAMP = re.compile(r'<span id="(edicion-\w+)">')
 _NUMBERED = re.compile(r"pregunta-\d+")
 #: The share of their words that two statements of one question have in common, at least.
 _ALIKE = 0.6
@@ -38,11 +40,11 @@ def sign(cell: Cell) -> str:
 
 
 def signs(cells: Iterable[Cell]) -> set[str]:
-    """Of a notebook's cells: each one's text, and each label with the text that it stands under."""
+    """Of a notebook's cells: each one's text, each label with the text above it, and the stamp."""
     found, text = set(), ""
     for cell in cells:
         if cell.gist:
-            found.add(sign(cell))
+            found |= {sign(cell), *_STAMP.findall(cell.source)}
         if cell.kind == "markdown" and not cell.flags.get("solution"):
             text = cell.wording
         elif cell.grade_id:
@@ -163,6 +165,12 @@ def origins(known: Sequence[Layout], notebooks: Iterable[list[Cell]], time: date
     shared = [len(own.intersection(layout.signs)) for layout in known]
     best = [layout for layout, count in zip(known, shared, strict=True) if count == max(shared)]
     return [layout for layout in best if layout.at <= time] or best[:1]
+
+
+def is_unknown(known: Sequence[Layout], cells: Iterable[Cell]) -> bool:
+    """Whether a notebook has the stamp of no release of these, as last year's has."""
+    stamps = {stamp for cell in cells for stamp in _STAMP.findall(cell.source)}
+    return bool(stamps) and all(stamps.isdisjoint(layout.signs) for layout in known)
 
 
 def renamed_functions(known: Sequence[Layout], origin: Layout, key: str) -> dict[str, str]:

@@ -148,7 +148,9 @@ def _is_the_same_respelt(one: Name, other: Name) -> bool:
 
 
 def _is_among(word: str, words: Name) -> bool:
-    return any(fuzz.ratio(word, each) >= _SAME_WORD for each in words)
+    """Give or take a letter; or shortened, as «Fran» is."""
+    pairs = (sorted((word, each), key=len) for each in words)
+    return any(fuzz.ratio(a, b) >= _SAME_WORD or (len(a) > 2 and b.startswith(a)) for a, b in pairs)
 
 
 def _by_document(profiles: Mapping[str, Profile]) -> Iterator[tuple[str, set[str]]]:

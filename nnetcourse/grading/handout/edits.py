@@ -26,6 +26,7 @@ def described(before: Released, after: Released, decisions: Sequence[Event]) -> 
                 f"{number(new.points)}, usa «nnetcourse void {after.name} {new.name} --undo»."
             )
     known = {cell.key for layout in after.layouts[: len(before.layouts)] for cell in layout.cells}
+    known -= {cell.key for cell in after.layouts[len(before.layouts) - 1].cells}
     for part in left.values():
         if part.cell in known:
             yield f"«{part.name}» ha vuelto, con sus notas."

@@ -83,6 +83,9 @@ class _Labeller:
                 )
             if id(cell) in self._copies or (self._is_plain and (self._has_checks or any(spent))):
                 self._lock(cell)
+        if self._has_checks:
+            self._renumber("question", "pregunta")
+            self._renumber("calculation", "calculo")
 
     def _unlabelled(self, cells: list[Json]) -> list[Json]:
         return [cell for cell in cells if not flags(cell).get("grade_id")]
@@ -122,21 +125,30 @@ class _Labeller:
             (_, name), *_ = calls.named(cell["source"], "comprobar")
             self._label(cell, f"{name}-test", grade=True, locked=True, points=section.stated)
         elif kind == "calculation":
-            number = self._number(section, "calculation")
+            number = (section.heading["calculation"] or "1").strip()
             self._label(cell, f"calculo-{number}", grade=True, locked=True, points=section.stated)
         else:
             self._label_answer(cell, section)
 
     def _label_answer(self, cell: Json, section: ScoredSection) -> None:
-        number = self._number(section, "question")
+        number = (section.heading["question"] or "1").strip()
         self._label(cell, f"pregunta-{number}", grade=True, solution=True, points=section.stated)
 
-    def _number(self, section: ScoredSection, kind: str) -> str:
-        """The one that students will read. A notebook with checks has its headings numbered in order."""
-        if not (self._has_checks and section.heading[kind]):
-            return (section.heading[kind] or "1").strip()
-        numbered = [id(other) for other in self._sections if other.heading[kind]]
-        return str(numbered.index(id(section)) + 1)
+    def _renumber(self, kind: str, stem: str) -> None:
+        """Give these parts the numbers that students will read, since their headings are put in order."""
+        headed = (section for section in self._sections if section.heading[kind])
+        wanted = {
+            flags(cell)["grade_id"]: f"{stem}-{number}"
+            for number, section in enumerate(headed, 1)
+            for cell in section.cells
+            if re.fullmatch(rf"{stem}-\d+", flags(cell).get("grade_id", ""))
+        }
+        names = [wanted.get(name, name) for name in self._taken]
+        if len(set(names)) < len(names):  # a heading has two, or a part with no heading has the number
+            return
+        for labels in map(flags, self._cells):
+            if labels.get("grade_id") in wanted:
+                labels["grade_id"] = wanted[labels["grade_id"]]
 
     def _spend(self, section: ScoredSection) -> bool:
         """Give its points to its asserts, or else to an answer that a person marks. Whether it has either."""

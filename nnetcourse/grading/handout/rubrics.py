@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from nnetcourse import console
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import renaming, rubric
 from nnetcourse.grading.course.events import MASTER, RubricItem
@@ -35,8 +36,15 @@ def read(term: Term, assignment: str) -> dict[str, str]:
 
 def take(term: Term, assignment: str) -> None:
     """The same, once its marking has begun. Until then no grade can depend on a rubric."""
-    if rubric.by_part(term.journal.about(assignment)):
-        read(term, assignment)
+    if not rubric.by_part(term.journal.about(assignment)):
+        return
+    start = len(term.added)
+    read(term, assignment)
+    for item in term.added[start:]:
+        if isinstance(item, RubricItem) and item.retired:
+            console.say(
+                f"Aviso: «{item.text}» sale de la rúbrica de «{item.part}». Quien lo tiene lo conserva."
+            )
 
 
 def _answers(term: Term, assignment: str) -> Iterator[tuple[Part, Cell]]:

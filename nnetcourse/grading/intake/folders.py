@@ -47,7 +47,9 @@ def _changes(term: Term, assignment: str, student: str) -> Iterator[Event]:
     if (found := (works.digest(folder), time)) != (expected.files, expected.time):
         arrived = handins.arrivals(term.journal.about(assignment, student))
         passing = (folder / _INSTEAD).exists() or term.conditions(assignment, student).forfeits(time)
-        if passing and any((each.files, each.time) == found for each in arrived):
+        # The files may be those of a repeat, under the time at which that work first arrived.
+        same_work = {each.work for each in arrived if each.files == found[0]}
+        if passing and any(each.work in same_work and each.time == time for each in arrived):
             _place(term, assignment, student)  # a new deadline or rule has changed which one counts
             return
         yield from term.roster.news(term.roster[student])
