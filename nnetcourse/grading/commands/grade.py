@@ -75,8 +75,8 @@ def grade(
             standings = Standings(term, assignment)
         if masters.has_other_parts(course, standings.released):
             console.say(
-                f"Aviso: has cambiado los ejercicios o los puntos de «{assignment}», y se corrige con los "
-                "repartidos. Para usar los nuevos, ejecuta antes «nnetcourse build»."
+                f"Aviso: has cambiado ejercicios, pruebas o puntos de «{assignment}», y se corrige con los "
+                "de antes. Para usar los nuevos, ejecuta antes «nnetcourse build», con ella en «tareas»."
             )
         plan = blueprint.load(course, standings.released)
         if plan.questions:

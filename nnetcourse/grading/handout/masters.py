@@ -71,12 +71,15 @@ def others_with_points(course: Course, assignment: str, rules: Policy) -> list[s
 
 
 def has_other_parts(course: Course, released: Released) -> bool:
-    """Whether a master's graded cells, or their points, have been edited since it was generated."""
+    """Whether a master's graded cells, their points or its tests have been edited since it was generated."""
     for notebook in released.notebooks:
         with suppress(CourseError, OSError, cells.Unreadable):
             master = cells.of(read(course.source(released.name).with_stem(notebook.name)))
             given = {slot.cell.grade_id: slot.points for slot in notebook.slots if slot.points}
             if given != {cell.grade_id: cell.points for cell in master if cell.points}:
+                return True
+            tests = {slot.cell.grade_id: slot.code.split() for slot in notebook.slots if slot.role == "test"}
+            if any(cell.source.split() != tests[cell.grade_id] for cell in master if cell.grade_id in tests):
                 return True
     return False
 
