@@ -169,3 +169,10 @@ def test_a_line_that_moves_is_shown_among_the_others(tmp_path):
     first, *rest = solution.split("\n")
     shown = code._difference("\n".join([first, *rest[2:4], *rest[:2], rest[4]]))
     assert [line[6:] for line in shown.split("\n") if line[4] != "+"] == [first, *rest]
+
+
+@pytest.mark.parametrize(("option", "count"), [("", 1), ("\nordered = 'rows'", 0)])
+def test_a_solution_that_sorts_its_table_is_asked_whether_the_order_counts(option, count, tmp_path):
+    solution = "def f(s):\n    return s.sort_values(ascending=False).head(3)"
+    warnings = weaknesses(tmp_path, solution, f"f(pd.Series(rng.random(7))){option}")
+    assert sum("ordena su tabla" in warning for warning in warnings) == count

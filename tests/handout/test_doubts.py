@@ -194,3 +194,8 @@ def test_another_solution_in_a_comment_is_doubted(comment, doubts):
 def test_a_cell_without_points_is_quoted():
     with pytest.raises(CourseError, match=r"Empieza por «\*\*Respuesta modelo"):
         found("# Tarea", MODEL)
+
+
+def test_a_solution_that_has_been_commented_out_is_doubted():
+    exercise = ["### 1. Uno (2 puntos)", [SOLVED.format("f")], ["assert f() == 1"]]
+    assert (len(found(*exercise)), len(found(*exercise, ["# def f():\n#     return 1"]))) == (0, 1)

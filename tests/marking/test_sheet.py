@@ -149,3 +149,9 @@ def test_what_xml_forbids_is_left_out_of_a_workbook(course, ids, tmp_path):
     rows = list(openpyxl.load_workbook(path)["Respuestas"].values)[1:]
     assert {(row[3], row[9]) for row in rows} == {("ab", "Bien."), ("ab", None)}
     assert "cambian: 0." in str(sheet.take_back(course, XOR, path))
+
+
+def test_keys_that_are_out_of_step_with_their_answers_are_refused(course, ids, tmp_path):
+    path = filled(course, tmp_path / "r.csv", {"respuesta": "=1+0", "puntos": 2})
+    with pytest.raises(CourseError, match="la de otra respuesta"):
+        sheet.take_back(course, XOR, path)

@@ -181,7 +181,8 @@ def test_a_new_test_of_an_old_answer_is_graded_and_asks_before_it_lowers(office,
     assert office.grades("q")["ana"] == 9
     edit(office.course.source("q"), "int(open", "float(open")
     edit(office.course.source("q"), "is int", "is float")
-    assert "ejecuta antes «nnetcourse build»" in office.run("grade", "q")
+    for command in (("grade", "q"), ("export",)):
+        assert "ejecuta antes «nnetcourse build»" in office.run(*command)
     office.run("build")
     assert "nnetcourse grade q" in office.run("export", "q", status=1)
     assert list(office.finals().values()) == [None]

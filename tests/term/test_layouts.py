@@ -48,10 +48,11 @@ def test_a_question_that_has_gone_leaves_its_marks_to_none_that_is_only_like_it(
     [
         ({"Uno.": 1.5, "Dos.": 0.5}, [2.25, 0.75]),
         ({"Uno.": 1.5, "Dos, mejor dicho.": 0.5}, [2.25, 0.75]),
+        ({"Uno.": 1, "Dos.": 1, "Resta.": -0.5}, [1.5, 1.5, -0.75]),
         ({"Uno.": 1.5, "Dos.": 0.5, "Tres.": 1}, [1.5, 0.5, 1]),
     ],
 )
-def test_a_rubric_follows_its_questions_points_until_its_own_numbers_change(listed, worth):
+def test_a_rubric_follows_its_questions_points_until_its_own_total_changes(listed, worth):
     blank = RubricItem(part="a", out_of=2, via=MASTER)
     events = list(rubric.news({}, {"Uno.": 1.5, "Dos.": 0.5}, blank))
     events += list(rubric.news(rubric.by_part(events)["a"], listed, replace(blank, out_of=3)))

@@ -184,3 +184,9 @@ def test_a_withdrawal_that_was_denied_is_none(office):
 def test_a_suggested_command_can_be_pasted():
     odd = f"{EVA} (1)"
     assert suggested(str(Leftover(XOR, odd, "lookalike", other=EVA))) == ["roster", "--join", odd, EVA]
+
+
+@pytest.mark.parametrize("title", ["Nombre del alumno", "Student name"])
+def test_a_name_is_checked_under_the_usual_titles(office, title):
+    path = written(office.folder / "notas.csv", f"correo;{title};nota\n{ANA};Pérez Ejemplo, Luis;5\n")
+    assert "no es el de" in office.run("mark", "examen", "--from", path, status=1)

@@ -7,6 +7,7 @@ arguments, or if it breaks a line that no case reaches.
 import ast
 import difflib
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -25,6 +26,7 @@ from nnetcourse.exercises.judging.edits.catalogue import ADDITIONS
 from nnetcourse.exercises.judging.edits.kinds import Kind
 from nnetcourse.exercises.judging.trials import Probe, Trial
 from nnetcourse.exercises.protocol import reply, wire
+from nnetcourse.exercises.protocol.frames import Frame
 from nnetcourse.exercises.running import student
 from nnetcourse.exercises.running.quiet import quiet
 from nnetcourse.exercises.running.rehearsal import Spent
@@ -69,7 +71,7 @@ def weaknesses(exercise: Exercise, solution: Bundle, seed: str) -> list[str]:
     # It is only advice, so a solution that cannot be run apart from its notebook gets none.
     with suppress(DeclarationError, SyntaxError, wire.Malformed), quiet(), inside(bundles.home(solution)):
         mutation = _Mutation(exercise, vars(bundles.run(solution)), seed)
-        found += filter(None, [mutation.tie(), mutation.weakness()])
+        found += filter(None, [mutation.order(), mutation.tie(), mutation.weakness()])
     return found
 
 
@@ -110,6 +112,16 @@ class _Mutation:
         self._probes = sorted(trials.probes(exercise, seed), key=lambda probe: probe.size)
         self._seen = [probe.encoded for probe in self._probes]
         self._work = 4 * search.WORK
+
+    def order(self) -> str:
+        """Whether it sorts a table whose order nothing checks."""
+        sorts = re.search(r"\.(sort_values|sort_index|nlargest|nsmallest)\(", self._code.text)
+        if self._exercise.ordered or not sorts or not isinstance(self._probes[0].expected, Frame):
+            return ""
+        return (
+            f"Tu solución de «{self._exercise.name}» ordena su tabla, pero vale cualquier orden. Si cuenta, "
+            'añade ordered = "rows".'
+        )
 
     def tie(self) -> str:
         """Whether the last digits of a value that it rounds can decide a case."""

@@ -9,6 +9,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.handout import edits
 from nnetcourse.grading.intake import folders
 from nnetcourse.grading.moodle.worksheet import Worksheet
 from nnetcourse.grading.results import by_file, last_finals
@@ -51,9 +52,16 @@ def export(
             raise CourseError("Con --moodle no hace falta la hoja: quita --worksheet.")
         return _online(course, assignment, overwrite)
     with opened(course, "export", *filter(None, [assignment])) as term:
+        _warn_of_edits(term, [assignment] if assignment else course.assignments())
         if assignment:
             return settle(term, _files(term, assignment, worksheet, overwrite), decided=False)
         return _course(term)
+
+
+def _warn_of_edits(term: Term, assignments: list[str]) -> None:
+    for name in filter(term.journal.students, assignments):
+        if warning := edits.unbuilt(term.course, term.released(name)):
+            console.say(f"Aviso: {warning}")
 
 
 def _course(term: Term) -> Settled[Exported]:
@@ -110,7 +118,7 @@ def _online(course: Course, assignment: str, overwrite: bool) -> Settled[Exporte
     from nnetcourse.grading.results.by_service import Shipment
 
     with opened(course, "export", assignment) as term:
-        pass
+        _warn_of_edits(term, [assignment])
     activity = linked(term, assignment)
     if activity.settings["grade"] <= 0:
         raise CourseError(

@@ -17,7 +17,7 @@ from nnetcourse.grading.autograde.names import is_personal
 from nnetcourse.grading.course import dates, records, works
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.term import lock
-from nnetcourse.grading.handout import masters, rubrics
+from nnetcourse.grading.handout import edits, rubrics
 from nnetcourse.grading.results.changes import Settled, opened, settle
 from nnetcourse.grading.results.consent import Consent, returned
 from nnetcourse.grading.results.publish import Published, publish
@@ -73,11 +73,8 @@ def grade(
         with opened(course, command, assignment, only=students) as term:
             rubrics.take(term, assignment)
             standings = Standings(term, assignment)
-        if masters.has_other_parts(course, standings.released):
-            console.say(
-                f"Aviso: has cambiado ejercicios, pruebas o puntos de «{assignment}», y se corrige con los "
-                "de antes. Para usar los nuevos, ejecuta antes «nnetcourse build», con ella en «tareas»."
-            )
+        if warning := edits.unbuilt(course, standings.released):
+            console.say(f"Aviso: {warning}")
         plan = blueprint.load(course, standings.released)
         if plan.questions:
             plan = replace(plan, names=_names(standings))

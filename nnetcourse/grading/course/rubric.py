@@ -69,13 +69,13 @@ def news(rubric: Rubric, listed: dict[str, float], blank: RubricItem) -> Iterato
     An item is known by its words. Reworded, it is another: a word may reverse its sense. The one that left
     is retired, and still counts for those who have it. An edit on the page stands until the list changes.
 
-    A list that keeps its numbers keeps its scale, so its items follow the part's points. With any other
-    numbers, all of them are out of the points that the part now has.
+    A list that keeps its total keeps its scale, so its items follow the part's points. With any other
+    total, all of them are out of the points that the part now has.
     """
     left, taken = dict(rubric), set(rubric)
-    numbers = sorted(item.listed[1] for item in rubric.values() if item.listed)
-    has_new_numbers = numbers != sorted(listed.values())
-    if not has_new_numbers:
+    before = [item.listed[1] for item in rubric.values() if item.listed]
+    has_new_total = not math.isclose(_total(before), _total(listed.values()))
+    if not has_new_total:
         scales = (item.out_of for item in rubric.values() if item.listed and item.via == MASTER)
         blank = replace(blank, out_of=next(scales, blank.out_of))
     for words, worth in listed.items():
@@ -83,12 +83,17 @@ def news(rubric: Rubric, listed: dict[str, float], blank: RubricItem) -> Iterato
         old = old or next((i for i in left.values() if i.text == words and not _among(i, listed)), None)
         if old:
             del left[old.id]
-        if not old or old.listed != (words, worth) or (has_new_numbers and old.out_of != blank.out_of):
+        if not old or old.listed != (words, worth) or (has_new_total and old.out_of != blank.out_of):
             taken.add(id := old.id if old else new_id(taken))
             yield replace(blank, id=id, text=old.text if old else words, points=worth, listed=(words, worth))
     for old in left.values():
         if old.listed:
             yield replace(blank, id=old.id, text=old.text, points=old.on(blank.out_of), retired=True)
+
+
+def _total(points: Iterable[float]) -> float:
+    """What the best answer earns."""
+    return sum(max(0, each) for each in points)
 
 
 def _among(item: RubricItem, listed: dict[str, float]) -> bool:

@@ -85,7 +85,7 @@ def _cells(notebook: Json) -> Iterator[tuple[Json, str]]:
         ):
             yield cell, f"dice «{label}», y puede ser una respuesta"
         elif is_code:
-            if defined := sorted(asked & Cell.parse(cell).functions):
+            if defined := sorted(asked & _defined_in(cell["source"])):
                 yield cell, f"define «{defined[0]}», que es lo que se pide"
             elif before and _is_announced(before, cell):
                 yield cell, "sigue a una respuesta modelo que la anuncia, y puede ser parte de ella"
@@ -121,6 +121,11 @@ def _label_in(text: str, *, has_more: bool) -> str:
 
 def _is_answer(cell: Json | None) -> bool:
     return cell is None or bool(flags(cell).get("solution"))
+
+
+def _defined_in(code: str) -> set[str]:
+    """Its functions and classes, also those that have been commented out."""
+    return Cell("code", re.sub(r"(?m)^#+ *", "", code)).functions
 
 
 def _other_solution(source: str) -> str:

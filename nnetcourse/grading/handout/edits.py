@@ -1,13 +1,40 @@
-"""What a new release does to the parts of an assignment that has hand-ins, in words."""
+"""What an edit of its master does to an assignment that has hand-ins, in words."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import layouts
+from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Event, Worth
-from nnetcourse.grading.course.released import Part, Released
+from nnetcourse.grading.course.released import Part, Released, ReleasedNotebook
+from nnetcourse.grading.handout import masters
+from nnetcourse.notebook import cells
+from nnetcourse.notebook.cells import Cell
 from nnetcourse.spanish import number
 
 _UNASKED = "Si pide algo que un cuaderno no traía, a ese no le cuenta."
+
+
+def unbuilt(course: Course, released: Released) -> str:
+    """A warning, if a master's graded cells, points or tests have been edited since it was generated."""
+    for notebook in released.notebooks:
+        with suppress(CourseError, OSError, cells.Unreadable):
+            master = cells.of(masters.read(course.source(released.name).with_stem(notebook.name)))
+            if _differs(notebook, master):
+                return (
+                    f"Has cambiado ejercicios, pruebas o puntos de «{released.name}», y cuentan los de "
+                    "antes. Para usar los nuevos, ejecuta antes «nnetcourse build», con ella en «tareas»."
+                )
+    return ""
+
+
+def _differs(notebook: ReleasedNotebook, master: list[Cell]) -> bool:
+    points = {slot.cell.grade_id: slot.points for slot in notebook.slots if slot.points}
+    if points != {cell.grade_id: cell.points for cell in master if cell.points}:
+        return True
+    tests = {slot.cell.grade_id: slot.code.split() for slot in notebook.slots if slot.role == "test"}
+    return any(cell.source.split() != tests[cell.grade_id] for cell in master if cell.grade_id in tests)
 
 
 def described(before: Released, after: Released, decisions: Sequence[Event]) -> Iterator[str]:

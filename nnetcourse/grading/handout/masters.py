@@ -14,7 +14,6 @@ from nnetcourse.exercises.keys.recording import key_cell
 from nnetcourse.grading.course import material, outline
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.policy import Policy
-from nnetcourse.grading.course.released import Released
 from nnetcourse.grading.handout import labels, prose, statements
 from nnetcourse.grading.handout.prose import flags
 from nnetcourse.grading.handout.sections import worth
@@ -68,20 +67,6 @@ def others_with_points(course: Course, assignment: str, rules: Policy) -> list[s
             if _graded_cells(path):
                 found.append(path.name)
     return found
-
-
-def has_other_parts(course: Course, released: Released) -> bool:
-    """Whether a master's graded cells, their points or its tests have been edited since it was generated."""
-    for notebook in released.notebooks:
-        with suppress(CourseError, OSError, cells.Unreadable):
-            master = cells.of(read(course.source(released.name).with_stem(notebook.name)))
-            given = {slot.cell.grade_id: slot.points for slot in notebook.slots if slot.points}
-            if given != {cell.grade_id: cell.points for cell in master if cell.points}:
-                return True
-            tests = {slot.cell.grade_id: slot.code.split() for slot in notebook.slots if slot.role == "test"}
-            if any(cell.source.split() != tests[cell.grade_id] for cell in master if cell.grade_id in tests):
-                return True
-    return False
 
 
 def checks(notebook: Json) -> list[tuple[str, str, Json]]:

@@ -64,7 +64,9 @@ TITLES = {
     "full": (
         *("apellidos nombre", "apellidos y nombre", "nombre completo", "nombre y apellidos", "full name"),
         *("cognoms nom", "cognoms i nom", "nom complet", "nom i cognoms"),
-        *("alumno", "alumnoa", "estudiante", "alumne", "estudiant"),
+        *("alumno", "alumnoa", "estudiante", "alumne", "estudiant", "alumna", "student", "student name"),
+        *("nombre del alumno", "nombre del alumnoa", "nombre alumno", "nombre del estudiante"),
+        *("nombre estudiante", "nombre completo del usuario", "nom de lalumne", "nom de lestudiant"),
     ),
 }
 _SUMMARY = re.compile(r"(total(es)?|media|promedio|suma|fuente(?= )|nota media)\b.*")

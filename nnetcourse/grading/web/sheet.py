@@ -28,6 +28,8 @@ _NEEDED = ("clave", "criterios", "puntos", "comentario")
 _KEY = re.compile(r"r(?P<paper>\w+)-(?P<version>\w+)-(?P<typed>\w+)(?:-(?P<maximum>\d{1,6}(?:\.\d+)?))?")
 #: A spreadsheet may save a number with only the two decimals that it shows.
 _ROUNDING = 0.0051
+#: Characters that tell one answer from another.
+_ENOUGH = 300
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -154,6 +156,8 @@ def _change(board: Board, row: dict[str, str]) -> tuple[Paper, Marking] | None:
             "Esa respuesta no es de esta tarea, el estudiante la ha cambiado después, se ha quitado su "
             "pregunta, o falta un «grade»."
         )
+    if _is_anothers(board, paper, row.get("respuesta", "")):
+        raise CourseError("Su clave es la de otra respuesta. ¿Se ha ordenado solo una parte de las columnas?")
     paper = _rescaled(paper, _maximum(key["maximum"], row.get("maximo", "")))
     if new.items and new.points is not None:  # the column has the whole mark
         if not 0 <= new.points <= paper.maximum:
@@ -171,6 +175,18 @@ def _change(board: Board, row: dict[str, str]) -> tuple[Paper, Marking] | None:
     if paper.marking.version != key["version"]:
         raise CourseError(f"{paper.by or 'Otra persona'} la ha puntuado después de hacerse la hoja.")
     return paper, new
+
+
+def _is_anothers(board: Board, paper: Paper, answer: str) -> bool:
+    """Whether the row shows another paper's answer. A spreadsheet may have cut or respaced its own."""
+
+    def start(text: str) -> str:
+        return folded(text[: 2 * _ENOUGH])[:_ENOUGH]
+
+    if not paper.result or start(answer) in ("", start(paper.result.source)):
+        return False
+    others = (other.result for name in board.parts for other in board.pile(name).values())
+    return any(other and start(other.source) == start(answer) for other in others)
 
 
 def _boxes(row: dict[str, str]) -> Marking:
