@@ -197,5 +197,5 @@ def test_a_cell_without_points_is_quoted():
 
 
 def test_a_solution_that_has_been_commented_out_is_doubted():
-    exercise = ["### 1. Uno (2 puntos)", [SOLVED.format("f")], ["assert f() == 1"]]
+    exercise = ["### 1. Uno (2 puntos)", [SOLVED.format("f")], ["comprobar('t', 'f')"]]
     assert (len(found(*exercise)), len(found(*exercise, ["# def f():\n#     return 1"]))) == (0, 1)
