@@ -190,3 +190,9 @@ def test_a_suggested_command_can_be_pasted():
 def test_a_name_is_checked_under_the_usual_titles(office, title):
     path = written(office.folder / "notas.csv", f"correo;{title};nota\n{ANA};Pérez Ejemplo, Luis;5\n")
     assert "no es el de" in office.run("mark", "examen", "--from", path, status=1)
+
+
+def test_a_name_that_contains_another_persons_is_not_theirs(office):
+    import_list(office, f"{HEADER}Muñoz Ejemplo;Ana María;{NEW}\n", "--add")
+    path = written(office.folder / "notas.csv", f"{HEADER.strip()};nota\nMuñoz Ejemplo;Ana María;{ANA};5\n")
+    assert "no es el de" in office.run("mark", "examen", "--from", path, status=1)

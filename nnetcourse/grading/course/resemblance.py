@@ -29,12 +29,15 @@ def names_agree(ours: Iterable[Name], theirs: Iterable[Name]) -> bool | None:
     return any(one <= other or other <= one for one, other in pairs)
 
 
-def is_anothers(name: Name, own: Collection[Name], others: Iterable[Name] = ()) -> bool:
+def is_anothers(name: Name, own: Collection[Name], others: Collection[Name] = ()) -> bool:
     """Whether ``name`` plainly is not that of the person who has had the names ``own``.
 
-    It is theirs if it only adds, drops or reorders words. Failing that, it is a correction of theirs if half
-    of its words are, however spelt, and it is not rather one of the ``others``.
+    It is theirs if it only adds, drops or reorders words, unless that makes it just one of the ``others``.
+    Failing that, it is a correction of theirs if half of its words are, however spelt, and it is not rather
+    another's.
     """
+    if own and name not in own and name in others:
+        return True
     if names_agree([name], own) is not False:
         return False
     shared = max(len(name & one) for one in own)

@@ -202,6 +202,7 @@ class Directory:
         known, handle = self._roster.profile(person), address(row) or login(row)
         agree = names_agree([words(name(row))], known.names)
         if agree:
+            self.check_name(row, person)
             return
         theirs, ours = self._student(person), f"{name(row)} ({handle})" if name(row) else handle
         if (
