@@ -2,6 +2,8 @@
 
 import json
 import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from jupyter_client import AsyncKernelManager
@@ -9,6 +11,7 @@ from jupyter_client.kernelspec import KernelSpec
 from nbclient import NotebookClient
 
 PYTHON = os.environ.get("NNETCOURSE_COLAB_PYTHON", "")
+KERNEL = Path(__file__).with_name("kernel.py")
 MISSING = "NNETCOURSE_COLAB_PYTHON names no Python with Colab's versions: see docs/handout.md"
 
 
@@ -19,11 +22,16 @@ def environment():
 
 
 def run_all(notebook, folder):
-    """The notebook with its outputs. As on Colab, the first exception stops it."""
+    """The notebook with its outputs. As on Colab, the first exception stops it, and it is in no file."""
     manager = AsyncKernelManager()
-    manager._kernel_spec = KernelSpec(argv=[PYTHON, "-m", "ipykernel_launcher", "-f", "{connection_file}"])
     client = NotebookClient(nbformat.reads(json.dumps(notebook), 4), manager, store_widget_state=False)
-    return json.loads(json.dumps(client.execute(cwd=str(folder), env=environment(), cleanup_kc=True)))
+    with TemporaryDirectory() as elsewhere:
+        page = Path(elsewhere, "page.json")
+        page.write_text(json.dumps(saved(notebook)))
+        manager._kernel_spec = KernelSpec(
+            argv=[PYTHON, "-P", str(KERNEL), str(page), "-f", "{connection_file}"]
+        )
+        return json.loads(json.dumps(client.execute(cwd=str(folder), env=environment(), cleanup_kc=True)))
 
 
 def printed(notebook, stream="stdout"):

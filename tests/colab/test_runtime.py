@@ -1,6 +1,7 @@
 """Stand-alone notebooks with Colab's versions, each alone in an empty folder."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -57,11 +58,45 @@ def test_a_lessons_exercises_are_checked_and_stop_nothing(built, tmp_path):
     assert "○ proporciones: sin hacer." in runtime.printed(ran)
 
 
-def test_run_all_checks_every_answer_past_a_wrong_one(built, tmp_path):
-    blank = read("reparto/cuadernos/tarea0*", built.root)
-    answers = sample_class.RIGHT | {"epoca": sample_class.RIGHT["epoca"].replace("np.mean", "np.sum")}
-    said = runtime.printed(runtime.run_all(sample_class.answered(blank, answers), tmp_path))
-    assert "Superados: 3 de 4." in said
+@pytest.fixture(scope="module")
+def with_mistakes(built, tmp_path_factory):
+    """By id, what each cell of the practice assignment prints after "run all", with a slip in each answer."""
+    answers = {
+        "sigmoide": "import numpyy\n" + sample_class.RIGHT["sigmoide"],
+        "hacia_delante": "x = 1/0\n" + sample_class.RIGHT["hacia_delante"],
+        "gradientes": sample_class.RIGHT["gradientes"].replace("t):", "t)"),
+        "epoca": sample_class.RIGHT["epoca"].replace("np.mean", "np.sum"),
+    }
+    notebook = sample_class.answered(read("reparto/cuadernos/tarea0*", built.root), answers)
+    ran = runtime.run_all(notebook, tmp_path_factory.mktemp("content"))
+    texts = {
+        cell["id"]: "".join(each.get("text", "") for each in cell.get("outputs", [])) for cell in ran["cells"]
+    }
+    return {name: re.sub(r"\x1b\[[\d;]*m", "", text) for name, text in texts.items()}
+
+
+@pytest.mark.parametrize(
+    ("exercise", "error"),
+    [
+        ("sigmoide", "ModuleNotFoundError: No module named 'numpyy'"),
+        ("hacia_delante", "ZeroDivisionError: division by zero"),
+    ],
+)
+def test_an_error_is_shown_alone_and_the_function_below_it_is_defined(with_mistakes, exercise, error):
+    said = with_mistakes[exercise]
+    assert re.findall(r"^\w+Error: .*", said, re.MULTILINE) == [error]
+    assert said.endswith(f"{error}\nTras el error solo se han ejecutado las definiciones de la celda.\n")
+    assert with_mistakes[f"{exercise}-test"] == f"✓ {exercise}: correcto.\n"
+
+
+def test_run_all_checks_every_answer_past_the_wrong_ones(with_mistakes):
+    assert "Faltan los dos puntos" in with_mistakes["gradientes-test"]
+    assert with_mistakes["epoca-test"].startswith("✗ epoca: suma en vez de media.")
+    assert "Superados: 2 de 4. Puntos: 3 de 8." in with_mistakes["resumen"]
+
+
+def test_the_summary_reads_the_notebook_from_colabs_page(with_mistakes):
+    assert "Respuestas escritas en blanco: pregunta-1." in with_mistakes["resumen"]
 
 
 def test_a_solved_assignment_passes(tmp_path):

@@ -73,6 +73,9 @@ def keep_going() -> None:
         cell.close()
         if not result or not (history or shell.user_ns.get("resumen") is OURS["resumen"]):
             return
+        if not history:
+            # Colab's handler of ImportError gives an object in place of the lines, and points to a button.
+            shell.set_custom_exc((), None)
         shell._showtraceback, shell.ask_exit = show_as_text, stay
         history.append(result.info.raw_cell if result.info else "")
         if not isinstance(error := result.error_in_exec, KeyboardInterrupt):
@@ -88,7 +91,7 @@ def _define_the_rest(shell: Any, error: BaseException) -> bool:
     """The grader runs all that follows a failure. Here that could do harm, so only definitions run."""
     defined = False
     for frame, failed in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals is shell.user_ns and frame.f_code.co_name == "<module>":
+        if frame.f_globals is shell.user_ns:  # the first one is the cell's, whatever IPython calls it
             name = frame.f_code.co_filename
             with suppress(SyntaxError):
                 for node in ast.parse("".join(linecache.getlines(name))).body:
