@@ -290,8 +290,8 @@ rules.load()
 try:
     run = session.Session(launcher.Launcher([], limits.Limits(), [], isolate=True), {{}}, 10)
     print(run.run("!echo hola\\nimport os; print('sigue'); os.listdir('/')"))
-except launcher.CannotIsolate:
-    print("refused")
+except launcher.CannotIsolate as error:
+    print("refused", error)
 """
 
 
@@ -299,7 +299,11 @@ except launcher.CannotIsolate:
 @pytest.mark.parametrize(
     ("action", "call", "expected"),
     [
-        ("pyseccomp.ERRNO(errno.ENOSYS)", "landlock_create_ruleset", ["refused"]),
+        (
+            "pyseccomp.ERRNO(errno.ENOSYS)",
+            "landlock_create_ruleset",
+            ["refused", "no tiene Landlock activado", "9.6"],
+        ),
         ("pyseccomp.ERRNO(errno.EPERM)", "landlock_restrict_self", ["refused"]),
         ("pyseccomp.NOTIFY", "acct", ["No se pudo ejecutar", "sigue", "PermissionError"]),
     ],

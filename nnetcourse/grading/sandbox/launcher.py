@@ -46,8 +46,9 @@ class CannotIsolate(CourseError):
     def because(cls, reason: str) -> "CannotIsolate":
         return cls(
             f"Este sistema no puede aislar el código de las entregas ({reason}), así que no se corrige.\n"
-            "Puedes corregir en Linux 5.13 o posterior, con Landlock y libseccomp: en WSL2 si usas Windows, "
-            "en un contenedor Linux o en el JupyterHub del curso.\n"
+            "Hace falta Linux, con libseccomp y con Landlock activado en el núcleo, que no todos traen: "
+            "RHEL 9 lo tiene desde la versión 9.6. Puedes corregir en WSL2 si usas Windows, "
+            "en un contenedor Linux si usas macOS, o en el JupyterHub del curso.\n"
             "Si confías en las entregas, «nnetcourse grade --sin-aislamiento» las ejecuta "
             "con todos tus permisos."
         )
@@ -60,11 +61,15 @@ def require_isolation() -> None:
     try:
         import landlock
         import pyseccomp  # noqa: F401
-
+    except (ImportError, RuntimeError, OSError) as error:
+        raise CannotIsolate.because(str(error).splitlines()[-1]) from error
+    try:
         ctypes.set_errno(0)
         landlock.landlock_abi_version()
-    except (ImportError, RuntimeError, OSError, ValueError) as error:
-        raise CannotIsolate.because(str(error).splitlines()[-1]) from error
+    except (OSError, ValueError) as error:
+        raise CannotIsolate.because(
+            "el núcleo no tiene Landlock activado, o un contenedor lo bloquea"
+        ) from error
 
 
 @dataclass(frozen=True)
