@@ -123,9 +123,17 @@ def test_cmd_can_read_its_script():
     assert set(re.findall(rb"goto (\w+)", script)) == set(re.findall(rb"\n:(\w+)", script))
 
 
+def test_windows_compiles_nothing_and_starts_no_program_that_uv_has_made():
+    """Smart App Control blocks an unsigned ``nnetcourse.exe``."""
+    script = files_of("Redes")["Abrir-en-Windows.cmd"].decode()
+    assert re.search(r'set "opciones=--no-build --python cpython-3\.\d+-windows-x86_64-none --from ', script)
+    started = re.findall(r"^uv tool run (?:--offline )?(\S+ \S+ \S+ \S+ \S+)", script, re.MULTILINE)
+    assert started == ["%opciones% python -P -m nnetcourse"] * 3
+
+
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    """Runs the command of the students' wheel, with this environment's libraries but not its package."""
+    """Runs the students' wheel as the scripts do, with this environment's libraries but not its package."""
     folder, (name, contents) = tmp_path_factory.mktemp("wheel"), students_wheel()
     (folder / name).write_bytes(contents)
     pip = ["-m", "pip", "install", "-q", "--no-deps", "--no-index", "--no-compile", "--target", "site", name]
@@ -133,7 +141,7 @@ def installed(tmp_path_factory):
     path = os.pathsep.join([str(folder / "site"), *site.getsitepackages()])
 
     def run(*arguments):
-        line = [sys.executable, "-S", folder / "site/bin/nnetcourse", *arguments]
+        line = [sys.executable, "-S", "-P", "-m", "nnetcourse", *arguments]
         environment = os.environ | {"PYTHONPATH": path, "HOME": str(folder)}
         return subprocess.run(line, cwd=folder, env=environment, capture_output=True, text=True, timeout=60)
 
@@ -185,7 +193,10 @@ def test_only_the_first_start_needs_the_network(start, tmp_path):
     done, calls = start("--port", "8890")
     assert (done.returncode, "Preparando" in done.stdout) == (0, True)
     assert calls[-1].startswith(f"{next(tmp_path.glob('Año*'))}|tool run ")
-    assert calls[-1].endswith(f"--from ./{students_wheel()[0]} nnetcourse lab --port 8890")
+    assert calls[-1].endswith(
+        f"--from ./{students_wheel()[0]} --offline python -P -m nnetcourse lab --port 8890"
+    )
+    assert all(" --no-build " in call for call in calls)
 
     done, calls = start()
     assert (done.returncode, done.stdout) == (0, "")

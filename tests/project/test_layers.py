@@ -26,6 +26,7 @@ LAYERS = {
         "grading",
         "demo",
         "cli",
+        "__main__",
     ],
     "exercises": [
         "declaration",

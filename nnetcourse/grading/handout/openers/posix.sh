@@ -20,10 +20,15 @@ command -v uv >/dev/null || falla "Falta uv, el programa que prepara Python y la
     "Pega esta línea en una terminal, y después vuelve a abrir este archivo:" "" \
     "    curl -LsSf https://astral.sh/uv/install.sh | sh"
 
-if ! uv tool run --offline --python @PYTHON@ --from "$paquete" nnetcourse --version >/dev/null 2>&1; then
+# Con --no-build, uv elige las últimas versiones que no hay que compilar en este ordenador.
+curso() {
+    uv tool run --no-build --python @PYTHON@ --from "$paquete" "$@"
+}
+
+if ! curso --offline python -P -m nnetcourse --version >/dev/null 2>&1; then
     echo "Preparando el curso. Solo esta vez hace falta internet, y puede tardar unos minutos."
-    uv tool run --python @PYTHON@ --from "$paquete" nnetcourse --version ||
+    curso python -P -m nnetcourse --version ||
         falla "" "No se ha podido preparar el curso: la causa está arriba." \
             "Comprueba la conexión y el espacio en disco, y vuelve a abrir este archivo."
 fi
-uv tool run --offline --python @PYTHON@ --from "$paquete" nnetcourse lab "$@" || falla
+curso --offline python -P -m nnetcourse lab "$@" || falla

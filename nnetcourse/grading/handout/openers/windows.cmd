@@ -11,14 +11,16 @@ set "PATH=%PATH%;%USERPROFILE%\.local\bin;%LOCALAPPDATA%\Microsoft\WinGet\Links"
 uv --version >nul 2>nul
 if not "%errorlevel%"=="0" goto sin_uv
 
-uv tool run --offline --python @PYTHON@ --from "%paquete%" nnetcourse --version >nul 2>nul
+rem En un ordenador ARM faltan bibliotecas ya compiladas, y Windows ejecuta las de x86_64.
+set "opciones=--no-build --python cpython-@PYTHON@-windows-x86_64-none --from %paquete%"
+uv tool run --offline %opciones% python -P -m nnetcourse --version >nul 2>nul
 if "%errorlevel%"=="0" goto abrir
 echo Preparando el curso. Solo esta vez hace falta internet, y puede tardar unos minutos.
-uv tool run --python @PYTHON@ --from "%paquete%" nnetcourse --version
+uv tool run %opciones% python -P -m nnetcourse --version
 if not "%errorlevel%"=="0" goto sin_preparar
 
 :abrir
-uv tool run --offline --python @PYTHON@ --from "%paquete%" nnetcourse lab %*
+uv tool run --offline %opciones% python -P -m nnetcourse lab %*
 if not "%errorlevel%"=="0" goto falla
 popd
 exit /b 0
