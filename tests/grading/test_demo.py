@@ -23,6 +23,15 @@ EXPECTED = {
 }
 
 
+def assert_expected_grades(root):
+    with (root / "grades" / f"{XOR}.csv").open(encoding="utf-8-sig") as file:
+        rows = {row["estudiante"].partition("@")[0]: row for row in csv.DictReader(file)}
+    for name, (state, grade) in EXPECTED.items():
+        found = float(rows[name]["nota"]) if rows[name]["nota"] else None
+        assert (rows[name]["estado"], found) == (state, pytest.approx(grade)), name
+    assert rows["elena"]["estado"] == "pendiente"
+
+
 @pytest.mark.parametrize("system", ["this one", "with no fork and no isolation"])
 def test_the_demo(tmp_path, monkeypatch, capsys, system):
     if system != "this one":
@@ -33,12 +42,7 @@ def test_the_demo(tmp_path, monkeypatch, capsys, system):
     demo()
     course = Course.open(tmp_path / "demo_nnetcourse_2")
     assert list((tmp_path / "demo_nnetcourse").iterdir()) == []
-    with (course.root / "grades" / f"{XOR}.csv").open(encoding="utf-8-sig") as file:
-        rows = {row["estudiante"].partition("@")[0]: row for row in csv.DictReader(file)}
-    for name, (state, grade) in EXPECTED.items():
-        found = float(rows[name]["nota"]) if rows[name]["nota"] else None
-        assert (rows[name]["estado"], found) == (state, pytest.approx(grade)), name
-    assert rows["elena"]["estado"] == "pendiente"
+    assert_expected_grades(course.root)
     assert result(course, "elena@example.org", "epoca-test").points == 2
 
     report = (course.root / "grades" / f"{XOR}_informe.html").read_text("utf-8")

@@ -1,6 +1,6 @@
 """Honest notebooks earn in the grader the points that their summary shows in a real kernel.
 
-A seeded sample of ``honest/`` runs by default; set NNETCOURSE_HONEST=all for all of them.
+A sample of ``honest/`` runs. NNETCOURSE_HONEST is its seed, which in CI is the commit's hash, or ``all``.
 """
 
 import os
@@ -22,7 +22,8 @@ from tests.visuals.jupyterlab import environment
 pytestmark = needs_isolation
 
 ALL = sorted((Path(__file__).parent / "honest").glob("*/*.txt"))
-SCRIPTS = ALL if os.environ.get("NNETCOURSE_HONEST") == "all" else random.Random(1).sample(ALL, 3)
+SEED = os.environ.get("NNETCOURSE_HONEST", "1")
+SCRIPTS = ALL if SEED == "all" else random.Random(SEED).sample(ALL, 3)
 MAKE = {"code": v4.new_code_cell, "markdown": v4.new_markdown_cell, "raw": v4.new_raw_cell}
 
 
