@@ -83,3 +83,11 @@ def server(task, teacher, typing):
         typing(USER, PASSWORD)
         teacher.run("moodle", f"{server.url}/course/view.php?id=2")
         yield server
+
+
+@pytest.fixture
+def collected(teacher, server):
+    teacher.run("collect", XOR, "--moodle")
+    teacher.grade()
+    server.calls.clear()
+    return teacher

@@ -25,6 +25,8 @@ class Attempt:
     time: int
     files: dict
     status: str = "submitted"
+    #: By user, the grade that it had when the next attempt was opened.
+    grades: dict = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -40,6 +42,9 @@ class Person:
     #: Their grade is overridden in the gradebook; or the teacher's filter hides them.
     overridden: bool = False
     filtered: bool = False
+    #: Whether a marker other than the token's owner has been allocated to them.
+    anothers: bool = False
+    #: Of their latest attempt.
     grade: Grade | None = None
     #: In the course, rather than in the assignment.
     roles: tuple = ("student",)
@@ -56,6 +61,9 @@ class Assignment:
         self.people, self.maximum, self.due = {one.user: one for one in people}, maximum, DUE
         self.teams = self.blind = self.workflow = self.penalty = False
         self.takes_files, self.attempts, self._clock = True, {}, int(time.time())
+        self.accepts_files, self.separate_groups, self.allocation = True, False, False
+        #: ``rubric`` or ``guide``. The rest are Moodle 5.0's defaults.
+        self.method, self.reopening, self.max_attempts, self.pass_grade = None, "untilpass", 1, 0
 
     def __getitem__(self, name):
         return next(one for one in self.people.values() if one.email.startswith(f"{name}@"))
@@ -72,7 +80,17 @@ class Assignment:
         self.attempts[self.owner(self[name])] = [Attempt(when + 7, {file: content.encode()})]
 
     def reopen(self, name):
-        self.attempts[self.owner(self[name])].append(Attempt(self.now(), {}, "reopened"))
+        """The new attempt has no files, and no grade."""
+        owner = self.owner(self[name])
+        for one in self.people.values():
+            if self.owner(one) == owner:
+                self.attempts[owner][-1].grades[one.user], one.grade = one.grade, None
+        self.attempts[owner].append(Attempt(self.now(), {}, "reopened"))
+
+    def save(self, name, content, when=DUE + 3 * DAY - 3600, status="draft"):
+        """Saving a file makes the latest attempt a draft, until it is submitted."""
+        attempts = self.attempts.setdefault(self.owner(self[name]), [])
+        attempts[-1:] = [Attempt(when + 7, {"tarea0_xor.ipynb": content.encode()}, status)]
 
     def attempt(self, person):
         return self.attempts.get(self.owner(person), [None])[-1]

@@ -16,6 +16,7 @@ ID, GRADE, MODIFIED, COMMENT = (
     "Última modificación (calificación)",
     "Comentarios de retroalimentación",
 )
+STATES = {"submitted": "Enviado para calificar", "draft": "Borrador (no enviado)", "reopened": "Reabierto"}
 
 
 def _date(seconds, otherwise="-"):
@@ -32,7 +33,7 @@ def _group(person):
 def _row(task, one):
     attempt, grade = task.attempt(one), one.grade
     state = [
-        "Enviado para calificar" if attempt else "Sin entrega - La Tarea está retrasada por: 18 días 6 horas"
+        STATES[attempt.status] if attempt else "Sin entrega - La Tarea está retrasada por: 18 días 6 horas"
     ]
     state += [f"Plazo ampliado hasta: {_date(one.extension)}"] * bool(one.extension)
     row = {ID: f"Participante{one.number}"}
@@ -42,7 +43,10 @@ def _row(task, one):
         due = _date(task.due if one.override is None else one.override, "")
         row |= {"Permitir entregas desde": "", "Fecha de entrega": due, "Fecha límite": ""}
     row[GRADE] = f"{grade.points:.2f}".replace(".", ",") if grade and grade.points >= 0 else ""
-    row["Calificación máxima"] = f"{task.maximum},00"
+    if task.maximum > 0:
+        row["Calificación máxima"] = f"{task.maximum},00"
+    elif task.maximum < 0:
+        row["Escala"] = "Mal   Regular   Bien"
     row |= (
         {"Estado del workflow (flujo de trabajo) de calificaciones": "No calificada"} if task.workflow else {}
     )

@@ -18,6 +18,11 @@ class Failure(Exception):
     pass
 
 
+def _record(user, grade, attempt=0):
+    record = {"id": 1000 * attempt + user, "userid": user, "grade": f"{grade.points:.5f}"}
+    return record | {"grader": grade.grader, "timemodified": grade.modified}
+
+
 def _details(one):
     first, _, last = one.name.partition(" ")
     groups = [{"id": one.group[0], "name": one.group[1].replace("&", "&amp;")}] if one.group else []
@@ -45,6 +50,8 @@ class Server(ThreadingHTTPServer):
         self.trouble, self.lock, self.editing_teacher = lambda what: None, threading.Lock(), True
         #: Those who are enrolled in the course, and are no participants of the assignment.
         self.staff = []
+        #: The groups of the token's owner, all that a non-editing teacher sees if they are separate.
+        self.own_groups = []
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def __exit__(self, *details):
@@ -97,19 +104,48 @@ class Server(ThreadingHTTPServer):
         task = self.task
         ours = {"id": ID, "cmid": CMID, "name": "Tarea 0: el XOR", "duedate": task.due, "grade": task.maximum}
         ours |= {"teamsubmission": task.teams, "blindmarking": task.blind, "markingworkflow": task.workflow}
-        config = {
-            "plugin": "file",
-            "subtype": "assignfeedback",
-            "name": "enabled",
-            "value": str(int(task.takes_files)),
-        }
-        ours |= {"gradepenalty": task.penalty, "configs": [config]}
+        ours |= {"attemptreopenmethod": task.reopening, "maxattempts": task.max_attempts}
+        plugins = {"assignfeedback": task.takes_files, "assignsubmission": task.accepts_files}
+        configs = [
+            {"plugin": "file", "subtype": subtype, "name": "enabled", "value": "1"}
+            for subtype, is_enabled in plugins.items()
+            if is_enabled
+        ]
+        ours |= {"gradepenalty": task.penalty, "markingallocation": task.allocation, "configs": configs}
         other = ours | {"id": CMID, "cmid": ID, "name": "Tarea 10"}
         return {"courses": [{"id": COURSE, "fullname": "Redes &amp; datos", "assignments": [other, ours]}]}
 
+    def core_course_get_course_module(self, form):
+        """Only an editing teacher is told how it is graded."""
+        module = {"id": int(form["cmid"])}
+        if self.editing_teacher:
+            module["advancedgrading"] = [{"area": "submissions", "method": self.task.method}]
+            module["gradepass"] = f"{self.task.pass_grade},00"
+        return {"cm": module}
+
+    def core_group_get_activity_groupmode(self, form):
+        return {"groupmode": int(self.task.separate_groups)}
+
+    def core_group_get_activity_allowed_groups(self, form):
+        groups = [{"id": id, "name": name.replace("&", "&amp;")} for id, name in self.own_groups]
+        return {"groups": groups, "canaccessallgroups": self.editing_teacher}
+
+    @property
+    def _is_kept_to_groups(self):
+        return self.task.separate_groups and not self.editing_teacher
+
+    def _participants(self, group):
+        """Group 0 is everyone; and nobody, with no error, for a teacher who may not see everyone."""
+        people = list(self.task.people.values())
+        if self._is_kept_to_groups and group not in dict(self.own_groups):
+            return []
+        if self.task.workflow and self.task.allocation and not self.editing_teacher:
+            people = [one for one in people if not one.anothers]
+        return [one for one in people if not group or (one.group and one.group[0] == group)]
+
     def mod_assign_list_participants(self, form):
-        task, rows = self.task, []
-        for one in list(task.people.values())[int(form["skip"]) :][: min(int(form["limit"]), self.page)]:
+        task, rows, people = self.task, [], self._participants(int(form["groupid"]))
+        for one in people[int(form["skip"]) :][: min(int(form["limit"]), self.page)]:
             row = {"id": one.user, "fullname": one.name, "email": one.email, "recordid": -1}
             if task.blind:
                 row = {"id": one.user, "fullname": f"Participante {one.number}", "recordid": one.number}
@@ -138,29 +174,28 @@ class Server(ThreadingHTTPServer):
         return self._per_assignment(form, "mappings", rows * self.editing_teacher)
 
     def mod_assign_get_participant(self, form):
-        if (one := self.task.people[int(form["userid"])]).filtered:
+        """It answers for those in the teacher's table, which shows the first of their separate groups."""
+        one = self.task.people[int(form["userid"])]
+        if one.filtered or (self._is_kept_to_groups and one.group != self.own_groups[0]):
             raise Failure("userisfilteredout")
         return {"duedate": self.task.due if one.override is None else one.override}
 
     def mod_assign_get_grades(self, form):
-        rows = [
-            {
-                "id": user,
-                "userid": user,
-                "grade": f"{g.points:.5f}",
-                "grader": g.grader,
-                "timemodified": g.modified,
-            }
-            for user, one in self.task.people.items()
-            if (g := one.grade)
-        ]
+        people = (one for one in self.task.people.values() if one.grade)
+        rows = [_record(one.user, one.grade, len(self._earlier(one))) for one in people]
         return self._per_assignment(form, "grades", rows)
+
+    def _earlier(self, one):
+        return self.task.attempts.get(self.task.owner(one), [])[:-1]
 
     def mod_assign_get_submission_status(self, form):
         task = self.task
-        one = task.people[int(form["userid"])]
-        earlier = range(len(task.attempts.get(task.owner(one), ())) - 1)
-        status = {"previousattempts": [{"submission": self._attempt(task.owner(one), n)} for n in earlier]}
+        one, status = task.people[int(form["userid"])], {}
+        for number, attempt in enumerate(self._earlier(one)):
+            earlier = {"attemptnumber": number, "submission": self._attempt(task.owner(one), number)}
+            if grade := attempt.grades.get(one.user):
+                earlier["grade"] = _record(one.user, grade, number)
+            status.setdefault("previousattempts", []).insert(0, earlier)
         if one.grade and (not task.workflow or one.state == "released"):
             text = one.grade.comment or ""
             shown = text if form.get("moodlewssettingraw") == "1" else f"<div>{text}</div>"
@@ -171,7 +206,9 @@ class Server(ThreadingHTTPServer):
         return status
 
     def mod_assign_save_grade(self, form):
-        task, points = self.task, float(form["grade"])
+        """With a rubric or a guide it takes the form as empty, whatever the grade that is sent."""
+        task = self.task
+        points = -1 if task.method else float(form["grade"])
         grade = task.record(one := task.people[int(form["userid"])])
         comment = form.get("plugindata[assignfeedbackcomments_editor][text]")
         if grade.comment and comment is None:
@@ -179,8 +216,11 @@ class Server(ThreadingHTTPServer):
         if draft := form.get("plugindata[files_filemanager]"):
             grade.files = dict(self.drafts[int(draft)])
         grade.comment, one.state = comment, form["workflowstate"]
-        if points <= task.maximum and not one.overridden:
+        if points <= task.maximum and not one.overridden and max(points, grade.points) >= 0:
             vars(grade).update(points=points, grader=1, modified=task.now())
+            fails = task.reopening == "untilpass" and points < task.pass_grade
+            if task.max_attempts != 1 and (fails or task.reopening == "automatic"):
+                task.reopen(one.email.partition("@")[0])
 
     def answer(self, what, path, form, file):
         if what == "token.php":

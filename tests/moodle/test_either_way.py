@@ -15,9 +15,9 @@ class ByFiles:
     def __init__(self, teacher, task):
         self.teacher, self.task = teacher, task
 
-    def collect(self):
+    def collect(self, *options):
         archive, sheet = files.download(self.task, self.teacher.folder)
-        said = self.teacher.run("collect", XOR, archive, "--worksheet", sheet)
+        said = self.teacher.run("collect", XOR, archive, "--worksheet", sheet, *options)
         self.teacher.grade()
         return said
 
@@ -33,8 +33,8 @@ class ByFiles:
 
 
 class ByServices(ByFiles):
-    def collect(self):
-        said = self.teacher.run("collect", XOR, "--moodle")
+    def collect(self, *options):
+        said = self.teacher.run("collect", XOR, "--moodle", *options)
         self.teacher.grade()
         return said
 

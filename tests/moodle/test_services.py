@@ -1,6 +1,7 @@
 """The token, and what can go wrong on the way."""
 
 import base64
+import re
 import stat
 
 import pytest
@@ -15,13 +16,6 @@ from tests.office.helpers import XOR
 
 COLLECT, EXPORT = ("collect", XOR, "--moodle"), ("export", XOR, "--moodle", "--yes")
 SAVE = "mod_assign_save_grade"
-
-
-@pytest.fixture
-def collected(teacher, task, server):
-    ByServices(teacher, task).collect()
-    server.calls.clear()
-    return teacher
 
 
 def test_the_token_is_its_owners_alone_and_outside_the_course(collected, server):
@@ -41,7 +35,8 @@ def test_a_token_can_be_pasted(teacher, server, typing, text):
     tokens.path(server.url).unlink()
     assert "nnetcourse moodle" in teacher.run(*COLLECT, status=1)
     typing("", f" {text} ")
-    assert "launch.php" in teacher.run("moodle", server.url)
+    steps = teacher.run("moodle", server.url)
+    assert re.search("ventana privada.*launch.php.*no habilitado.*«Acceder».*--worksheet", steps, re.DOTALL)
     assert "6 nuevas" in teacher.run(*COLLECT)
 
 
@@ -210,9 +205,7 @@ def test_an_extension_taken_back_in_moodle_goes(collected, task):
     assert "10 → 8" in collected.run(*COLLECT)
 
 
-def test_an_assignment_with_a_scale_or_without_feedback_files(collected, task, server):
-    task.maximum = -3
-    assert "escala" in collected.run(*EXPORT, status=1)
-    task.maximum, task.takes_files = 10, False
-    assert "Solo van las notas" in collected.run(*EXPORT)
+def test_an_assignment_without_feedback_files(collected, task, server):
+    task.takes_files = False
+    assert "Solo van las notas: marca «Fichero retroalimentación»" in collected.run(*EXPORT)
     assert (task.grades(), server.calls["upload.php"]) == (LATE, 0)

@@ -105,7 +105,7 @@ WRONG = {
     "línea 3.*«»": CLEAN.replace("Participante102", ""),
     "idioma": CLEAN.replace("Calificación", "Cualificación"),
     "que Moodle exige": CLEAN.replace("(calificación)", "(otra)"),
-    "escala": CLEAN.replace("Calificación máxima", "Escala"),
+    "«Tipo».*«Escala»": CLEAN.replace("Calificación máxima", "Escala"),
     "«1.000»": sheet_text(CLASS, "1.000"),
 }
 

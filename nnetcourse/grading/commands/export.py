@@ -11,6 +11,7 @@ from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.handout import edits
 from nnetcourse.grading.intake import folders
+from nnetcourse.grading.moodle import settings
 from nnetcourse.grading.moodle.worksheet import Worksheet
 from nnetcourse.grading.results import by_file, last_finals
 from nnetcourse.grading.results.changes import Settled, opened, settle
@@ -120,10 +121,7 @@ def _online(course: Course, assignment: str, overwrite: bool) -> Settled[Exporte
     with opened(course, "export", assignment) as term:
         _warn_of_edits(term, [assignment])
     activity = linked(term, assignment)
-    if activity.settings["grade"] <= 0:
-        raise CourseError(
-            "En Moodle, la tarea debe calificarse con puntuación, no con una escala ni sin nota."
-        )
+    settings.require_plain_grades(activity.settings, activity.module)
     listing, _ = activity.read()
     with term.locked():
         settled = settle(term, plan(term, assignment, listing, overwrite), decided=False)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import parse_qs, urlsplit
 
-from nnetcourse import console
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import MoodleLink
@@ -21,7 +20,8 @@ def moodle(
     course: Course, url: str, user: str | None = None, paste: bool = False, links: Sequence[str] = ()
 ) -> Settled[str]:
     """If ``url`` is a course's page, only that course is searched."""
-    site, name = _sign_in(root_of(url), user, paste)
+    site = _sign_in(root_of(url), user, paste)
+    name = site.ask("core_webservice_get_site_info")["fullname"]
     page, everything = urlsplit(url), activities(site)
     wanted = parse_qs(page.query).get("id", []) if page.path.endswith("/course/view.php") else []
     offered = [one for one in everything if not wanted or str(one["course"]) in wanted]
@@ -40,7 +40,8 @@ def moodle(
             )
         new = (_link(ours, site, one) for ours, one in chosen.items())
         term.add(link for link in new if link != old[link.assignment])
-        lines = [f"Conectado a {site.url} como {name}. El token está en {tokens.path(site.url)}"]
+        where = "no se guarda." if tokens.is_shared_account() else f"está en {tokens.path(site.url)}"
+        lines = [f"Conectado a {site.url} como {name}. El token {where}"]
         lines += [f"  {ours} ↔ {chosen[ours]['title'] if ours in chosen else 'sin enlazar'}" for ours in old]
         if len(chosen) < len(old) and (free := [one for one in offered if one not in chosen.values()]):
             lines.append("Para enlazar una, repite la orden con --link TAREA=NÚMERO. En Moodle hay:")
@@ -54,28 +55,18 @@ def _link(ours: str, site: Site, one: Json) -> MoodleLink:
     )
 
 
-def _sign_in(url: str, user: str | None, paste: bool) -> tuple[Site, str]:
+def _sign_in(url: str, user: str | None, paste: bool) -> Site:
     """With the stored token if it still works, and no other way is asked for."""
-    if not (user or paste):
-        try:
-            return (site := tokens.site(url)), site.ask("core_webservice_get_site_info")["fullname"]
-        except Unreachable:
-            raise
-        except CourseError:
-            user = console.ask(
-                "Tu usuario de Moodle (vacío si entras con el acceso único de tu universidad): "
-            )
-    if user and not paste:
-        token = Site(url).login(user, console.ask("Contraseña (no se guarda): ", secret=True))
-    else:
-        console.say(
-            f"Entra en Moodle, abre {url}{tokens.LAUNCH}\n"
-            "y copia la dirección del enlace que abre la aplicación."
-        )
-        token = tokens.pasted(console.ask("Pega ese enlace, o tu token (no se verá): ", secret=True))
-    name = (site := Site(url, token)).ask("core_webservice_get_site_info")["fullname"]
-    tokens.save(url, token)
-    return site, name
+    if user or paste or tokens.is_shared_account():
+        return tokens.sign_in(url, user, paste)
+    try:
+        site = tokens.site(url)
+        site.ask("core_webservice_get_site_info")
+    except Unreachable:
+        raise
+    except CourseError:
+        return tokens.sign_in(url)
+    return site
 
 
 def _given(course: Course, link: str, offered: list[Json]) -> tuple[str, Json]:

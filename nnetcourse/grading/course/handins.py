@@ -22,6 +22,7 @@ _MISMATCHED = f"Hay dos entregas distintas con la misma hora, y no se sabe cuál
 _MOVED = f"Tiene entregas de dos grupos, y no se sabe en cuál está ahora. {_REMEDY}"
 _UNTIMED = f"Hay una entrega nueva sin hora, y no se sabe si es posterior a la que había. {_REMEDY}"
 TOO_LATE = Note("too-late")
+DRAFT = Note("draft")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,17 @@ class Counting:
     doubt: str = ""
     #: Whether it counts in place of later work that would be worth nothing.
     instead: bool = False
+
+
+def is_draft(hand_in: HandIn) -> bool:
+    """Whether Moodle had it as a draft. A migrated course has the note's words in place of its code."""
+    return str(DRAFT) in map(str, hand_in.notes)
+
+
+def is_submitted(hand_in: HandIn) -> bool:
+    """Whether it is work that its author is known to have handed in. A zip with no worksheet does not say."""
+    is_unknown = hand_in.from_moodle and not hand_in.time
+    return bool(hand_in.files) and not (hand_in.by_hand or is_unknown or is_draft(hand_in))
 
 
 def arrivals(events: Iterable[Event]) -> list[HandIn]:

@@ -26,6 +26,10 @@ _WORDS = {
     "no-files": "Según Moodle entregó, pero faltan sus archivos.",
     "gone-from-moodle": "Su entrega ya no está en Moodle, o ha pasado a un grupo que no ha entregado.",
     "draft": "En Moodle figura como borrador, sin enviar.",
+    "earlier-attempt": (
+        "En Moodle tiene un borrador o un intento reabierto, y el zip no trae lo que haya enviado antes. "
+        "Recoge con --moodle; o, si el borrador es lo único que hay, con --replace."
+    ),
     "changed-later": (
         "La entrega dice ser del {times[0]}, pero sus archivos cambiaron el {times[1]}: esta hora es la que "
         "vale."

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from nnetcourse.errors import CourseError
+from nnetcourse.grading.course import handins
 from nnetcourse.grading.course.events import Deadline, HandIn, WholeGrade
 from nnetcourse.grading.course.notes import Note
 from nnetcourse.grading.course.roster import Roster, amended
 from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.intake import drafts
 from nnetcourse.grading.intake.due_dates import take_dates
 from nnetcourse.grading.intake.identities import Author, Identities, check_names
 from nnetcourse.grading.intake.layouts import Parcel
@@ -15,6 +17,10 @@ from nnetcourse.grading.intake.store import Collected, Store
 from nnetcourse.grading.moodle import names
 from nnetcourse.grading.moodle.participants import Listing
 from nnetcourse.spanish import counted, listed
+
+_STILL_COUNTS = (
+    "En Moodle tiene un intento sin enviar. Sigue contando la última entrega enviada que se recogió."
+)
 
 
 def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Collected:
@@ -39,11 +45,25 @@ def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Col
     dates = take_dates(term, store.assignment, listing, store.overrule) if listing else []
     store.collected.warnings += _doubts(authors, term.roster, listing)
     for id, (parcel, author) in merged.items():
-        store.put(store.unpack(parcel.entries, replace(author.origin, student=id, listed=parcel.listed)))
+        _take(store, parcel, replace(author.origin, student=id, listed=parcel.listed))
     _retire_team_placeholders(store, authors)
     collected = store.commit()
     collected.warnings += dates
     return collected
+
+
+def _take(store: Store, parcel: Parcel, origin: HandIn) -> None:
+    """Store a parcel as one student's hand-in, unless it is a draft that must not count."""
+    if handins.is_draft(origin):
+        if submitted := drafts.last_submitted(store, origin):
+            store.put(submitted)
+            store.collected.warnings.append(f"{origin.student}: {_STILL_COUNTS}")
+            return
+        # The web services give a draft only if no attempt was submitted.
+        if not parcel.listed and drafts.may_hide_an_attempt(store, origin):
+            store.put(HandIn(student=origin.student, refusal=drafts.EARLIER_ATTEMPT))
+            return
+    store.put(store.unpack(parcel.entries, origin))
 
 
 def _confirm_students(term: Term, identities: Identities) -> None:
@@ -67,7 +87,12 @@ def _note_the_rest(store: Store, identities: Identities, authors: list[Author], 
     store.term.add(event for student in others for event in roster.news(student))
     for student, one in others.items():
         held = store.before.get(student.id)
-        if one.submitted and (not held or (one.time and held.last and one.time > held.last)):
+        if not live and (one.reopened or one.draft):
+            if drafts.last_submitted(store, HandIn(student=student.id)):
+                store.collected.warnings.append(f"{student.id}: {_STILL_COUNTS}")
+            else:
+                store.put(HandIn(student=student.id, refusal=drafts.EARLIER_ATTEMPT))
+        elif one.submitted and (not held or (one.time and held.last and one.time > held.last)):
             refusal = Note("no-files")
             store.put(HandIn(student=student.id, time=one.time, refusal=refusal), reported=False)
             missing.append(str(one))
@@ -81,6 +106,8 @@ def _note_the_rest(store: Store, identities: Identities, authors: list[Author], 
 
 
 def _doubts(authors: list[Author], roster: Roster, listing: Listing | None) -> Iterator[str]:
+    if listing and listing.limits:
+        yield f"{listing.limits} Las demás entregas debe recogerlas quien las vea."
     if listing and listing.blind:
         yield "La corrección es a ciegas. Cuando reveles las identidades, recoge de nuevo: no se pierde nada."
     elif unknown := [a.student.name for a in authors if not roster[a.student.id].identified]:

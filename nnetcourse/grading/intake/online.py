@@ -15,7 +15,7 @@ from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.identities import Identities
 from nnetcourse.grading.intake.layouts import Parcel
 from nnetcourse.grading.intake.sources import SUBMISSION_LIMIT, Member, Refused, parts_of
-from nnetcourse.grading.moodle import tokens
+from nnetcourse.grading.moodle import settings, tokens
 from nnetcourse.grading.moodle.activity import Activity, Upload
 from nnetcourse.grading.moodle.participants import Listing
 from nnetcourse.grading.moodle.site import Json, Rejected, Site, each
@@ -40,6 +40,7 @@ def _signature(file: Json) -> list[object]:
 def fetch(term: Term, assignment: str, folder: Path) -> tuple[list[Parcel], Listing]:
     """Download into ``folder`` what neither the journal nor an interrupted run already has."""
     activity = linked(term, assignment)
+    settings.require_files(activity.settings)
     listing, uploads = activity.read()
     identities, parcels, wanted = Identities(term, assignment, listing), [], []
     for upload in uploads:

@@ -22,7 +22,8 @@ def linked_courses(term: Term) -> list[tuple[str, int]]:
 
 def fetch(courses: list[tuple[str, int]]) -> ClassList:
     """Everyone in any of them. It is partial if Moodle may be hiding someone from this teacher."""
-    everyone = [one for url, course in courses for one in enrolled(tokens.site(url), course)]
+    sites = {url: tokens.site(url) for url in dict(courses)}
+    everyone = [one for url, course in courses for one in enrolled(sites[url], course)]
     enrolments = defaultdict(list)
     for one in everyone:
         if one.email:

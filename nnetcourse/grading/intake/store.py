@@ -94,7 +94,11 @@ class Store:
         of_moodle = any(old.work == now.hand_in.work and old.from_moodle for old in arrived)
         news = fresh or now.doubt or (hand_in.team and hand_in.number != now.hand_in.number)
         live = hand_in.listed and news and of_moodle and not now.hand_in.by_hand
-        if (self.overrule or live) and hand_in.files and (now.doubt or now.hand_in.work != hand_in.work):
+        over_a_draft = (
+            handins.is_draft(now.hand_in) and not now.hand_in.by_hand and handins.is_submitted(hand_in)
+        )
+        prevails = self.overrule or live or over_a_draft
+        if prevails and hand_in.files and (now.doubt or now.hand_in.work != hand_in.work):
             # It keeps its earlier arrivals, where nothing else claims their time.
             rivals = {old.time for old in arrived if old.work != hand_in.work}
             sure = [old for old in arrived if old.time not in rivals and not old.by_hand and old != hand_in]

@@ -3,17 +3,20 @@
 import html
 import io
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.dates import NEVER
+from nnetcourse.grading.moodle import settings
 from nnetcourse.grading.moodle.names import DEFAULT_GROUP
 from nnetcourse.grading.moodle.participants import Listing, Participant
 from nnetcourse.grading.moodle.site import Json, Rejected, Site, each, understood
+from nnetcourse.spanish import listed
 
 PAGE_SIZE = 500
+_SEPARATE_GROUPS, _EVERY_GROUP = 1, 0
 
 
 @dataclass
@@ -60,9 +63,39 @@ class Activity:
                 f"Repite «nnetcourse moodle {site.url}»."
             )
         self.settings = found[0]
-        enabled = (c for c in self.settings.get("configs", ()) if (c["name"], c["value"]) == ("enabled", "1"))
-        self.takes_files = ("assignfeedback", "file") in {(c["subtype"], c["plugin"]) for c in enabled}
+        self.module = site.ask("core_course_get_course_module", cmid=self.settings["cmid"])["cm"]
+        self.takes_files = settings.is_enabled(self.settings, "assignfeedback", "file")
+        self._is_blind = bool(self.settings["blindmarking"] and not self.settings.get("revealidentities"))
+        self._groups = self._own_groups()
         self._flags = self._by_user("mod_assign_get_user_flags", "userflags")
+        #: By user, the grade of the earlier attempt that counts. ``read`` finds them.
+        self._earlier_grades: dict[int, Json] = {}
+
+    def _own_groups(self) -> dict[int, str] | None:
+        """By id, the names of the only groups that this teacher may see. None if they see everyone."""
+        cmid = self.settings["cmid"]
+        # The course may force a mode, which is then not the one in the assignment's form.
+        if self.site.ask("core_group_get_activity_groupmode", cmid=cmid)["groupmode"] != _SEPARATE_GROUPS:
+            return None
+        reply = self.site.ask("core_group_get_activity_allowed_groups", cmid=cmid)
+        if reply["canaccessallgroups"]:
+            return None
+        if not reply["groups"]:
+            raise CourseError(
+                "En Moodle, el «Modo de grupo» de la tarea es «Grupos separados», y no estás en ninguno de "
+                "sus grupos, así que no ves a nadie. Pide que te añadan a los tuyos."
+            )
+        return {group["id"]: html.unescape(group["name"]) for group in reply["groups"]}
+
+    def _limits(self) -> str:
+        """What keeps part of the class from this teacher, as a sentence; or nothing."""
+        limits = []
+        if self._groups:
+            limits.append(f"a tus grupos ({listed(self._groups.values())}), por «Grupos separados»")
+        allocates = self.settings["markingworkflow"] and self.settings["markingallocation"]
+        if allocates and not settings.shows_method(self.module):
+            limits.append("a quienes tienes asignados, por «Usar asignación de evaluadores»")
+        return f"Moodle solo te deja ver {', y '.join(limits)}." if limits else ""
 
     def _rows(self, function: str, key: str) -> list[Json]:
         return [
@@ -74,24 +107,31 @@ class Activity:
 
     @understood()
     def grades(self) -> dict[int, Json]:
-        """By user, the record of their latest attempt's grade."""
-        return self._by_user("mod_assign_get_grades", "grades")
+        """By user, the record of their latest attempt's grade; without one, of the attempt that counts."""
+        records = self._by_user("mod_assign_get_grades", "grades")
+        for user, earlier in self._earlier_grades.items():
+            if points_of(records.get(user)) is None:
+                records[user] = earlier
+        return records
 
     def _people(self) -> list[Json]:
-        people: dict[int, Json] = {}
-        while True:
-            options = {
-                "groupid": 0,
-                "filter": "",
-                "skip": len(people),
-                "limit": PAGE_SIZE,
-                "includeenrolments": False,
-            }
-            page = self.site.ask("mod_assign_list_participants", assignid=self.id, **options)
-            if not (new := {one["id"]: one for one in page if one["id"] not in people}):
-                break
-            people |= new
+        groups = self._groups or [_EVERY_GROUP]
+        people = {one["id"]: one for group in groups for one in self._people_in(group)}
+        if not people:
+            cause = self._limits() or "Mira las matrículas del curso y sus «Restricciones de acceso»."
+            raise CourseError(f"No ves a ningún estudiante en «{self.settings['title']}». {cause}")
         return list(people.values())
+
+    def _people_in(self, group: int) -> list[Json]:
+        people: dict[int, Json] = {}
+        options = {"groupid": group, "filter": "", "limit": PAGE_SIZE, "includeenrolments": False}
+        while True:
+            page = self.site.ask(
+                "mod_assign_list_participants", assignid=self.id, skip=len(people), **options
+            )
+            if not (new := {one["id"]: one for one in page if one["id"] not in people}):
+                return list(people.values())
+            people |= new
 
     def _due(self, user: int) -> datetime | None:
         """With overrides and any later extension. None if the teacher's filter on submissions hides them."""
@@ -107,60 +147,87 @@ class Activity:
     def _status(self, user: int) -> Json:
         return self.site.ask("mod_assign_get_submission_status", assignid=self.id, userid=user)
 
+    def _owner(self, person: Json) -> int:
+        """The id of whoever hands in for this participant: their team, or themselves."""
+        return int(person.get("groupid", DEFAULT_GROUP) if self.settings["teamsubmission"] else person["id"])
+
+    def _latest_attempts(self) -> dict[int, Json]:
+        """By owner. A team's is the row that has no user."""
+        rows = self._rows("mod_assign_get_submissions", "submissions")
+        if self.settings["teamsubmission"]:
+            return {row["groupid"]: row for row in rows if not row["userid"]}
+        return {row["userid"]: row for row in rows if row["userid"]}
+
+    def _counting_attempt(self, user: int, latest: Json) -> Json:
+        """The last attempt that was submitted; failing that, the last draft. Notes an earlier one's grade."""
+        if not latest.get("attemptnumber") or latest["status"] == "submitted":
+            return latest
+        earlier = sorted(
+            self._status(user).get("previousattempts", ()), key=lambda one: -one["attemptnumber"]
+        )
+        attempts = [{"submission": latest}, *(one for one in earlier if "submission" in one)]
+        submitted = [one for one in attempts if one["submission"]["status"] == "submitted"]
+        drafts = [one for one in attempts if one["submission"]["status"] == "draft"]
+        counting = (submitted or drafts or attempts)[0]
+        for one in attempts[: attempts.index(counting) + 1]:
+            if points_of(one.get("grade")) is not None:
+                self._earlier_grades[user] = one["grade"]
+                break
+        return counting["submission"]
+
     @understood()
     def read(self) -> tuple[Listing, list[Upload]]:
-        settings, people, grades, numbers = self.settings, self._people(), self.grades(), {}
-        teams, blind = (
-            settings["teamsubmission"],
-            settings["blindmarking"] and not settings.get("revealidentities"),
-        )
+        """The class that this teacher sees, and the files of the attempt that counts for each."""
+        people, latest, numbers = self._people(), self._latest_attempts(), {}
         with suppress(Rejected):  # only for editing teachers
             numbers = self._by_user("mod_assign_get_user_mappings", "mappings")
-        rows = self._rows("mod_assign_get_submissions", "submissions")
-        # A team's files are in the row that has no user.
-        handed = {
-            row["groupid" if teams else "userid"]: row for row in rows if bool(teams) != bool(row["userid"])
-        }
-        participants, uploads = [], dict[int, Upload]()
-        for person, due in zip(people, each(self._due, (one["id"] for one in people), "Plazos"), strict=True):
-            user, whose = person["id"], person.get("groupid", DEFAULT_GROUP) if teams else person["id"]
-            row = handed.get(whose, {})
-            if row.get("attemptnumber") and row["status"] in ("new", "reopened"):
-                earlier = [
-                    one["submission"]
-                    for one in self._status(user).get("previousattempts", ())
-                    if "submission" in one
-                ]
-                row = handed[whose] = max(earlier, key=lambda one: one["attemptnumber"], default=row)
-            files, number = _files(row.get("plugins", [])), max(person.get("recordid") or 0, 0)
-            participant = Participant(
-                number=number or numbers.get(user, {}).get("id"),
-                user=user,
-                name="" if blind else " ".join(html.unescape(person["fullname"]).split()),
-                email=person.get("email", "").lower(),
-                group=html.unescape(person.get("groupname", "Grupo predeterminado")) if teams else "",
-                submitted=row.get("status") == "submitted",
-                draft=row.get("status") == "draft",
-                time=_moment(row["timemodified"]) if files or row.get("status") == "submitted" else None,
-                due=None if due == NEVER and not settings["duedate"] else due or _moment(settings["duedate"]),
-                due_hidden=due is None,
-                grade=points_of(grades.get(user)),
-                maximum=settings["grade"],
+
+        def ask_about(person: Json) -> tuple[Json, datetime | None]:
+            attempt = self._counting_attempt(person["id"], latest.get(self._owner(person), {}))
+            return attempt, self._due(person["id"])
+
+        answers = list(each(ask_about, people, "Plazos"))
+        grades, participants, uploads = self.grades(), [], dict[int, Upload]()
+        for person, (attempt, due) in zip(people, answers, strict=True):
+            user, owner = person["id"], self._owner(person)
+            one = self._participant(person, attempt, due)
+            one = replace(
+                one, number=one.number or numbers.get(user, {}).get("id"), grade=points_of(grades.get(user))
             )
-            participants.append(participant)
-            if files:
-                new = Upload(
-                    participant.group or str(participant), whose if teams else participant.number, files
-                )
-                uploads.setdefault(whose, new).members.append(participant)
-        options = {
-            "workflow": bool(settings["markingworkflow"]),
-            "penalises": bool(settings.get("gradepenalty")),
-        }
+            participants.append(one)
+            if files := _files(attempt.get("plugins", [])):
+                new = Upload(one.group or str(one), owner if one.group else one.number, files)
+                uploads.setdefault(owner, new).members.append(one)
         listing = Listing(
-            settings["title"], participants, True, bool(settings["duedate"]), blind=bool(blind), **options
+            self.settings["title"],
+            participants,
+            live=True,
+            dated=bool(self.settings["duedate"]),
+            workflow=bool(self.settings["markingworkflow"]),
+            blind=self._is_blind,
+            penalises=bool(self.settings.get("gradepenalty")),
+            limits=self._limits(),
         )
         return listing, list(uploads.values())
+
+    def _participant(self, person: Json, attempt: Json, due: datetime | None) -> Participant:
+        """Without their grade, and with their number only if marking is blind."""
+        status, general = attempt.get("status"), _moment(self.settings["duedate"])
+        has_work = status == "submitted" or _files(attempt.get("plugins", []))
+        team = html.unescape(person.get("groupname", "Grupo predeterminado"))
+        return Participant(
+            number=max(person.get("recordid") or 0, 0) or None,
+            user=person["id"],
+            name="" if self._is_blind else " ".join(html.unescape(person["fullname"]).split()),
+            email=person.get("email", "").lower(),
+            group=team if self.settings["teamsubmission"] else "",
+            submitted=status == "submitted",
+            draft=status == "draft",
+            time=_moment(attempt["timemodified"]) if has_work else None,
+            due=None if due == NEVER and not general else due or general,
+            due_hidden=due is None,
+            maximum=self.settings["grade"],
+        )
 
     def conceals(self, user: int) -> bool:
         """Whether marking workflow keeps this student's feedback even from the teacher's token."""

@@ -18,6 +18,8 @@ class Participant:
     group: str = ""
     submitted: bool = False
     draft: bool = False
+    #: They have been given another attempt, and the one that they handed in cannot be seen.
+    reopened: bool = False
     time: datetime | None = None
     #: Their own deadline, after any override or extension; and whether Moodle would not tell it.
     due: datetime | None = None
@@ -52,3 +54,5 @@ class Listing:
     blind: bool = False
     #: Whether Moodle takes off its own penalty for lateness.
     penalises: bool = False
+    #: The settings that keep part of the class from this teacher, in words.
+    limits: str = ""

@@ -15,6 +15,7 @@ from nnetcourse.grading.course.dates import NEVER
 from nnetcourse.grading.course.resemblance import is_anothers, words
 from nnetcourse.grading.moodle.names import anonymous
 from nnetcourse.grading.moodle.participants import Listing, Participant
+from nnetcourse.grading.moodle.settings import NO_POINTS
 from nnetcourse.spanish import DECIMAL_MARKS, NotANumber, folded, listed, parse_number
 
 #: Moodle's headers, in Spanish, Catalan and English. Its importer wants them back letter for letter.
@@ -53,8 +54,9 @@ _PARTICIPANT = re.compile(r"[^\W\d_]*[\s_]*(\d{1,18})")
 _DECIMALS = re.compile(rf"[{DECIMAL_MARKS}](\d*)")
 _LARGEST = 1e5
 _NOTHING = {"", "na", "null", "none", "nan", "nd"}
-#: How a state begins, once folded. A reopened attempt follows one that was handed in.
-_SUBMITTED = ("enviado", "reabierto", "sha trames", "reobert", "submitted", "reopened")
+#: How a state begins, once folded.
+_SUBMITTED = ("enviado", "sha trames", "submitted")
+_REOPENED = ("reabierto", "reobert", "reopened")
 _DRAFT = ("borrador", "esborrany", "draft")
 _WORKFLOW = re.compile("workflow|flujo de trabajo|flux davaluacio")
 #: In a state, only an extension has a year.
@@ -166,6 +168,8 @@ class Worksheet:
 
     def listing(self, zone: tzinfo, *, grades: bool = False) -> Listing:
         """With ``grades``, also each one's grade and maximum, which collecting does not need."""
+        if grades:
+            self._require_points()
         times, dues, extensions = (self.times(zone, column) for column in ("submitted", "due", "extension"))
         dated, participants = len(dues) > len(self.rows) / 2, []
         for row in self.rows:
@@ -176,9 +180,11 @@ class Worksheet:
                 name=row.name,
                 email=row.email,
                 group=_text(row.get("group")),
-                submitted=status.startswith(_SUBMITTED),
+                submitted=status.startswith(_SUBMITTED + _REOPENED),
                 draft=status.startswith(_DRAFT),
-                time=times.get(number),
+                reopened=status.startswith(_REOPENED),
+                # A reopened attempt is dated when the teacher opened it.
+                time=None if status.startswith(_REOPENED) else times.get(number),
                 due=max(filter(None, own), default=None),
                 due_hidden=number not in extensions and bool(re.search("prorroga|extensi|ampliad", status)),
                 locked=folded(row.get("editable")) in ("no", "n", "false", "falso", "0"),
@@ -187,6 +193,17 @@ class Worksheet:
         workflow = any(_WORKFLOW.search(folded(name)) for name in self.table.header)
         blind = not any(row.name or row.email for row in self.rows)
         return Listing(str(self.path), participants, dated=dated, workflow=workflow, blind=blind)
+
+    def _require_points(self) -> None:
+        """Moodle writes the maximum's column only for an assignment that is graded with points."""
+        if any(_column(name) == "maximum" for name in self.table.header):
+            return
+        if {"escala", "scale"} & set(map(folded, self.table.header)):
+            raise CourseError(NO_POINTS.format(kind="Escala"))
+        raise CourseError(
+            f"A «{self.path}» le falta la columna «Calificación máxima». Si la da así Moodle, el «Tipo» de "
+            "calificación de la tarea es «Ninguna», y debe ser «Puntuación»."
+        )
 
     def _graded(self, one: Participant, row: Row) -> Participant:
         """``one`` with the row's maximum and, if it has one, its grade."""
@@ -197,8 +214,7 @@ class Worksheet:
             maximum = _maximum(top)
         except NotANumber as cause:
             raise CourseError(
-                f"{place}, la calificación máxima es «{top}», y debe ser un número como 10,00: {cause}. "
-                "En Moodle, la tarea debe calificarse con puntos, no con una escala."
+                f"{place}, la calificación máxima es «{top}», y debe ser un número como 10,00: {cause}."
             ) from None
         if folded(given) in _NOTHING:
             return replace(one, maximum=maximum)

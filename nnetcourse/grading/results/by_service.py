@@ -1,10 +1,12 @@
 """Returning grades and pages through Moodle's web services."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.events import Sent
+from nnetcourse.grading.moodle import settings
 from nnetcourse.grading.moodle.activity import Activity, Json, points_of
 from nnetcourse.grading.moodle.site import Rejected, each
 from nnetcourse.grading.results.consent import note_returned
@@ -14,6 +16,10 @@ _NOT_SAVED = "Moodle no guardó la nota: estará bloqueada, o cambiada en su lib
 _CONCEALED = (
     "Sin nota, porque se tocó en Moodle, que no deja leer sus comentarios hasta publicarlos "
     "(con --overwrite se sustituyen)"
+)
+_UNKNOWN_METHOD = (
+    "Sin permiso de edición, Moodle no deja ver el «Método de calificación» de la tarea, que debe ser "
+    "«Calificación simple directa»."
 )
 
 
@@ -47,8 +53,53 @@ class Shipment:
                 self.changes.append((going, event))
         if not self.activity.takes_files:
             self.returns.notes.append(
-                "Solo van las notas: activa en la tarea los archivos de retroalimentación."
+                "Solo van las notas: marca «Fichero retroalimentación» en los ajustes de la tarea."
             )
+        self._needs_trial = bool(self.changes) and not settings.shows_method(self.activity.module)
+        if self._needs_trial and not self._harmless():
+            raise CourseError(
+                f"{_UNKNOWN_METHOD} Con una rúbrica o una guía se borrarían las notas puestas allí, así que "
+                "no se envía nada. Usa --worksheet, o que las envíe un profesor con permiso de edición."
+            )
+
+    def _harmless(self) -> list[tuple[Return, Sent]]:
+        """A few changes that erase nobody's marking if Moodle drops them, the ungraded first."""
+        blank, ours = [], []
+        for going, event in self.changes:
+            # Moodle has taken these grades, or has offered a worksheet, which it does only for plain ones.
+            plain = [old.points for old in going.sent if old.seen or not old.page]
+            if going.participant.grade is None:
+                blank.append((going, event))
+            elif any(map(going.participant.has, plain)):
+                ours.append((going, event))
+        return blank[:2] + ours[:1]  # more than one, since the gradebook may have locked any
+
+    def _try_a_grade(self) -> None:
+        """Send one grade alone, before all else. Raises CourseError if Moodle does not store it.
+
+        With a rubric or a marking guide, Moodle takes a save as an empty form, and removes the grade.
+        """
+        term = self.returns.standings.term
+        for going, event in self._harmless():
+            user = going.participant.user or 0
+            if self._has_changed(going, event, self.activity.grades()):
+                continue
+            with suppress(Rejected):
+                self.activity.save(
+                    replace(going.participant, grade=None), going.points, "", None, self.overwrite
+                )
+            record = self.activity.grades().get(user)
+            saved = replace(going.participant, grade=points_of(record))
+            if record and saved.has(going.points):
+                self._records[user] = record
+                self.changes[self.changes.index((going, event))] = replace(going, participant=saved), event
+                with term.locked():
+                    term.add([replace(_confirmed(event, record), page="")])
+                return
+        raise CourseError(
+            f"Moodle no ha guardado la primera nota, así que no se envía nada más. {_UNKNOWN_METHOD} "
+            "Si lo es, esa nota estará bloqueada, o cambiada en el libro de calificaciones."
+        )
 
     def _page(self, going: Return) -> bytes:
         standings = self.returns.standings
@@ -72,6 +123,8 @@ class Shipment:
     def send(self) -> dict[str, str]:
         """Returns why, for each student who was not saved. Sending again does only what is left."""
         term, verdicts, stopped = self.returns.standings.term, [], ""
+        if self._needs_trial:
+            self._try_a_grade()
         with term.locked():
             term.add(event for _, event in self.changes)
         records = self.activity.grades()
@@ -93,9 +146,7 @@ class Shipment:
                 and not verdict
                 and replace(going.participant, grade=points_of(record)).has(going.points)
             ):
-                confirmed.append(
-                    replace(event, seen=True, record=record["id"], modified=record["timemodified"])
-                )
+                confirmed.append(_confirmed(event, record))
             else:
                 failures[str(going.standing.student)] = verdict or _NOT_SAVED
         with term.locked():
@@ -106,15 +157,20 @@ class Shipment:
             note_returned(term, self.returns.standings.assignment, saved)
         return failures
 
-    def _save(self, going: Return, event: Sent, records: dict[int, Json]) -> str:
-        user, page = going.participant.user or 0, self._page(going)
+    def _has_changed(self, going: Return, event: Sent, records: dict[int, Json]) -> bool:
+        """Whether the page, or Moodle's record, is no longer what this shipment was made from."""
+        user = going.participant.user or 0
         before, now = (each.get(user, {"grader": -1}) for each in (self._records, records))
-        if (
-            _hash(page) != event.page
+        return (
+            _hash(self._page(going)) != event.page
             or points_of(now) != going.participant.grade
             or (now["grader"] > 0 and now != before)
-        ):
+        )
+
+    def _save(self, going: Return, event: Sent, records: dict[int, Json]) -> str:
+        if self._has_changed(going, event, records):
             return "cambió, aquí o en Moodle, mientras confirmabas."
+        page = self._page(going)
         try:
             self.activity.save(
                 going.participant, going.points, f"comentarios-{event.assignment}.html", page, self.overwrite
@@ -122,6 +178,10 @@ class Shipment:
         except Rejected as error:
             return str(error)
         return ""
+
+
+def _confirmed(event: Sent, record: Json) -> Sent:
+    return replace(event, seen=True, record=record["id"], modified=record["timemodified"])
 
 
 def _hash(page: bytes) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from nnetcourse.errors import CourseError
+from nnetcourse.grading.course import handins
 from nnetcourse.grading.course.events import HandIn, Returned, Sent
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.due_dates import take_dates
@@ -15,6 +16,10 @@ from nnetcourse.grading.results.standings import Standing, Standings
 from nnetcourse.spanish import listed, number
 
 EDITED = "Sin nota, porque se cambió en Moodle (con --overwrite se sustituye)"
+_HIDDEN_GRADE = (
+    "Sin nota, porque tienen un intento sin enviar, y la hoja no dice si el anterior ya está calificado "
+    "(con --overwrite se les pone)"
+)
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,8 @@ def plan(term: Term, assignment: str, listing: Listing | None, overwrite: bool) 
         reason = (
             "No están en la hoja o en Moodle (si es por su correo, añádelo en Formgrader, «Manage Students»)"
         )
+        if listing.limits:
+            reason = f"{listing.limits} Quedan fuera"
         returns.left[reason].append(str(standings.roster[id]))
     if listing.workflow:
         notes.append("La tarea usa el flujo de trabajo: nadie verá su nota hasta que la publiques en Moodle.")
@@ -117,7 +124,10 @@ def _decide(
         known = [one.scaled(event.grade) for event in standings.events(id) if isinstance(event, Returned)]
     going = Return(standing, one, one.scaled(standing.grade), sent)
     # The web services can tell an erased grade from a new attempt's, and do so when they send.
-    if one.grade is None and not (listing.live or overwrite) and sent and sent[0].seen:
+    is_blank = one.grade is None and not (listing.live or overwrite)
+    if is_blank and _is_unsent(one, standings.hand_in(id)):
+        returns.left[_HIDDEN_GRADE].append(str(standing.student))
+    elif is_blank and sent and sent[0].seen:
         returns.left[EDITED].append(f"{standing.student}, sin nota allí")
     elif one.grade is None or overwrite or any(map(one.has, (going.points, *known))):
         returns.going.append(going)
@@ -125,6 +135,11 @@ def _decide(
         returns.left[EDITED].append(
             f"{standing.student}, {number(one.grade)} allí y {number(going.points)} aquí"
         )
+
+
+def _is_unsent(one: Participant, own: HandIn) -> bool:
+    """Whether Moodle shows an attempt that was not submitted, and is not the hand-in that counts here."""
+    return one.reopened or (one.draft and not handins.is_draft(own))
 
 
 def _obstacle(standings: Standings, listing: Listing, standing: Standing, one: Participant) -> str:
@@ -135,12 +150,18 @@ def _obstacle(standings: Standings, listing: Listing, standing: Standing, one: P
     if one.locked:
         return "Sin nota, porque Moodle la tiene bloqueada"
     if standing.penalty and one.due_hidden:
-        return "Sin nota, porque podrían tener otro plazo en Moodle"
+        return "Sin nota, porque podrían tener otro plazo en Moodle" + (
+            " (usa --worksheet)" if listing.live else ""
+        )
     if standing.penalty and listing.penalises:
-        return "Sin nota, porque Moodle descontaría el retraso otra vez (desactiva una de las penalizaciones)"
+        return "Sin nota, porque Moodle descontaría el retraso otra vez (desactiva allí «Grade penalties»)"
     own = standings.hand_in(standing.student.id)
     if standing.student.id in standings.submitters and not (own.from_moodle or own.refusal):
         return ""  # it came by another way
+    if one.draft and own.files and not own.time:
+        return "Sin nota, porque se recogió un borrador (repite «collect» con --worksheet)"
+    if _is_unsent(one, own) and (handins.is_submitted(own) or own.by_hand or own.refusal):
+        return ""  # its time is not that of a hand-in
     if not one.time:
         gone = own.files and not (one.submitted or own.by_hand) and standing.override is None
         return "Sin nota, porque su entrega ya no figura en Moodle" if gone else ""
