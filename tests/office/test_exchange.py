@@ -1,8 +1,10 @@
 """The exchange, through the calls behind Formgrader's buttons and through our own command."""
 
 import os
+import shutil
 import stat
 import sys
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -15,6 +17,7 @@ from nnetcourse.grading.commands.collect import collect
 from nnetcourse.grading.commands.due import due
 from nnetcourse.grading.commands.late import late
 from nnetcourse.grading.course.gradebook import stock
+from nnetcourse.grading.intake import inbox
 from tests.office.helpers import (
     XOR,
     contents,
@@ -129,6 +132,64 @@ def test_no_one_submits_for_another_or_hands_in_anothers_file(course, send):
     done = collect(course, XOR).result
     assert (done.new, done.refused) == ([], ["nobody"])
     assert "no lo envió el usuario que dice" in str(done)
+
+
+def restore(exchange):
+    """As a backup that is put back without its owners. No copy keeps the change times."""
+    time.sleep(0.02)  # the kernel's clock is coarse
+    shutil.copytree(exchange.rename(exchange.with_name("perdido")), exchange, symlinks=True)
+
+
+def last_change(folder):
+    return datetime.fromtimestamp(max(p.lstat().st_ctime for p in (folder, *folder.iterdir())), UTC)
+
+
+def test_a_restored_backup_keeps_the_times_of_hand_ins_that_were_not_collected(
+    course, exchange, send, gather
+):
+    arrived = {"ana": last_change(send("ana"))}
+    inbox.record_arrivals(course, exchange / "inbound")
+    arrived["luis"] = last_change(send("luis"))  # while the relay is down
+    time.sleep(0.02)
+    inbox.record_arrivals(course, exchange / "inbound")
+    restore(exchange)
+    inbox.record_arrivals(course, exchange / "inbound")
+    gather()
+    assert {student: marks_of(course)[student].submitted for student in arrived} == arrived
+
+
+def test_a_recorded_time_is_not_that_of_files_changed_afterwards(course, exchange, send):
+    folders = {student: send(student) for student in ("ana", "eva", "luis")}
+    (folders["luis"] / "enlace").symlink_to(course.source(XOR))
+    folders["eva"].with_name(f"pablo+{XOR}+{LONG_AGO}+azar").symlink_to(folders["eva"])
+    inbox.record_arrivals(course, exchange / "inbound")
+    time.sleep(0.02)
+    (folders["ana"] / f"{XOR}.ipynb").write_text("cuadernO")
+    (folders["eva"] / "datos.csv").touch()
+    (folders["luis"] / "enlace").unlink()
+    inbox.record_arrivals(course, exchange / "inbound")
+    assert collect(course, XOR).result.refused == ["pablo"]
+    for student, folder in folders.items():
+        assert marks_of(course)[student].submitted == last_change(folder)
+
+
+def test_a_time_that_was_lost_unrecorded_is_not_taken_from_the_student(course, exchange, send):
+    folder = send("ana")
+    restore(exchange)
+    assert "dice ser del miércoles, 1 de enero de 2020" in str(collect(course, XOR))
+    assert marks_of(course)["ana"].submitted == last_change(folder)
+
+
+@as_root
+def test_a_backup_without_its_owners_does_not_make_a_forged_hand_in_good(course, exchange, send):
+    import pwd
+
+    for folder in (send("root"), send("nobody")):
+        for path in (folder, *folder.iterdir()):
+            os.chown(path, pwd.getpwnam("nobody").pw_uid, -1)
+    inbox.record_arrivals(course, exchange / "inbound")
+    restore(exchange)
+    assert collect(course, XOR).result.new == ["nobody"]
 
 
 def test_no_exchange(course, exchange):

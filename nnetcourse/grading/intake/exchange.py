@@ -2,10 +2,9 @@
 
 import logging
 import os
-import stat
 from collections import defaultdict
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from nbgrader.coursedir import CourseDirectory
@@ -13,7 +12,7 @@ from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseAssignment
 
 from nnetcourse.errors import CourseError
-from nnetcourse.files import files_in, write_together
+from nnetcourse.files import write_together
 from nnetcourse.grading.course import dates, gradebook, material, outline, policy, released
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import HandIn
@@ -21,7 +20,7 @@ from nnetcourse.grading.course.notes import Note
 from nnetcourse.grading.course.term import Term, bring_up_to_date
 from nnetcourse.grading.intake import folders, inbox
 from nnetcourse.grading.intake.inbox import Envelope
-from nnetcourse.grading.intake.sources import Refused, in_folder
+from nnetcourse.grading.intake.sources import Refused
 from nnetcourse.grading.intake.store import Collected, Store, refused
 from nnetcourse.notebook.cells import text
 from nnetcourse.spanish import listed
@@ -106,8 +105,8 @@ class Collect(ExchangeCollect):
     def gather(self, store: Store) -> Collected:
         for student, sent in sorted(self._sent(store).items()):
             due = store.term.conditions(store.assignment, student).due if self.before_duedate else None
-            sent = [one for one in sent if due and inbox.changed(one.status) <= due] or sent
-            sent.sort(key=lambda one: (one.claimed, one.status.st_ctime_ns))
+            sent = [one for one in sent if due and one.appeared <= due] or sent
+            sent.sort(key=lambda one: (one.claimed, one.appeared))
             *earlier, last = (self._read(store, student, one) for one in sent[-_MOST:])
             if student in store.before and not (self.update or self.before_duedate):
                 if all(old.parcel != last.parcel for old in store.arrivals(student)):
@@ -141,12 +140,8 @@ class Collect(ExchangeCollect):
     def _read(self, store: Store, student: str, sent: Envelope) -> HandIn:
         origin, zone = HandIn(student=student, label=text(sent.folder.name)), store.term.policy.zone
         try:
-            if not stat.S_ISDIR(sent.status.st_mode):
-                raise Refused("link-for-folder")
-            members = [e for e in in_folder(sent.folder, sent.status.st_uid) if e.parts != ("timestamp.txt",)]
-            hand_in = store.unpack(members, origin)
-            # Read after copying, so that it covers any change made meanwhile.
-            time = _last_change(sent.folder)
+            hand_in = store.unpack(inbox.members(sent.folder, sent.status), origin)
+            time = sent.time_of(hand_in.parcel)
         except (Refused, OSError) as error:
             return refused(origin, error)
         for old in store.arrivals(student):
@@ -158,12 +153,6 @@ class Collect(ExchangeCollect):
         if time - sent.claimed > _SLACK:
             notes += (Note("changed-later", times=(sent.claimed.astimezone(zone), time.astimezone(zone))),)
         return replace(hand_in, time=time, notes=notes)
-
-
-def _last_change(folder: Path) -> datetime:
-    """The kernel sets ``ctime`` at every write, rename or ``touch``, and no user can put it back."""
-    paths = {above for path in files_in(folder) for above in (path, *path.parents)}
-    return max(inbox.changed(path.lstat()) for path in {folder, *paths} if path.is_relative_to(folder))
 
 
 def collect_exchange(store: Store) -> Collected:

@@ -1,21 +1,28 @@
-"""What is in nbgrader's exchange, as far as the names of its folders tell. It does not load nbgrader."""
+"""What is in nbgrader's exchange, whose it is, and when it arrived. It does not load nbgrader."""
 
+import errno
 import logging
 import os
+import stat
 import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Application, Config
 
-from nnetcourse.grading.course import assignments, dates
+from nnetcourse.files import files_in
+from nnetcourse.grading.course import assignments, dates, works
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.roster import safe_id
 from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.intake import arrivals
+from nnetcourse.grading.intake.arrivals import Arrival
+from nnetcourse.grading.intake.sources import DAMAGED, Member, Refused, Unpacker, in_folder
 from nnetcourse.notebook.cells import text
 
 #: nbgrader's own default.
@@ -29,8 +36,17 @@ class Envelope:
     folder: Path
     student: str
     status: os.stat_result
-    #: The time in the folder's name, which the student's process wrote; never later than the folder's own.
+    #: When the folder appeared, whatever has been done to its files since.
+    appeared: datetime
+    #: The time in the folder's name, which the student's process wrote; never later than that.
     claimed: datetime
+    record: Arrival | None
+
+    def time_of(self, parcel: str) -> datetime:
+        """When the files with this hash arrived. Ask after reading them, to cover any change meanwhile."""
+        if self.record and self.record.parcel == parcel != "":
+            return self.record.time
+        return _last_change(self.folder)
 
 
 def configuration(course: Course) -> Config:
@@ -61,11 +77,46 @@ def envelopes(
         except (OSError, ValueError):
             ignored.append(folder)
             continue
-        if safe_id(student) != student or (check_owner and _is_forged(student, status.st_uid)):
+        record = arrivals.load(term.course, folder)
+        is_forged = _is_forged(student, status.st_uid) or (record and record.is_forged)
+        if safe_id(student) != student or (check_owner and is_forged):
             ignored.append(folder)
         else:
-            found.append(Envelope(folder, student, status, min(claimed, changed(status))))
+            appeared = record.time if record else _changed(status)
+            found.append(Envelope(folder, student, status, appeared, min(claimed, appeared), record))
     return found, ignored
+
+
+def members(folder: Path, status: os.stat_result) -> list[Member]:
+    """The files of a submission, given its folder's ``lstat``. Raises ``Refused`` if that is a link."""
+    if not stat.S_ISDIR(status.st_mode):
+        raise Refused("link-for-folder")
+    return [member for member in in_folder(folder, status.st_uid) if member.parts != (works.TIMESTAMP,)]
+
+
+def record_arrivals(course: Course, inbound: Path) -> None:
+    """Record each submission that has no record yet. It needs neither the course's lock nor its rules."""
+    for folder in inbound.glob("[!.]*+*+*"):
+        if not arrivals.is_recorded(course, folder) and (arrival := _examined(folder)):
+            arrivals.save(course, folder, arrival)
+
+
+def _examined(folder: Path) -> Arrival | None:
+    """None if it has gone meanwhile."""
+    try:
+        status = folder.lstat()
+    except FileNotFoundError:
+        return None
+    is_forged = _is_forged(folder.name.partition("+")[0], status.st_uid)
+    unpacker = Unpacker()
+    try:
+        with TemporaryDirectory() as scratch:
+            unpacker.unpack(members(folder, status), Path(scratch))
+        return Arrival(_last_change(folder), unpacker.digest, is_forged)
+    except (Refused, OSError, *DAMAGED) as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        return Arrival(_changed(status), "", is_forged)
 
 
 def uncollected(term: Term, names: Collection[str]) -> Iterator[tuple[str, str]]:
@@ -87,7 +138,13 @@ def uncollected(term: Term, names: Collection[str]) -> Iterator[tuple[str, str]]
                 yield assignment, student
 
 
-def changed(status: os.stat_result) -> datetime:
+def _last_change(folder: Path) -> datetime:
+    """The kernel sets ``ctime`` at every write, rename or ``touch``, and no user can put it back."""
+    paths = {above for path in files_in(folder) for above in (path, *path.parents)}
+    return max(_changed(path.lstat()) for path in {folder, *paths} if path.is_relative_to(folder))
+
+
+def _changed(status: os.stat_result) -> datetime:
     return datetime.fromtimestamp(status.st_ctime, UTC)
 
 

@@ -1,4 +1,5 @@
-"""A Hub's service, run in the course as its owner: it gives students their notices and the built lessons.
+"""A Hub's service, run in the course as its owner. It records when each hand-in arrives, and gives students
+their notices and the built lessons.
 
 It watches files, so it is the same to it whether a command, Formgrader or an editor changed them.
 """
@@ -9,13 +10,16 @@ import time
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in, write_atomically
-from nnetcourse.grading.course import assignments, policy
+from nnetcourse.grading.course import assignments, policy, stored
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.intake import inbox
 from nnetcourse.grading.web import notices
 from nnetcourse.grading.web.notices import Notice
 from nnetcourse.grading.web.places import Places
@@ -26,9 +30,29 @@ _RETRY_SECONDS = 30
 _log = logging.getLogger("nnetcourse")
 
 
+@dataclass(frozen=True)
+class _Published(stored.Versioned):
+    names: list[str]
+
+
+def record_arrivals(course: Course, places: Places) -> None:
+    inbox.record_arrivals(course, places.exchange / "inbound")
+
+
+def _ever_released(term: Term, places: Places) -> list[str]:
+    """Withdrawing an assignment leaves nothing in the exchange, so the names are stored as they are seen."""
+    path = term.course.private / "published.json"
+    known = stored.cached(_Published, path) or _Published([])
+    handed_in = {event.assignment for event in term.journal.events if isinstance(event, HandIn)}
+    names = sorted({*known.names, *places.released(), *handed_in})
+    if names != known.names:
+        stored.save(path, _Published(names))
+    return names
+
+
 def relay_notices(course: Course, places: Places) -> None:
     with Term(course, "hub").locked() as term:
-        rules, released = term.policy, places.released()
+        rules, released = term.policy, _ever_released(term, places)
     # The assignments that a student sees keep the course's order.
     order = [
         name for name in dict.fromkeys([*(rules.subject.assignments or ()), *released]) if name in released
@@ -69,11 +93,19 @@ def _state(path: Path) -> tuple[int, int] | None:
     return None
 
 
+_FAILURES: dict[Callable[[Course, Places], None], str] = {
+    record_arrivals: "No se puede anotar la hora de las entregas nuevas",
+    relay_notices: "El alumnado sigue viendo los plazos de antes",
+    relay_lessons: "El alumnado sigue viendo las lecciones de antes",
+}
+
+
 def watch(course: Course, places: Places) -> None:
     """Forever. After a failure, students keep what they last got."""
-    stored = [course.journal_file, course.gradebook_file, policy.path(course)]
+    decided = [course.journal_file, course.gradebook_file, policy.path(course)]
     jobs: dict[Callable[[Course, Places], None], list[Path]] = {
-        relay_notices: [*stored, places.exchange / "outbound", places.notices],
+        record_arrivals: [places.exchange / "inbound"],
+        relay_notices: [*decided, places.exchange / "outbound", places.notices],
         relay_lessons: [_handout(course)],
     }
     seen: dict[object, object] = {}
@@ -87,7 +119,7 @@ def watch(course: Course, places: Places) -> None:
                 try:
                     job(course, places)
                 except (CourseError, OSError, zipfile.BadZipFile) as error:
-                    _log.warning("El alumnado sigue viendo los plazos y las lecciones de antes: %s", error)
+                    _log.warning("%s: %s", _FAILURES[job], error)
                     retry[job] = time.monotonic() + _RETRY_SECONDS
         # Grading and marking write all the time, and need the processor and the course's lock.
         time.sleep(_POLL_SECONDS + 5 * (time.process_time() - started))
