@@ -44,7 +44,11 @@ def update(
     followed one, the package's own course.
     """
     copy = Copy(directory, directory / MANIFEST)
-    source = source or Path(copy.notes.get("source", COURSE))
+    return follow(copy, parts, source or Path(copy.notes.get("source", COURSE)))
+
+
+def follow(copy: Copy, parts: Sequence[str], source: Path) -> Update:
+    """Offer ``copy`` the files in these folders of ``source``, unless it has had later ones; and save."""
     index = Index.of(source)
     if index.built < copy.notes.get("built", 0):
         return Update()

@@ -82,6 +82,10 @@ class Copy:
     def is_news(self, name: str, content: bytes) -> bool:
         return not {_hash(content), essence(content)} & set(self.given(name))
 
+    def is_latest(self, name: str, content: bytes) -> bool:
+        """Whether this is the last edition that the file has been given."""
+        return self.given(name)[-1:] == [_hash(content)]
+
     def is_edited(self, name: str) -> bool:
         if not (path := self.directory / name).is_file():
             return os.path.lexists(path)
@@ -97,7 +101,7 @@ class Copy:
         """Put the file in place if that loses nothing, and unless told to ``hold``; else, beside it."""
         target = self.directory / name
         current = target.read_bytes() if target.is_file() else None
-        if current == content and name in self.notes["cells"] and self.given(name)[-1:] == [_hash(content)]:
+        if current == content and name in self.notes["cells"] and self.is_latest(name, content):
             return  # as on most logins, which then parse no notebook
         same = current is not None and essence(current) == essence(content)
         if not os.path.lexists(target) and not hold:

@@ -3,6 +3,8 @@
 import json
 import logging
 import os
+import re
+import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
@@ -23,13 +25,16 @@ from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.handout import kit
 from nnetcourse.grading.intake.exchange import Collect, Release
+from nnetcourse.grading.results.plugins import ReleaseFeedback
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.grading.web import notices, relay
 from nnetcourse.grading.web.places import Places
 from nnetcourse.grading.web.student.agenda import Agenda
 from nnetcourse.grading.web.student.mailbox import Mailbox
+from nnetcourse.notebook import cells
 from tests.grading.conftest import course, new_course  # noqa: F401
 from tests.grading.helpers import PLAIN, XOR, contents, solved
+from tests.office.helpers import pretend_graded
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange on Windows")
 
@@ -46,7 +51,9 @@ def hub(course, tmp_path):  # noqa: F811
 
     def task(login="ana"):
         relay.relay_notices(course, places)
-        return Agenda(Mailbox(places, login, tmp_path / login, tmp_path / f"{login}-cache")).tasks[XOR]
+        return Agenda(Mailbox(places, login, tmp_path / login / "tareas", tmp_path / f"{login}-cache")).tasks[
+            XOR
+        ]
 
     with stock(course) as gradebook:
         for login in ("ana", "luis"):
@@ -61,6 +68,15 @@ def hub(course, tmp_path):  # noqa: F811
 
     def told():
         return " ".join(task().warnings(mailbox.parcel(XOR)))
+
+    def page(template, **values):
+        """Its text."""
+        now = task()
+        html = now.agenda.page(template, task=now, url=lambda *_: "", lab=str, xsrf="", **values)
+        return " ".join(re.sub(r"<[^>]*>", "", html).split())
+
+    def listed():
+        return page("list.html", news=[], fetched="")
 
     return SimpleNamespace(**locals())
 
@@ -183,6 +199,72 @@ def test_without_a_notice_no_deadline_is_made_up_and_handing_in_works(hub):
     task = Agenda(hub.mailbox).tasks[XOR]
     assert "no se puede consultar tu plazo" in task.warnings([hub.notebook])[0]
     assert hub.mailbox.send(XOR).files
+
+
+def test_a_corrected_assignment_is_told_and_joins_the_work_of_one_who_has_handed_in(hub):
+    own = json.loads(hub.notebook.read_bytes())
+    (answer,) = (cell for cell in own["cells"] if cell["id"] == "sigmoide")
+    answer["source"] = ["def sigmoide(z): return 0.5"]
+    hub.notebook.write_text(json.dumps(own))
+    hub.mailbox.fetch(XOR)  # a blank copy, which the correction must not turn into a second version
+    receipt = hub.mailbox.send(XOR)
+    hub.press(Release, force=True)
+    assert (hub.task().corrections, hub.told()) == ({}, "")
+
+    built = hub.course.release(XOR)
+    built.chmod(0o644)
+    built.write_text(built.read_text("utf-8").replace("La sigmoide, o", "La sigmoidea, o"), "utf-8")
+    hub.press(Release, force=True)
+    assert hub.task().corrections == {hub.notebook.name: ["1. La sigmoide (1 punto)"]}
+    assert "Hay una versión nueva" in hub.told() and "Tu entrega sigue valiendo" in hub.listed()
+    assert hub.mailbox.fetch(XOR) == hub.mailbox.parcel(XOR) == [hub.notebook]
+    sources = {cell.id: cell.source for cell in cells.read(hub.notebook)}
+    released = {cell.id: cell.source for cell in cells.read(built)}
+    assert sources == released | {"sigmoide": answer["source"][0]}
+    assert (hub.task().corrections, hub.told(), hub.task().receipts) == ({}, "", [receipt])
+
+
+def test_a_withdrawn_assignment_keeps_its_deadline_and_lateness(hub):
+    policy_edits.edit(hub.course, {("retraso", "por_dia"): 15})
+    due(hub.course, XOR, ago(hours=5))
+    hub.write()
+    hub.mailbox.send(XOR)
+    hub.task("luis").mailbox.fetch(XOR)
+    before = hub.task().due
+    shutil.rmtree(hub.places.exchange / "outbound" / XOR)
+    assert (hub.task().due, hub.task().state[0]) == (before, "Entregada con retraso")
+    assert hub.task("luis").state[0] == "Sin entregar, fuera de plazo"
+    for words in ("Ya no está publicada", "Tu plazo:", "1 día de retraso: se descuenta el 15 %"):
+        assert words in hub.listed()
+    due(hub.course, XOR, "2099-01-10", ["ana"])
+    assert (hub.task().state[0], hub.task().left) == ("Entregada", "")
+    assert list(notices.read(hub.places.notices / "ana").assignments) == [XOR]
+
+
+def test_feedback_and_a_second_hand_in_are_called_what_they_are(hub):
+    def confirming():
+        return hub.page("confirm.html", files=[], warnings=[], told="")
+
+    hub.write()
+    assert "Aún no has entregado" in confirming()
+    sent = hub.task().agenda.spoken(hub.mailbox.send(XOR).time)
+    assert f"Nueva entrega: revisa y confirma Ya entregaste el {sent}." in confirming()
+    hub.press(Collect)
+    pretend_graded(hub.course, XOR, {"ana": (1,)})
+    hub.press(ReleaseFeedback)
+    assert hub.task().state[0] == "Con nota provisional"
+    with stock(hub.course) as gradebook:
+        gradebook.find_grade("pregunta-1", XOR, XOR, "ana").manual_score = 1
+        gradebook.db.commit()
+    hub.press(ReleaseFeedback)
+    assert (hub.task().state[0], hub.page("way_back.html")) == ("Corregida", "← Volver a Mis tareas")
+    for page in hub.places.exchange.glob("feedback/*"):  # as 0.3.0 returned it
+        shutil.copyfile(hub.course.feedback("ana", XOR), page)
+    assert hub.task().state[0] == "Devuelta"
+    hub.write("otra")
+    hub.mailbox.send(XOR)
+    assert hub.task().state[0] == "Entregada"
+    assert f"Esta corrección es de tu entrega del {sent}." in hub.page("way_back.html")
 
 
 def test_an_assignment_is_not_released_before_its_date(hub):

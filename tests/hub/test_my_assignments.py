@@ -4,11 +4,14 @@ import json
 import re
 from datetime import datetime, timedelta
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import openpyxl
 import pytest
 
+from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.intake import arrivals
 from tests.hub import story
 from tests.hub.client import Client
 from tests.hub.server import wait_for
@@ -90,6 +93,11 @@ def test_a_late_hand_in_is_told_first_and_graded_as_its_receipt_says(server, eva
     time = datetime.fromisoformat(eva.page.locator("time").get_attribute("datetime"))
     assert "Entregada con retraso" in press(eva.page, "Volver a Mis tareas")
 
+    # The relay records it, and then a restored backup gives every file a new change time.
+    (sent,) = server.layout.exchange.glob(f"*/inbound/{server.eva}+*")
+    wait_for(lambda: arrivals.is_recorded(Course(server.layout.course), sent), "its record")
+    for path in (sent, *sent.iterdir()):
+        path.touch()
     for verb in ("collect", "grade"):
         server.as_grader("nnetcourse", verb, ASSIGNMENT)
     stamp = (server.layout.course / "submitted" / server.eva / ASSIGNMENT / "timestamp.txt").read_text()
@@ -99,7 +107,49 @@ def test_a_late_hand_in_is_told_first_and_graded_as_its_receipt_says(server, eva
     shows(eva.page, "Corregida")
     press(eva.page, "Ver la corrección")
     assert "6,4" in eva.page.inner_text("p.grade")
+    eva.page.get_by_role("link", name="Volver a Mis tareas").click()
+    eva.page.get_by_role("heading", name="Mis tareas").wait_for()
     server.as_grader("nnetcourse", "due", ASSIGNMENT, "--clear")
+
+
+def test_a_confirmation_that_outlives_its_session_says_that_nothing_was_handed_in(server, eva):
+    eva.page.goto(eva.url)
+    if not eva.notebook.exists():
+        press(eva.page, "Traer")
+    press(eva.page, "Entregar")
+    before = set(server.layout.exchange.glob("*/inbound/*"))
+    # As after a restart, when the server has another secret for its cookies.
+    eva.page.context.clear_cookies(domain=urlsplit(eva.url).hostname)
+    eva.page.get_by_role("button", name="Confirmar la entrega").click()
+    eva.page.get_by_text("No se ha entregado nada").wait_for()
+    assert set(server.layout.exchange.glob("*/inbound/*")) == before
+    with eva.page.expect_navigation():
+        eva.page.get_by_role("link", name="Abre de nuevo esta página").click()
+    assert "revisa y confirma" in eva.page.inner_text("h2")
+
+
+def test_a_lesson_that_is_updated_while_open_keeps_the_note_and_the_update(server, eva):
+    lesson = "lecciones/00_guia.ipynb"
+    built, own = (
+        next(server.layout.exchange.glob(f"*/reparto/{lesson}")),
+        server.layout.home(server.eva) / lesson,
+    )
+    lab = eva.page.context.new_page()
+    lab.goto(eva.url.replace("mis-tareas", f"lab/tree/{lesson}"))
+    lab.locator(".jp-Notebook .jp-RenderedMarkdown h1").wait_for()
+    original = built.read_text()
+    built.write_text(original.replace("## Semana a semana", "## Calendario"))
+    try:
+        eva.page.goto(eva.url)
+        assert "Se ha actualizado 00_guia.ipynb. Cambia en: «Calendario»." in eva.page.inner_text("main")
+        lab.locator(".jp-Notebook .jp-RenderedMarkdown h1").dblclick()
+        lab.locator(".jp-Cell.jp-mod-active .cm-content").fill("Mi nota")
+        with lab.expect_response(lambda answer: answer.request.method == "PUT" and lesson in answer.url):
+            lab.keyboard.press("Control+s")
+        assert "Mi nota" in own.read_text() and "## Calendario" in own.read_text()
+    finally:
+        built.write_text(original)
+        lab.close()
 
 
 def test_what_nbgraders_list_sent_is_on_the_page(student_lab, returned, pages):

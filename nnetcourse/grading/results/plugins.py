@@ -14,7 +14,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
 from nnetcourse.grading.course import handins
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.results import feedback
+from nnetcourse.grading.results import feedback, returned_page
 from nnetcourse.grading.results.changes import opened, settle
 from nnetcourse.grading.results.consent import note_returned
 from nnetcourse.grading.results.publish import COLUMNS, row
@@ -66,17 +66,18 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
             self.log.warning("Sin devolver, por estar sin corregir o no venir del buzón: %s.", listed(left))
 
     def _release(self, standings: Standings, student: str) -> bool:
-        if not feedback.write(standings, standings.of(student)).has_page:
+        if not (standing := feedback.write(standings, standings.of(student))).has_page:
             return False
         course, assignment, counts = standings.course, standings.assignment, standings.hand_in(student)
         same = [one for one in handins.arrivals(standings.events(student)) if one.work == counts.work]
         secrets = {one.secret for one in (counts, *same) if one.secret}
+        page = returned_page.with_state(course.feedback(student, assignment).read_bytes(), standing.state)
         # A student's list looks feedback up by the name of each notebook that they sent.
         names = {path.stem for path in course.submitted(student, assignment).glob("*.ipynb")}
         for name in names | {notebook.name for notebook in standings.released.notebooks}:
             for secret in secrets:
                 path = Path(self.dest_path, f"{notebook_hash(secret=secret, notebook_id=name)}.html")
-                write_atomically(path, course.feedback(student, assignment).read_bytes())
+                write_atomically(path, page)
                 path.chmod(0o644)
         return bool(secrets)
 

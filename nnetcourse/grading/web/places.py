@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from nnetcourse.files import files_in
+
 
 @dataclass(frozen=True)
 class Places:
@@ -25,3 +27,10 @@ class Places:
 
     def released(self) -> list[str]:
         return sorted(path.name for path in self.exchange.glob("outbound/[!.]*") if path.is_dir())
+
+    def originals(self, assignment: str) -> dict[str, Path]:
+        """The files of a released assignment, by their name in its folder. Empty if it is not released."""
+        if assignment not in self.released():
+            return {}
+        folder = self.exchange / "outbound" / assignment
+        return {path.relative_to(folder).as_posix(): path for path in files_in(folder)}

@@ -1,5 +1,6 @@
 """What «Mis tareas» says of each assignment, before handing it in, and afterwards."""
 
+import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -10,10 +11,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from nnetcourse.grading.course import dates, handins, works
 from nnetcourse.grading.course.events import HandIn
+from nnetcourse.grading.results import returned_page
 from nnetcourse.grading.web import notices
-from nnetcourse.grading.web.student.mailbox import Mailbox, Receipt
-from nnetcourse.notebook import cells
-from nnetcourse.notebook.editions import essence
+from nnetcourse.grading.web.student.mailbox import Feedback, Mailbox
+from nnetcourse.notebook import cells, merging
 from nnetcourse.spanish import counted, listed, number
 
 _HERE = Path(__file__).parent
@@ -22,6 +23,12 @@ _PAGES = Environment(
     autoescape=True,
     undefined=StrictUndefined,
 )
+#: By the state of the grade on the page that was returned: the assignment's words, and their colour.
+_RETURNED = {
+    "calificada": ("Corregida", "good"),
+    "pendiente": ("Con nota provisional", "wait"),
+    "revisar": ("Pendiente de revisión", "wait"),
+}
 
 
 class Agenda:
@@ -30,7 +37,8 @@ class Agenda:
     def __init__(self, mailbox: Mailbox) -> None:
         self.mailbox, self.now = mailbox, datetime.now(UTC)
         self.notice = notices.read(mailbox.places.notices / mailbox.login)
-        known = mailbox.assignments()
+        fetched = [name for name in self.notice.assignments if (mailbox.folder / name).is_dir()]
+        known = [*mailbox.assignments(), *fetched]
         self.tasks = {name: Task(self, name) for name in (*self.notice.assignments, *known) if name in known}
 
     def spoken(self, moment: datetime) -> str:
@@ -40,7 +48,9 @@ class Agenda:
         return self.spoken(datetime.fromtimestamp(path.stat().st_mtime, UTC))
 
     def page(self, template: str, **values: object) -> str:
-        text = _PAGES.get_template(template).render(agenda=self, size=_size, **values)
+        text = _PAGES.get_template(template).render(
+            agenda=self, size=_size, nonce=secrets.token_urlsafe(), **values
+        )
         return cells.text(text)  # a file's name may be no valid text
 
 
@@ -59,8 +69,23 @@ class Task:
         self.receipts = self.mailbox.receipts(self.name)
 
     @cached_property
-    def feedback(self) -> tuple[Receipt, Path] | None:
+    def feedback(self) -> Feedback | None:
         return next(self.mailbox.feedback(self.name), None)
+
+    @property
+    def is_feedback_current(self) -> bool:
+        """Whether what has been returned is about the work that counts."""
+        return bool(self.feedback and self.feedback.receipt.work == self.counting().hand_in.work)
+
+    @cached_property
+    def corrections(self) -> dict[str, list[str]]:
+        """The files that have a newer edition than the student's, each with the headings that changed."""
+        found = {}
+        for name, content in self.mailbox.home().outdated(self.name).items():
+            own = self.mailbox.folder.parent / name
+            sections = merging.changed_sections(own.read_bytes(), content) if own.is_file() else []
+            found[own.relative_to(self.folder).as_posix()] = sections
+        return found
 
     @property
     def notebooks(self) -> list[Path]:
@@ -69,8 +94,8 @@ class Task:
     @property
     def state(self) -> tuple[str, str]:
         """Its words, and its colour."""
-        if self.feedback and self.feedback[0].work == self.counting().hand_in.work:
-            return "Corregida", "good"
+        if self.feedback and self.is_feedback_current:
+            return _RETURNED.get(returned_page.state_of(self.feedback.page), ("Devuelta", "good"))
         if self.receipts:
             return ("Entregada con retraso", "part") if self.lateness(self.counts) else ("Entregada", "good")
         if self.lateness(self.agenda.now):
@@ -79,17 +104,17 @@ class Task:
 
     @property
     def left(self) -> str:
-        if not self.due or (left := self.due + timedelta(minutes=1) - self.agenda.now) <= timedelta(0):
+        """The time to the end of the deadline's minute, as a sentence. Empty if it cannot be handed in."""
+        if not self.due or not self.released:
+            return ""
+        if (left := self.due + timedelta(minutes=1) - self.agenda.now) <= timedelta(0):
             return ""
         minutes = max(1, left // timedelta(minutes=1))
-        count, unit = (
-            (left.days, "día")
-            if left.days > 1
-            else (minutes // 60, "hora")
-            if minutes > 119
-            else (minutes, "minuto")
-        )
-        return f"Queda{'n' * (count != 1)} {counted(count, unit)}."
+        if left.days > 1:
+            return f"Quedan {left.days} días."
+        if minutes >= 120:
+            return f"Quedan {minutes // 60} horas."
+        return f"Quedan {minutes} minutos." if minutes > 1 else "Queda 1 minuto."
 
     def first(self, work: str) -> datetime | None:
         """When this work first arrived, which is the time that it is graded by."""
@@ -118,6 +143,11 @@ class Task:
     def warnings(self, files: list[Path]) -> list[str]:
         """What the student should know before sending these."""
         found = list(self._about_notebooks(list(filter(cells.is_notebook, files))))
+        if self.corrections:
+            found.append(
+                "Hay una versión nueva de esta tarea, y tu copia es de la anterior. Puedes entregarla así, o "
+                "volver y pulsar «Actualizar mi copia»."
+            )
         work = works.work_of(files)
         if not self.terms:
             found.append("Ahora no se puede consultar tu plazo, así que no sabemos si llegas a tiempo.")
@@ -139,7 +169,7 @@ class Task:
         if missing and others:
             yield f"Falta {missing}, y en cambio está {others}. Si es el mismo, devuélvele su nombre."
         elif missing:
-            yield f"Falta {missing}, que puntuará 0. «Traer de nuevo» lo repone, en blanco."
+            yield f"Falta {missing}, que puntuará 0. Tráelo de nuevo en «Mis tareas», y lo tendrás en blanco."
         elif others:
             yield (
                 f"Sobra {others}: tu trabajo debe estar en {self._names(expected)}. Con dos versiones no se "
@@ -150,7 +180,7 @@ class Task:
                 cells.read(path)
             except cells.Unreadable as error:
                 yield f"{self._names([path])} {error}. No se podrá corregir."
-            if path in originals and essence(path.read_bytes()) == essence(originals[path].read_bytes()):
+            if path in originals and self.mailbox.is_blank(self.name, path):
                 yield f"{self._names([path])} está en blanco. Si has trabajado en él, guárdalo antes."
 
     def _names(self, paths: list[Path]) -> str:

@@ -5,9 +5,10 @@ import hashlib
 import json
 import logging
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, unquote
 
 from jupyter_server.base.handlers import JupyterHandler
 from tornado import web
@@ -15,6 +16,7 @@ from tornado import web
 from nnetcourse import workspace
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.web.places import Places
+from nnetcourse.grading.web.student.home import Home, News
 
 if TYPE_CHECKING:
     from nnetcourse.grading.web.student.agenda import Task
@@ -29,24 +31,30 @@ def load(server: Any) -> None:
     _update_lessons(server.log)
 
 
-def _update_lessons(log: logging.Logger) -> list[Path]:
-    """Returns the files that are new. The server works even if they cannot be written."""
+def _update_lessons(log: logging.Logger) -> None:
+    """The server works even if they cannot be written."""
     try:
-        done = workspace.update(Path.home(), ("lecciones",), Places.of_this_hub().lessons)
+        _home().update_lessons()
     except OSError as error:
         log.warning("No se pueden actualizar las lecciones: %s", error)
-        return []
-    return [*done.added, *done.beside]
+
+
+def _home() -> Home:
+    return Home(Path.home(), Places.of_this_hub())
 
 
 class _Landing(JupyterHandler):
+    """Leads to the first lesson; or to «Mis tareas», if it has a correction to tell of."""
+
     @web.authenticated
     def get(self) -> None:
         _update_lessons(self.log)
         first = workspace.Index.of(Places.of_this_hub().lessons).first
-        self.redirect(
-            self.base_url + (f"lab/tree/{first}" if (Path.home() / unquote(first)).is_file() else PAGE)
-        )
+        page = PAGE
+        with suppress(OSError):
+            if (Path.home() / unquote(first)).is_file() and not _home().has_corrections_to_tell():
+                page = f"lab/tree/{first}"
+        self.redirect(self.base_url + page)
 
 
 class _Assignments(JupyterHandler):
@@ -61,6 +69,9 @@ class _Assignments(JupyterHandler):
 
     @web.authenticated
     def post(self, name: str | None, action: str | None) -> None:
+        if name is None:  # before sending a form, the page asks whether it would be let in
+            self.set_status(204)
+            return
         self._answer(name, {"traer": self._fetch, "entregar": self._send}, action)
 
     def _answer(self, name: str | None, actions: dict[str | None, Any], action: str | None) -> None:
@@ -95,17 +106,26 @@ class _Assignments(JupyterHandler):
     def _url(self, *steps: str) -> str:
         return self.base_url + quote("/".join([PAGE, *steps]))
 
-    def _lab(self, path: Path) -> str:
-        return f"{self.base_url}lab/tree/{quote(str(path.relative_to(Path.home())), errors='replace')}"
+    def _lab(self, path: Path | str) -> str:
+        """The address that opens a file of the home in JupyterLab."""
+        name = (Path.home() / path).relative_to(Path.home()).as_posix()
+        return f"{self.base_url}lab/tree/{quote(name, errors='replace')}"
 
     def _list(self, _: None) -> None:
-        fetched, written = self.get_argument("traida", ""), self.get_arguments("archivo")
-        self._show("list.html", lessons=_update_lessons(self.log), fetched=fetched, written=written)
+        _update_lessons(self.log)
+        self._show("list.html", news=self._news(), fetched=self.get_argument("traida", ""))
+
+    def _news(self) -> list[News]:
+        """If the disk is full, they are told again the next time."""
+        home = _home()
+        news = home.take_news()
+        with suppress(OSError):
+            home.save()
+        return news
 
     def _fetch(self, task: "Task") -> None:
-        written = [path.name for path in self.agenda.mailbox.fetch(task.name)]
-        query = urlencode({"traida": task.name, "archivo": written[:8]}, doseq=True)
-        self.redirect(f"{self._url()}?{query}#{quote(task.name)}", status=303)
+        self.agenda.mailbox.fetch(task.name)
+        self.redirect(f"{self._url()}?traida={quote(task.name)}#{quote(task.name)}", status=303)
 
     def _confirm(self, task: "Task") -> None:
         warnings = task.warnings(files := self.agenda.mailbox.parcel(task.name))
@@ -128,7 +148,8 @@ class _Assignments(JupyterHandler):
         if not task.feedback:
             return self._fail(404, "Aún no hay corrección de esta tarea.")
         self.set_header("Content-Security-Policy", f"{self.content_security_policy}; sandbox allow-popups")
-        self.finish(task.feedback[1].read_bytes())
+        heading = self.agenda.page("way_back.html", task=task, url=self._url)
+        self.finish(task.feedback.page.replace(b"<main>", b"<main>" + heading.encode(), 1))
 
 
 def _digest(warnings: list[str]) -> str:

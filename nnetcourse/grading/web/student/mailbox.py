@@ -17,12 +17,13 @@ from typing import Self
 from jupyter_core.paths import jupyter_data_dir
 
 from nnetcourse.errors import CourseError
-from nnetcourse.files import files_in, write_atomically
+from nnetcourse.files import write_atomically
 from nnetcourse.grading.course import dates, works
 from nnetcourse.grading.intake.sources import SUBMISSION_LIMIT, Refused
 from nnetcourse.grading.web.places import Places
-from nnetcourse.notebook import cells
-from nnetcourse.notebook.editions import essence, free_name
+from nnetcourse.grading.web.student.home import ASSIGNMENTS, Home
+from nnetcourse.notebook import cells, merging
+from nnetcourse.notebook.editions import essence
 from nnetcourse.spanish import listed
 
 #: In the student's copy of a hand-in: when the exchange says that it came.
@@ -50,6 +51,14 @@ class Receipt:
 
 
 @dataclass(frozen=True)
+class Feedback:
+    """The page that was returned for a hand-in."""
+
+    receipt: Receipt
+    page: bytes
+
+
+@dataclass(frozen=True)
 class Mailbox:
     places: Places
     login: str
@@ -61,7 +70,7 @@ class Mailbox:
     def of_this_user(cls) -> Self:
         places = Places.of_this_hub()
         cache = Path(jupyter_data_dir(), "nbgrader_cache", places.exchange.name)
-        return cls(places, getpass.getuser(), Path.home() / "tareas", cache)
+        return cls(places, getpass.getuser(), Path.home() / ASSIGNMENTS, cache)
 
     def assignments(self) -> list[str]:
         """Those released, and those handed in before they were withdrawn."""
@@ -70,21 +79,30 @@ class Mailbox:
 
     def originals(self, name: str) -> dict[Path, Path]:
         """The released files, by where the student's copy of each goes."""
+        self._require_released(name)
+        return {self.folder / name / file: path for file, path in self.places.originals(name).items()}
+
+    def _require_released(self, name: str) -> None:
         if name not in self.places.released():
             raise CourseError(f"«{name}» no está publicada: no se puede traer ni entregar.")
-        source = self.places.exchange / "outbound" / name
-        return {self.folder / name / path.relative_to(source): path for path in files_in(source)}
+
+    def home(self) -> Home:
+        return Home(self.folder.parent, self.places)
 
     def fetch(self, name: str) -> list[Path]:
-        """Write what is missing, and the original beside whatever differs from it. Returns what it wrote."""
-        written = []
-        for own, original in self.originals(name).items():
-            content = original.read_bytes()
-            there = [own, *own.parent.glob(f"{own.stem}_nueva*")] if os.path.lexists(own) else []
-            if not any(path.is_file() and essence(path.read_bytes()) == essence(content) for path in there):
-                write_atomically(target := free_name(own), content)
-                written.append(target)
-        return written
+        """Bring the assignment, or its corrections, and lose no edit. Returns the files that it wrote."""
+        self._require_released(name)
+        home = self.home()
+        home.fetch(name)
+        done = home.save()
+        return [*done.added, *done.replaced, *done.beside]
+
+    def is_blank(self, name: str, notebook: Path) -> bool:
+        """Whether it is as it was handed out, in this edition of the assignment or an earlier one."""
+        content, originals = notebook.read_bytes(), self.originals(name).values()
+        if merging.is_untouched(content):
+            return True
+        return essence(content) in {essence(path.read_bytes()) for path in originals}
 
     def parcel(self, name: str) -> list[Path]:
         """What handing in would send. It refuses what could not be graded."""
@@ -104,11 +122,10 @@ class Mailbox:
             there = f"solo tiene {listed(path.name for path in files)}" if files else "está vacía"
             raise CourseError(
                 f"No se ha entregado nada: falta el cuaderno. La carpeta tareas/{name} {there}. "
-                "Pon en ella tu cuaderno o, si lo has perdido, pulsa «Traer de nuevo» en «Mis tareas»."
+                "Pon en ella tu cuaderno o, si lo has perdido, tráelo de nuevo en «Mis tareas»."
             )
         # A fresh copy that was only looked at would make the same work count as new, and perhaps late.
-        blank = {essence(path.read_bytes()) for path in originals.values()}
-        spare = [path for path in notebooks if path not in originals and essence(path.read_bytes()) in blank]
+        spare = [path for path in notebooks if path not in originals and self.is_blank(name, path)]
         return files if spare == notebooks else [path for path in files if path not in spare]
 
     def send(self, name: str) -> Receipt:
@@ -151,11 +168,11 @@ class Mailbox:
                     found.append(Receipt(folder, dates.parse(stamp, UTC)))
         return sorted(found, key=lambda receipt: receipt.time)
 
-    def feedback(self, name: str) -> Iterator[tuple[Receipt, Path]]:
+    def feedback(self, name: str) -> Iterator[Feedback]:
         """Each hand-in that has been returned, from the last, with its page."""
         for receipt in reversed(self.receipts(name)):
             secret = works.stamp(receipt.folder / works.SECRET)
             for stem in {name, *(path.stem for path in receipt.folder.glob("*.ipynb"))}:
                 key = hashlib.md5(os.fsencode(secret + stem), usedforsecurity=False).hexdigest()
                 if (page := self.places.exchange / "feedback" / f"{key}.html").is_file():
-                    yield receipt, page
+                    yield Feedback(receipt, page.read_bytes())
