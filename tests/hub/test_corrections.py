@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations
 
 import pytest
@@ -41,7 +42,8 @@ def edited(first, texts):
 class Student:
     """Their home, and the calls that their JupyterLab makes."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, thread):
+        self.thread = thread
         self.places = Places(folder / "exchange" / "c", folder / "notices")
         self.folder = folder / "home"
         self.folder.mkdir()
@@ -79,8 +81,12 @@ class Student:
         home.save()
         return [(one.name, one.how) for one in news]
 
+    def awaited(self, call):
+        """In another thread, since the tests in a browser leave Playwright's loop running in this one."""
+        return self.thread.submit(asyncio.run, call).result()
+
     def open(self, name):
-        return asyncio.run(self.contents.get(name, require_hash=True))
+        return self.awaited(self.contents.get(name, require_hash=True))
 
     def save(self, tab, **texts):
         """As JupyterLab does, which asks what to discard if the hash is not the one that it knows."""
@@ -91,7 +97,7 @@ class Student:
                 own[0]["source"] = text
             else:
                 tab["content"]["cells"].append(v4.new_markdown_cell(text, id=id))
-        asyncio.run(self.contents.save(tab, tab["path"]))
+        self.awaited(self.contents.save(tab, tab["path"]))
         tab["hash"] = self.open(tab["path"])["hash"]
 
     def has(self, name):
@@ -107,7 +113,8 @@ def ana(tmp_path, monkeypatch):
     monkeypatch.setenv("NNETCOURSE_EXCHANGE", str(tmp_path / "exchange"))
     monkeypatch.setenv("NNETCOURSE_COURSE_ID", "c")
     monkeypatch.setenv("NNETCOURSE_NOTICES", str(tmp_path / "notices"))
-    return Student(tmp_path)
+    with ThreadPoolExecutor(1) as thread:
+        yield Student(tmp_path, thread)
 
 
 either = pytest.mark.parametrize("name", [LESSON, TASK])

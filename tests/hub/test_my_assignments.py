@@ -104,7 +104,7 @@ def test_a_late_hand_in_is_told_first_and_graded_as_its_receipt_says(server, eva
     assert stamp == f"{time:%Y-%m-%d %H:%M:%S.%f} UTC"
     formgrader.show_assignments()
     formgrader.press(ASSIGNMENT, "release-feedback")
-    shows(eva.page, "Corregida")
+    shows(eva.page, "Con nota provisional")  # nobody has marked her written answer
     press(eva.page, "Ver la corrección")
     assert "6,4" in eva.page.inner_text("p.grade")
     eva.page.get_by_role("link", name="Volver a Mis tareas").click()
