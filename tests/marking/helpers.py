@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from bs4 import BeautifulSoup
 
 from nnetcourse.grading.commands.collect import collect
-from nnetcourse.grading.web.desk import Desk, Draft, PageRequest
+from nnetcourse.grading.web.desk import Desk, PageRequest
+from nnetcourse.grading.web.writes import Draft, FlagEdit, ItemEdit
 from tests.office.helpers import XOR, moodle, pretend_graded
 from tests.visuals.jupyterlab import environment
 
@@ -70,8 +71,16 @@ class Marker:
         draft = Draft(self.reply["at"], self.reply["seen"], tuple(items), points, comment)
         return self.ask(save=draft, go=go)
 
+    def edit(self, text, points, id=None, retired=False):
+        """An item as this page shows it; with no ``id``, a new one."""
+        button = self.page.select_one(f"[data-edit={id}]" if id else "#add")
+        return self.ask(item=ItemEdit(text, points, button["data-edit"], button["data-seen"], retired))
+
+    def flag(self, raised):
+        return self.ask(flag=FlagEdit(self.reply["at"], raised))
+
     def visit(self, student):
-        for _ in range(20):
+        for _ in range(50):
             if student in self.text("#who"):
                 return self
             self.ask(go="next")

@@ -4,60 +4,24 @@ import base64
 import io
 import json
 import shutil
-import time
 from pathlib import Path
-from types import SimpleNamespace
 from urllib.parse import urlsplit
 
-import pytest
 import requests
 from PIL import Image
-from tornado.web import Application
 
 from nnetcourse.demo import sample_class
 from nnetcourse.grading import web
 from nnetcourse.grading.commands.collect import collect
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.course import gradebook
-from tests.browser import chromium
 from tests.marking.helpers import QUESTION, TOKEN, a_class, press, served
+from tests.marking.pages import eventually, marker, student, tab, window
 from tests.office.helpers import ANA, CLASS, XOR, grades_of, moodle, rows_of
-from tests.visuals.jupyterlab import PATIENCE, jupyterlab
+from tests.visuals.jupyterlab import jupyterlab
 
 #: Keys before Enter, and the points that they give; the last repeats the answer before.
 WAYS = [(["t"], 2), (["t", "3"], 1.5), (["1", "2"], 1), (["0"], 0), (["4"], 0.5), (["r"], 0.5)]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-def tab(browser, address):
-    page = browser.new_page(viewport={"width": 1366, "height": 680})
-    page.set_default_timeout(PATIENCE)
-    page.goto(address)
-    return page
-
-
-def marker(browser, address, name):
-    page = tab(browser, address)
-    page.wait_for_selector("#paper")
-    page.fill("#marker", name)
-    press(page, "Escape", "n")
-    return page
-
-
-def student(page):
-    return page.inner_text("#who").split("(")[1].rstrip(")")
-
-
-def eventually(check):
-    deadline = time.monotonic() + PATIENCE / 1000
-    while not check():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 def test_two_markers_120_students_and_a_server_that_is_killed(course, tmp_path, browser):
@@ -73,7 +37,7 @@ def test_two_markers_120_students_and_a_server_that_is_killed(course, tmp_path, 
                 expected[id] = 8 + points
 
     with served(course, tmp_path) as (server, address):
-        pages = [marker(browser, address, name) for name in ("Marta", "Pau")]
+        pages = [marker(window(browser), address, name) for name in ("Marta", "Pau")]
         mark(range(30))
         server.kill()
         server.wait()
@@ -107,9 +71,8 @@ def test_two_markers_120_students_and_a_server_that_is_killed(course, tmp_path, 
 def test_drafts_undo_comments_items_and_the_guards(course, tmp_path, browser):
     a_class(course, tmp_path, 3)
     with served(course, tmp_path) as (_, address):
-        page = marker(browser, address, "Marta")
+        page = marker(window(browser), address, "Marta")
         first = student(page)
-        page.on("dialog", lambda dialog: dialog.accept())
         page.keyboard.press("1")
         page.fill("#comment", "Es $x^2$ <b>")
         assert "<b>" in page.wait_for_selector("#preview:has(msup)").inner_text()
@@ -175,7 +138,7 @@ def test_a_real_answer_in_the_page_the_feedback_the_report_and_formgrader(course
     shutil.copy(course.root / "nbgrader_config.json", enabled.parent)
     (enabled.parent / "nbgrader_config.py").write_text(f"c.CourseDirectory.root = {str(course.root)!r}")
     with jupyterlab(tmp_path, course.root) as address:
-        page = tab(browser, address.replace("/lab?", f"/lab/tree/grades/{XOR}_informe.html?"))
+        page = tab(window(browser), address.replace("/lab?", f"/lab/tree/grades/{XOR}_informe.html?"))
         viewer = page.frame_locator(".jp-HTMLViewer iframe")
         viewer.get_by_role("link", name="Ana Muñoz").first.click()
         viewer.locator(".answer").wait_for()
@@ -193,21 +156,3 @@ def test_a_real_answer_in_the_page_the_feedback_the_report_and_formgrader(course
         assert (
             page.locator("td:text-is('34')").evaluate("cell => getComputedStyle(cell).paddingLeft") == "8px"
         )
-        page.wait_for_function("formgrader.grades?.loaded")
-        box = page.locator(f"input#{QUESTION}")
-        for typed, points in (("0,5", 8.5), ("1,5", 9.5), ("15", None), ("1,2,", None), ("1.25", 9.25)):
-            box.select_text()
-            page.keyboard.type(typed)
-            if points:
-                with page.expect_response("**/api/grade/*"):
-                    box.blur()
-            else:
-                box.blur()
-                assert "No se ha guardado" in box.evaluate("box => box.validationMessage")
-            assert grades_of(course)[ANA] == (points or 9.5)
-
-
-def test_a_server_on_any_other_folder_has_no_page(tmp_path):
-    application = Application()
-    web._load_jupyter_server_extension(SimpleNamespace(root_dir=tmp_path, web_app=application))
-    assert len(application.default_router.rules) == len(Application().default_router.rules)

@@ -17,7 +17,8 @@ from nnetcourse.grading.handout import leaks, masters
 from nnetcourse.grading.handout.prose import flags
 from nnetcourse.grading.web import likeness
 from nnetcourse.grading.web.board import REVIEW
-from nnetcourse.grading.web.desk import Clash, Draft, ItemEdit
+from nnetcourse.grading.web.versions import Clash
+from nnetcourse.grading.web.writes import Draft
 from tests.courses import without_calculations
 from tests.marking.helpers import QUESTION, Marker, a_class, edit_master
 from tests.office.helpers import (
@@ -86,7 +87,7 @@ def test_a_mark_reaches_the_grades_the_page_and_formgrader(course, marta):
 
 def test_changing_an_item_rescores_those_who_have_it(course, marta):
     marta.give("AB").visit(TWO).give("B").visit(THREE).give("ABCD").desk.publish()
-    marta.ask(item=ItemEdit("Das tus cifras.", "0,75", "A")).desk.publish()
+    marta.edit("Das tus cifras.", "0,75", "A").desk.publish()
     assert [r["nota"] for r in rows_of(course.root / f"grades/{XOR}.csv")] == ["9.25", "8.5", "10"]
     assert "Das tus cifras." in page_of(course, ONE).text
     assert "Criterio A de «pregunta-1» (0,75 de 2): Das tus cifras." in str(history(course, XOR))
@@ -95,7 +96,7 @@ def test_changing_an_item_rescores_those_who_have_it(course, marta):
 
 def test_a_sum_stays_within_the_question_and_scales_with_it(course, marta):
     marta.give("AB").visit(TWO).give("C").visit(THREE).give("D", "0,25")
-    marta.ask(item=ItemEdit("Mucho.", "2", "A")).ask(item=ItemEdit("Resta.", "-1", "C"))
+    marta.edit("Mucho.", "2", "A").edit("Resta.", "-1", "C")
     assert [one.items[-1].points for one in marks_of(course).values()] == [2, 0, 0.75]
     reweight(course, XOR, QUESTION, 4)
     assert [one.items[-1].points for one in marks_of(course).values()] == [4, 0, 1.5]
@@ -124,7 +125,7 @@ def test_a_later_mark_from_elsewhere_replaces_the_items(course, marta, way):
         with gradebook.stock(course) as book:
             book.find_grade(QUESTION, XOR, XOR, ONE).manual_score = 0.25
             book.db.commit()
-    marta.ask(item=ItemEdit(FIRST, "1", "A"))
+    marta.edit(FIRST, "1", "A")
     assert not marta.page.select("[checked]") and marta.page.select_one("#points")["value"] == "0,25"
     assert grades_of(course)[ONE] == 8.25
     assert not page_of(course, ONE).select(".earned")
@@ -163,16 +164,16 @@ def test_a_team_is_marked_once(course, tmp_path):
     marker = Marker(course).visit(LUIS).give("A")
     assert marker.text("#progress").endswith("de 2")
     assert grades_of(course) == {ANA: 8.5, LUIS: 8.5, EVA: 10}
-    marker.ask(item=ItemEdit(FIRST, "1", "A")).desk.publish()
+    marker.edit(FIRST, "1", "A").desk.publish()
     assert all("+1" in page_of(course, id).select_one(".earned").text for id in (ANA, LUIS))
 
 
 def test_what_is_under_review_is_settled_here(course, marta):
     pretend_graded(course, XOR, {TWO: "Solo hay un PDF."})
-    marta.give("ABCD").ask(flag=True)
+    marta.give("ABCD").flag(True)
     assert marks_of(course)[ONE].state == "revisar"
     assert marta.ask(at="", only="flagged", go="waiting").text("#progress") == "1 de 1"
-    marta.ask(pile=REVIEW, at="", go="waiting").visit(ONE).ask(flag=False).visit(TWO)
+    marta.ask(pile=REVIEW, at="", go="waiting").visit(ONE).flag(False).visit(TWO)
     assert "Solo hay un PDF." in marta.text("#work")
     assert "No queda nada" in marta.give(points="6,5", comment="Sobre el PDF.", go="waiting").text("#done")
     assert grades_of(course) == {ONE: 10, TWO: 6.5, THREE: None}
@@ -185,6 +186,10 @@ def test_a_doubted_exercise_is_settled_here(course, marta):
     path.write_text(json.dumps(record))
     marta.give("ABCD").ask(pile=REVIEW, at="", go="waiting")
     assert marta.text("#progress") == "0 de 1" and "Aparece superado." in marta.text("#work")
+    marta.desk.publish()
+    assert page_of(course, ONE).select("section p")[0].text == (
+        "No se ha podido corregir automáticamente. Una persona tiene que mirar esto: «sigmoide»."
+    )
     marta.give(points="1")
     assert grades_of(course)[ONE] == 10
 
@@ -194,7 +199,7 @@ def test_bad_input_stores_nothing(course, marta):
         with pytest.raises(CourseError):
             marta.give(items, points, "Un comentario.")
     with pytest.raises(CourseError, match="entre −2 y 2"):
-        marta.ask(item=ItemEdit(FIRST, "5", "A"))
+        marta.edit(FIRST, "5", "A")
     assert '"mark"' not in (journal := course.journal_file.read_text("utf-8")) and "remark" not in journal
 
 
@@ -207,7 +212,7 @@ def test_a_prose_rubric_is_for_markers_alone(course, tmp_path):
     a_class(course, tmp_path, 1)
     marker = Marker(course)
     assert FIRST in marker.text("#model") and not marker.page.select(".line")
-    marker.ask(item=ItemEdit("Bien razonado.", "1,5")).give("A")
+    marker.edit("Bien razonado.", "1,5").give("A")
     assert grades_of(course)[ONE] == 9.5 and FIRST not in page_of(course, ONE).text
 
 
@@ -222,7 +227,7 @@ def test_any_run_of_decisions_gives_the_sum_worked_out_apart(course, marta):
     for step in range(40):
         if rng.random() < 0.3:
             worth[id := rng.choice("ABCD")] = rng.choice([-0.5, 0, 0.25, 1.5])
-            marta.ask(item=ItemEdit(f"Criterio {id}", str(worth[id]), id))
+            marta.edit(f"Criterio {id}", str(worth[id]), id)
         else:
             student, items = rng.choice([ONE, TWO, THREE]), rng.sample("ABCD", rng.randint(1, 4))
             with suppress(CourseError):

@@ -13,7 +13,6 @@ from nnetcourse.grading.commands.history import history
 from nnetcourse.grading.commands.mark import mark
 from nnetcourse.grading.handout.generation import generate
 from nnetcourse.grading.web import sheet
-from nnetcourse.grading.web.desk import ItemEdit
 from tests.marking.helpers import QUESTION, Marker, a_class
 from tests.office.helpers import XOR, grades_of, pretend_graded, rows_of, written
 
@@ -57,7 +56,7 @@ def test_rows_left_alone_undo_nothing(course, ids, tmp_path):
     marker = Marker(course).visit(ids[1]).give("AB", "0,25", "- Bien.\nSigue.").visit(ids[2]).give("AB")
     boxes = {"puntos": "1,5", "comentario": "Más cifras."}, {}, {"puntos": "0"}
     path = filled(course, tmp_path / "r.csv", *boxes, separator=";", encoding="cp1252")
-    marker.ask(item=ItemEdit("Otro texto.", "1", "A"))
+    marker.edit("Otro texto.", "1", "A")
     sheet.take_back(course, XOR, path)
     assert list(grades_of(course).values()) == [9.5, 9.75, 8]
     assert "Más cifras." in course.feedback(ids[0], XOR).read_text("utf-8")

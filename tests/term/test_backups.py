@@ -8,7 +8,6 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import policy
 from nnetcourse.grading.course.events import Flag
 from nnetcourse.grading.course.journal import Journal
-from nnetcourse.grading.web.desk import ItemEdit
 from tests.handout.helpers import edit
 from tests.marking.helpers import QUESTION, Marker, a_class
 from tests.office.helpers import ANA, CLASS, XOR, copied, moodle, written
@@ -136,7 +135,7 @@ def test_a_copy_that_cannot_be_merged_holds_every_grade(office, laptop, clash):
         if clash == "renames":
             edit(policy.path(each.course), "examen", word)
         if clash == "rubric":
-            Marker(each.course).ask(pile=QUESTION, item=ItemEdit(f"Cita {word}.", "1"))
+            Marker(each.course).ask(pile=QUESTION).edit(f"Cita {word}.", "1")
         each.run("export")
     sync(office, laptop)
     if clash == "damage":

@@ -97,7 +97,9 @@ class Autograder:
             )
             cells = self._with_previous(hand_in, graded.record.cells)
             return replace(graded, record=replace(graded.record, cells=cells))
-        except (submission.Ungradable, Exhausted) as error:
+        except submission.Ungradable as error:
+            return Autograded(replace(record, cause=str(error), advice=error.advice))
+        except Exhausted as error:
             return Autograded(replace(record, cause=str(error)))
         except CourseError:
             raise

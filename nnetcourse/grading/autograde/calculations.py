@@ -53,7 +53,9 @@ def judge(assignment: str, asked: Question, cells: Sequence[Cell], authors: Auth
     if not verdict.passed or not authors.names or authors.own(person):
         return verdict, ""
     if authors.classmates(person):
-        text = f"Esos son los números de «{person}», que es otra persona de la clase. Usa tu nombre."
+        text = (
+            "Esos números no son los tuyos: salen del nombre de otra persona. Usa el tuyo en `semilla(...)`."
+        )
         doubt = f"está hecho con los números de «{person}», de esta clase: confirma su 0."
         return Verdict("mistake", 0, text, "los números de otra persona"), doubt
     if words(person) & words(" ".join(authors.names)):

@@ -27,7 +27,11 @@ _BACKUP = re.compile(r"-Cop(y|iar?)\d+\.ipynb$")
 
 
 class Ungradable(Exception):
-    """A person must look at the submission. The message says why, in Spanish."""
+    """A person must look at the submission. The student reads the ``cause``, but not the ``advice``."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(cause)
+        self.advice = advice
 
 
 @dataclass(frozen=True)
@@ -74,8 +78,9 @@ def read(folder: Path, blueprint: Blueprint) -> tuple[dict[str, Submission], lis
         if layouts.is_unknown(blueprint.layouts, own[chosen]):
             raise Ungradable(
                 f"{_names(folder, [chosen])} es de una versión de la tarea que este curso no conoce: de otro "
-                "año, o posterior a una copia de seguridad. Repite aquel cambio con «build»; o, para "
-                "corregirlo tal cual, borra su primera celda en submitted/."
+                "año, o posterior a una copia de seguridad.",
+                "Repite aquel cambio con «build»; o, para corregirlo tal cual, borra su primera celda en "
+                "submitted/.",
             )
         if chosen != expected and chosen not in former:
             repairs.append(
@@ -117,7 +122,7 @@ def _choose(
         worked = [path for path in worked if not _BACKUP.search(path.name)]
     if len(worked) > 1:
         names = _names(folder, worked)
-        raise Ungradable(f"Hay varios cuadernos distintos de la tarea: {names}. Deja solo el que cuenta.")
+        raise Ungradable(f"Hay varios cuadernos distintos de la tarea: {names}.", "Deja solo el que cuenta.")
     return next(iter(worked or distinct.values()), None), rightly_named
 
 

@@ -115,6 +115,19 @@ class SubmissionView(NamedTuple):
     flagged: frozenset[str] = frozenset()
 
 
+class Box(NamedTuple):
+    """Where Formgrader takes a cell's points or, if it has no ``maximum``, its comment."""
+
+    assignment: str
+    student: str
+    #: The hand-in that it is shown with.
+    work: str
+    maximum: float | None
+    points: float | None
+    bonus: float | None
+    comment: str | None
+
+
 _EMPTY = CellView()
 
 
@@ -143,10 +156,13 @@ class Gradebook:
             self._run("BEGIN IMMEDIATE")
             yield
 
+    def _last_typed(self) -> int:
+        return int(self._run("SELECT coalesce(max(id), 0) FROM nnetcourse_typed").fetchone()[0])
+
     @contextmanager
     def _ours(self) -> Iterator[None]:
-        """What we write, nobody typed."""
-        (last,) = self._run("SELECT coalesce(max(id), 0) FROM nnetcourse_typed").fetchone()
+        """What the block writes comes from the journal, so the triggers' copies of it are deleted."""
+        last = self._last_typed()
         yield
         self._run("DELETE FROM nnetcourse_typed WHERE id > ?", [last])
 
@@ -157,6 +173,34 @@ class Gradebook:
         yield [stored.parse(AnyEvent, event, "gradebook.db") for _, event in rows]
         if rows:
             self._run("DELETE FROM nnetcourse_typed WHERE id <= ?", [rows[-1][0]])
+
+    def boxes(self, submission: str) -> dict[str, Box]:
+        """By id, those on the page of the submitted notebook that has this id."""
+        whose = "r.id, w.assignment, w.student, w.work"
+        rows = self._run(
+            f"SELECT {whose}, p.max_score, r.manual_score, r.extra_credit, NULL FROM grade r {_SHOWN} "
+            f"JOIN ({_POINTS}) p ON p.id = r.cell_id WHERE notebook_id = :id UNION ALL "
+            f"SELECT {whose}, NULL, NULL, NULL, r.manual_comment FROM comment r {_SHOWN} "
+            "WHERE notebook_id = :id",
+            {"id": submission},
+        )
+        return {id: Box(*values) for id, *values in rows}
+
+    def fill(self, id: str, box: Box, by: str) -> None:
+        """Write a box as Formgrader would, so that it is taken as typed there, ``by`` this person."""
+        with self._transaction():
+            last = self._last_typed()
+            if box.maximum is None:
+                self._run("UPDATE comment SET manual_comment = ? WHERE id = ?", [box.comment, id])
+            else:
+                self._run(
+                    "UPDATE grade SET manual_score = :points, extra_credit = :bonus, "
+                    "needs_manual_grade = coalesce(:points, auto_score) IS NULL WHERE id = :id",
+                    {"points": box.points, "bonus": box.bonus, "id": id},
+                )
+            self._run(
+                "UPDATE nnetcourse_typed SET event = json_set(event, '$.by', ?) WHERE id > ?", [by, last]
+            )
 
     def _notebooks(self, assignment: str) -> list[_Notebook]:
         query = "SELECT n.name, n.id, a.id FROM notebook n JOIN assignment a ON a.id = n.assignment_id"

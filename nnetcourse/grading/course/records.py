@@ -76,6 +76,8 @@ class Record(stored.Versioned):
     grader: str
     #: Why a person must look at it. Empty when it was graded.
     cause: str = ""
+    #: What the instructor can do about the cause. The student does not read it.
+    advice: str = field(default="", kw_only=True)
     #: What had to be mended to grade it, a sentence each.
     repairs: tuple[str, ...] = ()
     cells: tuple[CellResult, ...] = ()

@@ -76,7 +76,7 @@ class Standing:
     penalty: float = 0
     #: Why it has no grade, or whatever bears on the one it has, a sentence each.
     reasons: tuple[str, ...] = ()
-    #: What is wrong with the files, for the student to read too.
+    #: Why it could not be graded, in words for the student.
     cause: str = ""
     #: What collecting and grading mended or left out.
     notes: tuple[str, ...] = ()
@@ -315,7 +315,8 @@ class Standings:
         if not (record := self.record(student)):
             return replace(standing, reasons=(_UNGRADED,), is_ungraded=True)
         if record.cause:
-            return replace(standing, cause=record.cause, reasons=(record.cause, *notes))
+            reasons = tuple(filter(None, (record.cause, record.advice, *notes)))
+            return replace(standing, cause=record.cause, reasons=reasons)
         is_stale = bool(record.edition and self._edition and record.edition != self._edition)
         standing = replace(standing, notes=(*notes, *record.repairs), is_stale=is_stale)
         if doubt := self._doubt(student) or self._undated(standing):
@@ -328,8 +329,9 @@ class Standings:
         )
         if doubts := [item for item in items if item.result.doubt and not (item.by_hand or item.voided)]:
             advice = "Mira el cuaderno corregido, y pon sus puntos en Formgrader o con «nnetcourse mark»."
-            causes = [item.result.doubt for item in doubts]
-            return replace(standing, cause=" ".join(causes), reasons=(*causes, advice))
+            names = ", ".join(f"«{item.part.name}»" for item in doubts)
+            reasons = (*(item.result.doubt for item in doubts), advice)
+            return replace(standing, cause=f"Una persona tiene que mirar esto: {names}.", reasons=reasons)
         if not (maximum := sum(item.maximum for item in items if not item.voided)):
             return replace(standing, reasons=("Su cuaderno no tenía ninguno de los ejercicios que puntúan.",))
         if unasked := [item.part.name for item in items if item.voided and not item.result.was_given]:

@@ -1,6 +1,7 @@
 """The marking page, as a Jupyter Server extension. Every server loads this file, so it imports nothing."""
 
-from pathlib import Path
+import re
+from functools import partial
 from typing import Any
 
 #: Under the server's base URL.
@@ -12,11 +13,15 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    """Formgrader is mended wherever it is; the page exists only where the server's folder is a course."""
-    from nnetcourse.grading.web.formgrader import DecimalComma
+    """Formgrader and the reports work anywhere. The page needs the server's folder to be a course."""
+    from nnetcourse.grading.web import base, formgrader, reports
 
-    server.web_app.add_transform(DecimalComma)
-    if Path(server.root_dir, ".nnetcourse", "course.json").is_file():
+    application = server.web_app
+    application.add_transform(partial(formgrader.Scripts, application.settings))
+    routes: list[tuple] = [*formgrader.ROUTES, *reports.ROUTES]
+    if base.is_course(server.root_dir):
         from nnetcourse.grading.web import handlers
 
-        handlers.install(server)
+        routes += handlers.routes(server)
+    prefix = re.escape(server.base_url)
+    application.add_handlers(".*$", [(prefix + path, *rest) for path, *rest in routes])

@@ -89,6 +89,8 @@ class Board:
         #: By pile and key.
         self._piles: dict[str, dict[str, Paper]] = {name: {} for name in (*self.parts, REVIEW)}
         self._sorted: set[str] = set()
+        #: By student, the paper for their whole hand-in, whether or not it is in a pile.
+        self._wholes: dict[str, Paper] = {}
         self._place(self._teams)
 
     def _void(self, part: Part) -> bool:
@@ -98,9 +100,11 @@ class Board:
         """A paper that has been under review stays in that pile, settled, until the board is read again."""
         for id in students:
             for pile, paper in self._papers(id):
-                name = self._key(pile, paper)
-                if pile != REVIEW or paper.waiting or paper.marking.given or name in self._piles[pile]:
-                    self._piles[pile][name] = replace(paper, key=name)
+                paper = replace(paper, key=self._key(pile, paper))
+                if pile != REVIEW or paper.waiting or paper.marking.given or paper.key in self._piles[pile]:
+                    self._piles[pile][paper.key] = paper
+                if not paper.part:
+                    self._wholes[id] = paper
 
     def _key(self, pile: str, paper: Paper) -> str:
         """It has the first names of the assignment and the part, so a sheet that is out survives a rename."""
@@ -129,6 +133,8 @@ class Board:
         if whole and whole.work == own.work:
             marking = Marking(points=whole.grade, comment=whole.comment)
             paper = replace(paper, marking=marking, points=whole.grade, by=whole.by or whole.via)
+        elif whole:
+            paper = replace(paper, outdated=whole.grade)
         yield REVIEW, replace(paper, waiting=standing.state == "revisar" and not doubted)
 
     def _answer(self, blank: Paper, part: Part, result: CellResult, said: dict) -> Paper:
@@ -165,7 +171,15 @@ class Board:
         return self._piles[name]
 
     def find(self, key: str) -> Paper | None:
-        return next((pile[key] for pile in self._piles.values() if key in pile), None)
+        for pile in self._piles.values():
+            if key in pile:
+                return pile[key]
+        return next((paper for paper in self._wholes.values() if paper.key == key), None)
+
+    def whole_grades(self, paper: Paper) -> list[Paper]:
+        """The papers of its students' whole hand-ins that have been given a grade."""
+        wholes = (self._wholes[student.id] for student in paper.students)
+        return [whole for whole in wholes if whole.marking.given or whole.outdated is not None]
 
     def in_full(self, paper: Paper) -> CellResult | None:
         """With its tables and pictures."""

@@ -2,52 +2,30 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal
 
-from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import rubric, stored
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import PAGE, Event, Flag, RubricItem
+from nnetcourse.grading.course.events import PAGE, Event
 from nnetcourse.grading.course.journal import author
+from nnetcourse.grading.course.renaming import group_key
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.results.changes import settle
 from nnetcourse.grading.results.markup import render
 from nnetcourse.grading.web.board import REVIEW, Board
-from nnetcourse.grading.web.papers import Marking, Paper, decimal
-from nnetcourse.spanish import number
+from nnetcourse.grading.web.papers import Paper
+from nnetcourse.grading.web.versions import Clash
+from nnetcourse.grading.web.writes import Draft, FlagEdit, ItemEdit, item_version
 
 #: Seconds for which a paper is kept for a tab that has gone silent. An open one speaks every minute.
 HOLD = 180
-_COMMENTS, _MAX_ITEMS, _MAX_WORDS = 40, 100, 1000
+_COMMENTS = 40
 #: By tab: the paper that it shows, its marker's name, and until when.
 _HOLDS = dict[str, tuple[str, str, float]]
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A paper's boxes. ``seen`` is the version of the marking that they started from."""
-
-    key: str
-    seen: str = ""
-    items: tuple[str, ...] = ()
-    points: str = ""
-    comment: str = ""
-
-    @property
-    def marking(self) -> Marking:
-        return Marking(tuple(dict.fromkeys(self.items)), decimal(self.points), self.comment.strip())
-
-
-@dataclass(frozen=True)
-class ItemEdit:
-    """With no ``id``, a new item."""
-
-    text: str
-    points: str
-    id: str = ""
-    retired: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,19 +41,8 @@ class PageRequest:
     only: str = ""
     names: bool = False
     save: Draft | None = None
-    flag: bool | None = None
+    flag: FlagEdit | None = None
     item: ItemEdit | None = None
-
-
-@dataclass
-class Clash(CourseError):
-    """The paper is not as the marker saw it. ``seen`` is its version now; empty if the answer is another."""
-
-    message: str
-    seen: str = field(default="")
-
-    def __str__(self) -> str:
-        return self.message
 
 
 class Desk:
@@ -92,90 +59,85 @@ class Desk:
 
     def publish(self) -> None:
         """Bring the grades, the students' pages and Formgrader in step with what has been stored."""
+        with self.settled():
+            pass
+
+    @contextmanager
+    def settled(self) -> Iterator[Term]:
+        """The locked term, with its views in step."""
         with self.term.locked() as term:
             term.released.cache_clear()
             term.read_policy()
             term.added.clear()
             settle(term, "")
+            yield term
 
     def answer(self, assignment: str, request: PageRequest) -> dict[str, Any]:
-        """If it returns, whatever was to be saved is on the disk."""
+        """Store the request's change, and draw the paper that it asks for. Raises `Clash`.
+
+        If it returns, the change is on the disk, and ``saved`` is the version that it has left.
+        """
         self.course.require(assignment)
         with self.term.locked() as term:
             board = self._boards.setdefault(assignment, Board(term, assignment)).follow()
-            waiting, marker = board.waiting(), request.marker.strip()[:100] or author()
+            request = replace(request, marker=request.marker.strip()[:100] or author())
+            term.add(replace(event, by=request.marker, via=PAGE) for event in _events(board, request))
+            waiting = board.follow().waiting()
             pile = request.pile if request.pile in waiting else max(waiting, key=lambda p: waiting[p] > 0)
-            events = [replace(event, by=marker, via=PAGE) for event in _decisions(board, pile, request)]
-            term.add(events)
-            papers = list(board.follow().pile(pile).values())
-            file = self.course.private / "cache" / f"{assignment}.holds.json"
-            holds: Any = stored.cached(_HOLDS, file) or {}
-            holds = {tab: h for tab, h in holds.items() if tab != request.tab and h[2] > time.time()}
-            held = {key: who for key, who, _ in holds.values()}
+            papers = list(board.pile(pile).values())
             chosen = [paper for paper in papers if _passes(paper, request)]
+
+            holds = self._other_holds(assignment, request.tab)
+            held = {key: who for key, who, _ in holds.values()}
             paper = _destination(papers, {paper.key for paper in chosen}, request, held)
             if paper:
-                holds[request.tab] = paper.key, marker, time.time() + HOLD
-            file.parent.mkdir(exist_ok=True)
-            file.write_bytes(stored.dump(_HOLDS, holds))
-            saved = request.save and board.find(request.save.key)
+                holds[request.tab] = paper.key, request.marker, time.time() + HOLD
+            self._holds_file(assignment).write_bytes(stored.dump(_HOLDS, holds))
             return {
                 "html": _page(board, pile, chosen, paper, request, held),
                 "pile": pile,
                 "at": paper.key if paper else "",
-                "seen": paper.marking.version if paper else "",
-                "saved": saved.marking.version if saved else "",
+                "seen": paper.version if paper else "",
+                "saved": _saved(board, request),
             }
 
+    def _holds_file(self, assignment: str) -> Path:
+        (self.course.private / "cache").mkdir(exist_ok=True)
+        return self.course.private / "cache" / f"{assignment}.holds.json"
 
-def _decisions(board: Board, pile: str, request: PageRequest) -> Iterable[Event]:
-    if draft := request.save:
-        new, paper = draft.marking, board.find(draft.key)
-        if not paper:
-            raise Clash("La entrega ha cambiado, y esta respuesta ya no cuenta. Pulsa Esc para seguir.")
-        # The same again is a request whose reply was lost.
-        if (now := paper.marking.version) != new.version:
-            if now != draft.seen:
-                given = "sin puntos" if paper.points is None else f"con {number(paper.points)}"
-                said = f"{paper.by or 'Otra persona'} la ha dejado {given} mientras la tenías abierta."
-                raise Clash(f"{said} Pulsa Intro para poner lo tuyo, o Esc para ver lo suyo.", now)
-            yield from paper.events(new, board.rubric(paper.part))
-    if request.flag is not None and (paper := board.find(request.at)):
-        names = [notebook.name for notebook in board.standings.released.notebooks]
-        for student in paper.students:
-            for name in names[:1] if request.flag else board.standings.flagged(student.id):
-                yield Flag(
-                    assignment=board.assignment, student=student.id, notebook=name, raised=request.flag
-                )
-    if request.item and pile in board.parts:
-        yield from _edited(board, pile, request.item)
+    def _other_holds(self, assignment: str, tab: str) -> _HOLDS:
+        holds = stored.cached(_HOLDS, self._holds_file(assignment)) or {}
+        return {other: hold for other, hold in holds.items() if other != tab and hold[2] > time.time()}
 
 
-def _edited(board: Board, pile: str, edit: ItemEdit) -> list[RubricItem]:
-    part, text, points = board.parts[pile], " ".join(edit.text.split()), decimal(edit.points)
-    items = board.rubric(part)
-    if not 0 < len(text) <= _MAX_WORDS:
-        raise CourseError(f"Un criterio necesita un texto, de hasta {_MAX_WORDS} caracteres.")
-    if points is None or abs(points) > part.points:
-        raise CourseError(f"Un criterio vale entre −{number(part.points)} y {number(part.points)} puntos.")
-    old = items.get(edit.id) or next((item for item in items.values() if item.text == text), None)
-    if not old and len(items) >= _MAX_ITEMS:
-        raise CourseError(f"Una rúbrica admite {_MAX_ITEMS} criterios.")
-    new = RubricItem(
-        assignment=board.assignment,
-        part=pile,
-        id=old.id if old else rubric.new_id(items),
-        text=text,
-        points=points,
-        out_of=part.points,
-        listed=old.listed if old else None,
-        retired=edit.retired,
-    )
-    return [new] * (new != old)
+def _events(board: Board, request: PageRequest) -> list[Event]:
+    if request.save:
+        return request.save.events(board)
+    if request.flag:
+        return request.flag.events(board)
+    if request.item:
+        if request.pile not in board.parts:
+            raise Clash("Esa pregunta ya no se puntúa.")
+        return request.item.events(board, board.parts[request.pile])
+    return []
+
+
+def _saved(board: Board, request: PageRequest) -> str:
+    if request.save:
+        return request.save.version(board)
+    if request.item:
+        part = board.parts[request.pile]
+        return item_version(board.rubric(part)[request.item.id], part)
+    return ""
+
+
+def _groups(paper: Paper) -> dict[str, str]:
+    """The names of its students' groups, by their keys."""
+    return {group_key(name): name for student in paper.students for name in student.groups}
 
 
 def _passes(paper: Paper, request: PageRequest) -> bool:
-    if request.group and all(student.group != request.group for student in paper.students):
+    if request.group and group_key(request.group) not in _groups(paper):
         return False
     return paper.flagged if request.only == "flagged" else request.only in ("", *paper.marking.items)
 
@@ -205,6 +167,7 @@ def _page(
     papers, part = board.pile(pile).values(), paper.part if paper else board.parts.get(pile)
     uses = Counter(id for one in papers for id in one.marking.items)
     comments = Counter(one.marking.comment for one in papers if one.marking.comment)
+    groups = {key: name for one in papers for key, name in _groups(one).items()}
     return render(
         "desk.html",
         __package__,
@@ -219,7 +182,10 @@ def _page(
         place=next((place for place, one in enumerate(chosen, 1) if one is paper), 0),
         left=sum(one.waiting for one in chosen),
         holder=paper and held.get(paper.key),
-        groups=sorted({student.group for one in papers for student in one.students} - {""}),
+        groups=sorted(groups.values()),
+        wholes=board.whole_grades(paper) if paper else [],
+        item_version=item_version,
+        new_id=rubric.new_id(board.rubric(part)),
         items=[item for item in board.rubric(part).values() if uses[item.id] or not item.retired],
         uses=uses,
         comments=[text for text, _ in comments.most_common(_COMMENTS)],

@@ -1,27 +1,91 @@
-"""Formgrader's score boxes drop a comma, and turn the 15 that is left into full marks."""
+"""What Formgrader's pages get in a course of ours: its time zone, decimal commas, and writes with a version.
 
+Every server loads this file, so the course's modules are imported only when a page needs them.
+"""
+
+import html
+import json
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from jupyter_server.auth.decorator import authorized
+from tornado import web
 from tornado.httputil import HTTPHeaders, HTTPServerRequest
-from tornado.web import OutputTransform
 
-_SUBMISSION = re.compile(r"/formgrader/submissions/[^/]+/$")
+from nnetcourse.errors import CourseError
+from nnetcourse.grading.web.base import Handler, is_course
+
+if TYPE_CHECKING:
+    from nnetcourse.grading.course.directory import Course
+
+_PAGES = re.compile(r"/formgrader(/submissions/(?P<submission>[^/]+)/|/manage_assignments/?|/?)$")
+_STATIC = Path(__file__).parent / "static" / "formgrader"
 
 
-class DecimalComma(OutputTransform):
-    """Adds ``formgrader.js`` to a submission's page, whichever course Formgrader has been switched to."""
+def _course(settings: dict[str, Any]) -> "Course | None":
+    """The course that Formgrader has been switched to, if it is one of ours."""
+    from nnetcourse.grading.course.directory import Course
 
-    def __init__(self, request: HTTPServerRequest) -> None:
-        self._wanted = bool(_SUBMISSION.search(request.path))
-        if self._wanted:  # a copy that the browser has kept may lack the script
+    formgrader = settings.get("nbgrader_formgrader")
+    if formgrader and is_course(formgrader.coursedir.root):
+        return Course.open(formgrader.coursedir.root)
+    return None
+
+
+def _script(name: str, **values: object) -> bytes:
+    """The script's tag, from which it reads its ``values``."""
+    data = html.escape(json.dumps(values))
+    return f'<script data-values="{data}">{(_STATIC / name).read_text("utf-8")}</script>'.encode()
+
+
+class Scripts(web.OutputTransform):
+    """Adds ours to a submission's page and to the list of assignments."""
+
+    def __init__(self, settings: dict[str, Any], request: HTTPServerRequest) -> None:
+        self._settings, self._page = settings, _PAGES.search(request.path)
+        if self._page:  # a copy that the browser has kept has the versions of that time
             request.headers.pop("If-None-Match", None)
 
     def transform_first_chunk(
         self, status_code: int, headers: HTTPHeaders, chunk: bytes, finishing: bool
     ) -> Any:
-        if self._wanted and status_code == 200 and finishing:
-            chunk += b"<script>%s</script>" % (Path(__file__).parent / "static/formgrader.js").read_bytes()
+        if self._page and status_code == 200 and finishing:
+            chunk += b"".join(self._scripts(self._page["submission"]))
             headers["Content-Length"] = str(len(chunk))
+            headers["Cache-Control"] = "no-store"
         return status_code, headers, chunk
+
+    def _scripts(self, submission: str | None) -> list[bytes]:
+        from nnetcourse.grading.course import policy
+        from nnetcourse.grading.web import scores
+
+        course = _course(self._settings)
+        if submission:
+            scripts = [_script("commas.js")]
+            if course:
+                address = f"{self._settings['base_url']}nnetcourse/formgrader"
+                scripts.append(_script("writes.js", address=address, **scores.shown(course, submission)))
+            return scripts
+        if not course:
+            return []
+        with suppress(CourseError):  # with no rules to read, the page goes on saying UTC
+            return [_script("deadlines.js", zone=policy.load(course).zone.key)]
+        return []
+
+
+class _Score(Handler):
+    @web.authenticated
+    @authorized
+    async def post(self) -> None:
+        from nnetcourse.grading.web import clerk, scores
+
+        with self.refusing():
+            if not (course := _course(self.settings)):
+                raise CourseError("Formgrader ha cambiado de curso: recarga la página.")
+            own = clerk.of(course, self.log)
+            self.finish(await own.do(scores.store, own.desk, self.body_as(scores.Score), self.login))
+
+
+ROUTES = [("nnetcourse/formgrader", _Score)]

@@ -9,7 +9,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.handout import rubrics
 from nnetcourse.grading.results.changes import opened, settle
-from nnetcourse.grading.web import PAGE
+from nnetcourse.grading.web import PAGE, clerk
 
 #: Not Jupyter's usual one, so that after a restart an open page finds its own server there.
 PORT = 8878
@@ -45,8 +45,9 @@ def open_page(course: Course, assignment: str, jupyter_args: Sequence[str] = ())
     os.chdir(course.root)
     server.initialize(list(jupyter_args), find_extensions=False)
     token = server.identity_provider.token
-    say(f"La página de puntuar está en {server.connection_url}{path}{f'?token={token}' if token else ''}")
-    say("Para cerrarla, pulsa Ctrl+C en esta ventana.")
+    address = f"{server.connection_url}{path}{f'?token={token}' if token else ''}"
+    words = f"La página de puntuar está en {address}\nPara cerrarla, pulsa Ctrl+C en esta ventana."
+    server.io_loop.add_callback(say, words)  # once it listens
     server.start()
-    server.web_app.settings["nnetcourse_clerk"].finish()
+    clerk.of(course, server.log).finish()
     return "Página cerrada."

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nnetcourse.errors import CourseError
@@ -73,10 +73,24 @@ class Paper:
     motive: str = ""
     #: It names no student, and changes when the answer does.
     key: str = ""
+    #: A whole grade that was given to an earlier hand-in, and has been neither given again nor cleared.
+    outdated: float | None = None
 
     @property
     def maximum(self) -> float:
         return self.part.points if self.part else 10
+
+    @property
+    def version(self) -> str:
+        return self.marking.version if self.outdated is None else digest(self.outdated)
+
+    @property
+    def in_words(self) -> str:
+        """Its marking, for a marker who has not seen it."""
+        given = "está sin puntuar"
+        if self.marking.given and self.points is not None:
+            given = f"{self.by} la ha dejado con {number(self.points)}"
+        return f"{given}, y tiene un comentario" if self.marking.comment else given
 
     def events(self, new: Marking, items: rubric.Rubric) -> Iterator[Event]:
         """What makes ``new`` its marking."""
@@ -86,8 +100,11 @@ class Paper:
             raise CourseError(f"El comentario pasa de {MAX_COMMENT} caracteres.")
         ticked = sum(items[id].on(self.maximum) for id in new.items)
         total = ticked + (new.points or 0)
-        if new.points and not min(0, ticked) - 1e-6 <= total <= max(self.maximum, ticked) + 1e-6:
-            raise CourseError(f"Se puntúa de 0 a {number(self.maximum)}: no puede tener {number(total)}.")
+        is_rescored = replace(new, comment="").version != replace(self.marking, comment="").version
+        # Items alone may add up to anything. Typed points that would not count in full are a slip.
+        if is_rescored and new.points and not -1e-6 <= total <= self.maximum + 1e-6:
+            why = f"los criterios suman {number(ticked)} y, con el ajuste," if new.items else "no puede tener"
+            raise CourseError(f"Se puntúa de 0 a {number(self.maximum)}: {why} {number(total)}.")
         about: dict[str, Any] = {"assignment": self.assignment, "student": self.students[0].id}
         if not (self.part and self.result):
             if new.comment and new.points is None:
@@ -95,7 +112,7 @@ class Paper:
             yield WholeGrade(**about, work=self.work, grade=new.points, comment=new.comment)
             return
         about |= {"work": self.work, "answer": self.result.answer}
-        if Marking(new.items, new.points).version != Marking(self.marking.items, self.marking.points).version:
+        if is_rescored:
             yield Mark(
                 **about,
                 part=self.part.cell,

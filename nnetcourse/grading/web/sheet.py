@@ -14,6 +14,7 @@ from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Event
 from nnetcourse.grading.course.journal import author
 from nnetcourse.grading.results.changes import Settled, opened, settle
+from nnetcourse.grading.web import versions
 from nnetcourse.grading.web.board import Board
 from nnetcourse.grading.web.papers import Marking, Paper, decimal, digest
 from nnetcourse.spanish import counted, folded, listed, number
@@ -172,9 +173,12 @@ def _change(board: Board, row: dict[str, str]) -> tuple[Paper, Marking] | None:
         new = replace(new, points=round(new.points - ticked, 6) or None)
     if _typed(new) == _typed(paper.marking):
         return None
-    if paper.marking.version != key["version"]:
-        raise CourseError(f"{paper.by or 'Otra persona'} la ha puntuado después de hacerse la hoja.")
-    return paper, new
+    explanation = f"{paper.by or 'Otra persona'} la ha puntuado después de hacerse la hoja."
+    if versions.is_needed(
+        seen=key["version"], now=paper.version, wanted=new.version, explanation=explanation
+    ):
+        return paper, new
+    return None
 
 
 def _is_anothers(board: Board, paper: Paper, answer: str) -> bool:
