@@ -99,7 +99,7 @@ def served(course, home, port=0, *options):
         [sys.executable, "-c", _SERVE, *arguments], env=env, stdout=subprocess.PIPE
     ) as server:
         try:
-            yield server, server.stdout.readline().decode().split()[-1]
+            yield server, next(line for line in server.stdout if b"http://" in line).decode().split()[-1]
         finally:
             server.kill()
 

@@ -48,6 +48,7 @@ def lab(empty_course, tmp_path_factory, browser):
         def at(path):
             return address.replace("/lab?", f"/{path}?")
 
+        pages.tab(window, at("api/me"))  # Formgrader would set the login's cookie for one page only
         yield SimpleNamespace(course=course, home=home, at=at, open=lambda path: pages.tab(window, at(path)))
 
 
@@ -62,9 +63,12 @@ def submission(lab):
 def enter(page, text, box=f"input#{QUESTION}"):
     """Returns what the page says is not saved."""
     page.fill(box, text)
-    with page.expect_response("**/nnetcourse/formgrader") as answer:
+    with page.expect_response("**/nnetcourse/casilla") as answer:
         page.locator(box).blur()
-    return "" if answer.value.ok else page.wait_for_selector("#unsaved").inner_text()
+    banner = page.locator("#unsaved")
+    if not answer.value.ok:
+        pages.eventually(lambda: answer.value.json()["error"] in banner.inner_text())
+    return banner.inner_text()
 
 
 def test_a_score_takes_a_comma_and_one_out_of_range_is_refused(lab):
@@ -81,19 +85,19 @@ def test_a_score_takes_a_comma_and_one_out_of_range_is_refused(lab):
 
 def test_writes_in_quick_succession_are_all_kept(lab):
     page = pages.slow_down(submission(lab))
-    for box, text in ((QUESTION, "1"), (f"{QUESTION}-extra-credit", "0,25"), (QUESTION, "0,5")):
+    for box, text in ((QUESTION, "1"), (f"{QUESTION}_extra_credit", "0,25"), (QUESTION, "0,5")):
         page.fill(f"input#{box}", text)
     assert enter(page, "Breve.", f"#{QUESTION}-comment") == ""
     pages.eventually(lambda: marks_of(lab.course)[ANA].items[-1].comment == "Breve.")
     assert grades_of(lab.course)[ANA] == 8.75
-    assert enter(submission(lab), "", f"input#{QUESTION}-extra-credit") == ""
+    assert enter(submission(lab), "", f"input#{QUESTION}_extra_credit") == ""
 
 
 def test_a_page_left_open_does_not_bring_the_old_score_back(lab):
     page, other = submission(lab), submission(lab)
     # It has not reached the gradebook yet.
     Marker(lab.course).ask(go="next").give("ABC", comment="De Marta.")
-    assert "ahora tiene 1,5" in enter(page, "0,25", f"input#{QUESTION}-extra-credit")
+    assert "ahora tiene 1,5" in enter(page, "0,25", f"input#{QUESTION}_extra_credit")
     assert "«De Marta.»" in enter(other, "Otro.", f"#{QUESTION}-comment")
     assert (grades_of(lab.course)[ANA], marks_of(lab.course)[ANA].items[-1].comment) == (9.5, "De Marta.")
 
@@ -142,4 +146,4 @@ def test_the_reports_links_work_and_lead_to_nothing_else(lab):
         for path in ("nnetcourse/grades/otra.html", f"{folder}/otra.html", f"{folder}/grades/..%2Fotra.html"):
             assert session.get(lab.at(path)).status_code == 404
         assert session.get(lab.at(web.PAGE)).status_code == 404
-        assert session.post(lab.at("nnetcourse/formgrader").partition("?")[0]).status_code == 403
+        assert session.post(lab.at("nnetcourse/casilla").partition("?")[0]).status_code == 403

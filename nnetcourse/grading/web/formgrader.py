@@ -65,7 +65,7 @@ class Scripts(web.OutputTransform):
         if submission:
             scripts = [_script("commas.js")]
             if course:
-                address = f"{self._settings['base_url']}nnetcourse/formgrader"
+                address = f"{self._settings['base_url']}nnetcourse/casilla"
                 scripts.append(_script("writes.js", address=address, **scores.shown(course, submission)))
             return scripts
         if not course:
@@ -88,4 +88,4 @@ class _Score(Handler):
             self.finish(await own.do(scores.store, own.desk, self.body_as(scores.Score), self.login))
 
 
-ROUTES = [("nnetcourse/formgrader", _Score)]
+ROUTES = [("nnetcourse/casilla", _Score)]
