@@ -3,6 +3,7 @@
 import json
 import tomllib
 from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,11 @@ def files(root: Path, kind: str, owner: str) -> list[str]:
         return list(map(str, _table(root / POLICY_FILE, kind)[owner]["archivos"]))
     except (LookupError, TypeError, ValueError, RecursionError):
         return []
+
+
+def covers(entry: str, name: str) -> bool:
+    """Whether an entry of ``archivos`` is this file, a folder that has it, or a pattern that it fits."""
+    return name == entry or fnmatchcase(name, entry) or name.startswith(f"{entry}/")
 
 
 def line_for(kind: str, owner: str, names: Iterable[str]) -> str:

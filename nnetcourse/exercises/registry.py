@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from fnmatch import fnmatchcase
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -198,11 +197,8 @@ class Catalogue:
 
 
 def _is_listed(name: str, listed: Sequence[str]) -> bool:
-    """Whether it is data that an entry of ``archivos`` covers: a file, a folder or a pattern."""
-    is_covered = any(
-        name == each or fnmatchcase(name, each) or name.startswith(f"{each}/") for each in listed
-    )
-    return is_covered and not name.endswith((".py", ".ipynb"))
+    """Whether it is data that an entry of ``archivos`` covers."""
+    return any(subject.covers(entry, name) for entry in listed) and not name.endswith((".py", ".ipynb"))
 
 
 def _may_open(code: str, name: str) -> bool:

@@ -67,6 +67,11 @@ class Cell:
         return float(points) if is_graded and isinstance(points, int | float) else 0
 
     @property
+    def is_test(self) -> bool:
+        """Whether it has points and is not itself the answer."""
+        return bool(self.points) and not self.flags.get("solution")
+
+    @property
     def is_intact_prose(self) -> bool:
         """Whether it is locked text that nobody has touched since some edition of it was handed out."""
         sealed = f"{self.source}markdownFalseFalseTrue{self.grade_id}".encode()

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from nnetcourse.exercises.selfcheck.personal import seed_of
+from nnetcourse.grading.course.resemblance import PARTICLES
 from nnetcourse.spanish import folded
 
-#: They join or shorten names, as initials do, and tell nobody apart.
-_PARTICLES = frozenset(("de", "del", "la", "las", "los", "da", "do", "dos", "van", "von", "ma"))
 #: Words of a name to try in every order.
 _MOST_WORDS = 5
 
 
 def words(name: str) -> set[str]:
-    return {word for word in folded(re.sub("[,.]", " ", name)).split() if len(word) > 1} - _PARTICLES
+    return {word for word in folded(re.sub("[,.]", " ", name)).split() if len(word) > 1} - PARTICLES
 
 
 def is_personal(name: str) -> bool:

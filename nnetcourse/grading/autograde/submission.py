@@ -97,7 +97,9 @@ def read(folder: Path, blueprint: Blueprint) -> tuple[dict[str, Submission], lis
             own[chosen], {file.relative_to(chosen.parent): file for file in kept}
         )
         unused.remove(chosen)
-    return found, repairs + [f"No se tuvo en cuenta: {_names(folder, unused)}."] * bool(unused)
+    if unused:
+        repairs.append(f"No se tuvo en cuenta: {_names(folder, unused)}.")
+    return found, repairs
 
 
 def _is_declaration(path: Path, blueprint: Blueprint) -> bool:

@@ -27,7 +27,7 @@ class Unasked:
         own: Sequence[Cell],
     ) -> None:
         self._surely = set(_Release(known, possible[-1], own).lacks(notebooks))
-        self._maybe = set(_Release(known, possible[0], own).lacks(notebooks))
+        self._maybe = set(_Release(known, possible[0], own).lacks(notebooks)) if possible[1:] else set()
 
     def applied(self, result: CellResult) -> CellResult:
         """Such a part counts only if they have solved it anyway."""

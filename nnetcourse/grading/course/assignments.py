@@ -82,7 +82,8 @@ def renamed(course: Course, journal: Journal) -> dict[str, str]:
 
 def require_no_name_reused(course: Course, names: dict[str, str]) -> None:
     """Of those that ``renamed`` gives. Raises ``CourseError`` if an old name is now another assignment's."""
-    if not (reused := [old for old in names if old in written_tokens(course)]):
+    there = written_tokens(course)
+    if not (reused := [old for old in names if old in there]):
         return
     moves = {old: new for old, new in names.items() if renaming.GONE not in new}
     old, new = next(iter(moves.items()))

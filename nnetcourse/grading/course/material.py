@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
+from nnetcourse import subject
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import registry
 from nnetcourse.files import files_in, write_together
@@ -91,7 +91,7 @@ def asked_for(
     """
     files, cells, solved = possible(folder), list(cells), list(solved)
     results = {*written, *_saved([*cells, *solved]), *_to_write(files, cells, listed, solved)}
-    tests = "\n".join(cell.source for cell in solved if cell.points and not cell.flags.get("solution"))
+    tests = "\n".join(cell.source for cell in solved if cell.is_test)
     private = mentions.named(tests, files)
     pending = [
         name
@@ -184,7 +184,7 @@ def _listed(entry: str, folder: Path, files: dict[str, Path]) -> list[str]:
         return [entry]
     if entry.endswith(".ipynb") and "/" not in entry and folder.name != registry.LESSONS:
         return []  # it is one of the assignment's own
-    matching = [name for name in files if fnmatchcase(name, entry) or name.startswith(f"{entry}/")]
+    matching = [name for name in files if subject.covers(entry, name)]
     if found := [name for name in matching if not _NOT_DATA.search(name) and not files[name].is_symlink()]:
         return found
     cause = f"no está en «{folder}»"

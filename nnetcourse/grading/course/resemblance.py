@@ -12,7 +12,8 @@ from rapidfuzz import fuzz
 from nnetcourse.spanish import folded
 
 Name = frozenset[str]
-_PARTICLES = frozenset({"de", "del", "la", "las", "los", "da", "do", "dos", "ma"})
+#: They join or shorten names, as initials do, and tell nobody apart.
+PARTICLES = frozenset({"de", "del", "la", "las", "los", "da", "do", "dos", "van", "von", "ma"})
 #: Out of 100, how close two spellings of one word are at least, as «Muñoz» and «Muñós».
 _SAME_WORD = 75
 
@@ -48,7 +49,7 @@ def is_anothers(name: Name, own: Collection[Name], others: Collection[Name] = ()
 
 def _telling(name: Name) -> Name:
     """Without initials and particles, which tell nobody apart."""
-    return frozenset(word for word in name if len(word) > 1) - _PARTICLES
+    return frozenset(word for word in name if len(word) > 1) - PARTICLES
 
 
 def _is_respelling(one: Name, other: Name) -> bool:

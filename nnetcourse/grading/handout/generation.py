@@ -106,7 +106,7 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
         write_together({draft / name: content for name, content in files.items()})
         material.set_asked(course, assignment, content, originals)
         if not isinstance(course, DraftCourse):
-            tests = [cell for cell in originals if cell.points and not cell.flags.get("solution")]
+            tests = [cell for cell in originals if cell.is_test]
             material.remember(course, assignment, tests)
         target.parent.mkdir(exist_ok=True)
         if target.exists():

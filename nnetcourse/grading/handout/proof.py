@@ -68,7 +68,7 @@ def _unasked_results(course: DraftCourse, assignment: str) -> list[str]:
         cell for name in names for cell in cells.of(masters.read(course.source(assignment).with_name(name)))
     ]
     answers = "\n".join(cell.source for cell in own if cell.flags.get("solution"))
-    tests = "\n".join(cell.source for cell in own if cell.points and not cell.flags.get("solution"))
+    tests = "\n".join(cell.source for cell in own if cell.is_test)
     results = sorted(material.observed(course, assignment) - there.keys())
     return [
         _UNASKED.format(name)

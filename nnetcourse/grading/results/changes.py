@@ -46,7 +46,8 @@ def opened(
         # Only then the folders, so that a mark from Formgrader is told apart from a later hand-in.
         for assignment in assignments:
             folders.reconcile(term, term.released(assignment).name, only)
-        settle(term, "")
+        if assignments:
+            settle(term, "")
         yield term
         term.stamp()
 
