@@ -4,7 +4,7 @@ import pytest
 
 from nnetcourse.grading.course import handins
 from nnetcourse.grading.course.events import HandIn
-from nnetcourse.grading.course.notes import Note
+from nnetcourse.grading.course.migration import old_notes
 from tests.moodle import files
 from tests.moodle.fake import DAY, DUE
 from tests.moodle.test_either_way import LATE, ByFiles, ByServices, way  # noqa: F401
@@ -130,4 +130,4 @@ def test_who_moves_to_a_team_with_a_draft_does_not_keep_the_old_teams_work(servi
 
 
 def test_a_migrated_draft_is_still_one():
-    assert handins.is_draft(HandIn(notes=(Note("text", "En Moodle figura como borrador, sin enviar."),)))
+    assert handins.is_draft(HandIn(notes=(old_notes.coded("En Moodle figura como borrador, sin enviar."),)))

@@ -198,6 +198,16 @@ def test_no_penalty_is_sent_on_a_hidden_deadline_or_twice(collected, task):
     assert set(task.grades()) == set(LATE) - {"diego", "elena"}
 
 
+def test_a_late_hand_in_whose_deadline_is_hidden_waits_for_it(teacher, server, task):
+    task["diego"].filtered = task["ana"].filtered = True
+    teacher.run(*COLLECT)
+    teacher.grade()
+    assert (teacher.marks()["diego"], teacher.marks()["ana"]) == ("revisar", LATE["ana"])
+    task["diego"].filtered = False
+    teacher.run(*COLLECT)
+    assert teacher.marks()["diego"] == LATE["diego"] == 8
+
+
 def test_an_extension_taken_back_in_moodle_goes(collected, task):
     task["diego"].extension = DUE + 4 * DAY
     assert "8 → 10" in collected.run(*COLLECT)

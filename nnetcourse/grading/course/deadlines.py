@@ -40,6 +40,11 @@ def general(events: Sequence[Event]) -> datetime | None:
     return max(filter(None, (last(events, Deadline), last(events, MoodleDeadline))), default=None)
 
 
+def is_hidden(events: Sequence[Event]) -> bool:
+    """From one person's events: whether Moodle would not tell their date, and nothing else gives them one."""
+    return (latest(events, MoodleDeadline) or MoodleDeadline()).is_hidden and not general(events)
+
+
 def by_group(events: Sequence[Event]) -> dict[str, GroupDeadline]:
     """Those in force, by the group's key."""
     said = {group_key(event.group): event for event in events if isinstance(event, GroupDeadline)}

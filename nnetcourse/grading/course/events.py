@@ -179,6 +179,8 @@ class MoodleDeadline(Event):
 
     kind: Literal["moodle-deadline"] = "moodle-deadline"
     moment: datetime | None = None
+    #: The student may have a date of their own, which Moodle would not tell.
+    is_hidden: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

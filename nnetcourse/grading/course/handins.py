@@ -38,8 +38,8 @@ class Counting:
 
 
 def is_draft(hand_in: HandIn) -> bool:
-    """Whether Moodle had it as a draft. A migrated course has the note's words in place of its code."""
-    return str(DRAFT) in map(str, hand_in.notes)
+    """Whether Moodle had it as a draft."""
+    return DRAFT in hand_in.notes
 
 
 def is_submitted(hand_in: HandIn) -> bool:

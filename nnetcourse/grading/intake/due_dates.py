@@ -5,6 +5,7 @@ from functools import partial
 
 from nnetcourse.grading.course import dates, deadlines
 from nnetcourse.grading.course.events import Deadline, MoodleDeadline
+from nnetcourse.grading.course.journal import latest
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.identities import Identities
 from nnetcourse.grading.moodle.participants import Listing
@@ -25,15 +26,18 @@ def take_dates(term: Term, assignment: str, listing: Listing, overrule: bool = F
     }
     general = min((one.due for one in listing.participants if one.due and listing.dated), default=None)
     wanted = {"": general} | {id: None if one.due == general else one.due for id, one in people.items()}
-    changed = {}
+    changed, news = {}, []
     for id, moment in wanted.items():
-        old = deadlines.last(about[id], MoodleDeadline)
-        certain = (listing.live or overrule) and not (id and people[id].due_hidden)
-        if moment != old and (certain or (moment and (not old or moment > old))):
+        old = latest(about[id], MoodleDeadline) or MoodleDeadline()
+        is_hidden = id in people and people[id].due_hidden
+        is_certain = (listing.live or overrule) and not is_hidden
+        is_later = moment and (not old.moment or moment > old.moment)
+        if moment != old.moment and (is_certain or is_later):
             changed[id] = moment
-    term.add(
-        MoodleDeadline(assignment=assignment, student=id, moment=moment) for id, moment in changed.items()
-    )
+        if id in changed or is_hidden != old.is_hidden:
+            moment = changed.get(id, old.moment)
+            news.append(MoodleDeadline(assignment=assignment, student=id, moment=moment, is_hidden=is_hidden))
+    term.add(news)
 
     spoken = partial(dates.spoken, zone=zone)
     said = [f"Plazo en Moodle: {spoken(general)}."] if general and "" in changed else []
@@ -50,7 +54,9 @@ def take_dates(term: Term, assignment: str, listing: Listing, overrule: bool = F
         for (own, theirs), who in disputed.items()
     ]
     if hidden := [str(one) for one in listing.participants if one.due_hidden]:
-        remedy = "Quita los filtros de su tabla de entregas" if listing.live else "Dáselo con «due --student»"
+        remedy = "Dáselo con «due --student»"
+        if listing.live:
+            remedy = "Quita los filtros de su tabla de entregas o, si son de otro grupo, recoge con su hoja"
         said.append(f"Moodle no deja ver el plazo de: {listed(hidden)}. {remedy}.")
     is_dated = term.deadline(assignment) or deadlines.by_group(term.journal.about(assignment))
     if not is_dated and not listing.live and term.policy.late_in(assignment).per_day:

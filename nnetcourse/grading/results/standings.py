@@ -347,7 +347,14 @@ class Standings:
         return "" if self.maximum else "La tarea no tiene ningún ejercicio que puntúe."
 
     def _undated(self, standing: Standing) -> str:
-        """The doubt about someone who has no deadline, and would lose points by some group's."""
+        """The doubt about someone whose own deadline is not known, and who would lose points by another's."""
+        student = standing.student.id
+        is_charged = self.policy.late.share(standing.days_late) or self.submitters[student].instead
+        if is_charged and deadlines.is_hidden(self.events(student)):
+            return (
+                "No se sabe si entregó a tiempo, porque Moodle no deja ver su plazo. Recoge de nuevo cuando "
+                f"lo muestre, o dáselo con «nnetcourse due {self.assignment} FECHA --student»."
+            )
         if standing.due:
             return ""
         groups, late = deadlines.by_group(self.term.journal.about(self.assignment)), self.policy.late

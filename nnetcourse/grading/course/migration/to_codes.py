@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from nnetcourse.grading.course import synced
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import MASTER, MIGRATION, PAGE, Announced, Returned
 from nnetcourse.grading.course.journal import Journal
+from nnetcourse.grading.course.migration import old_notes
 from nnetcourse.spanish import parse_number
 
 if TYPE_CHECKING:
@@ -88,7 +90,7 @@ class _Rewriter:
             self._teams.add((event["assignment"], event["student"]))
         if isinstance(event["refusal"], str):
             event["refusal"] = {"code": "text", "name": event["refusal"]} if event["refusal"] else None
-            event["notes"] = [{"code": "text", "name": words} for words in event["notes"]]
+            event["notes"] = [asdict(old_notes.coded(words)) for words in event["notes"]]
 
     def _personal(self, events: list[Json]) -> Iterable[Json]:
         """In format 1 each member of a team could have their own mark, which prevails over the others'."""

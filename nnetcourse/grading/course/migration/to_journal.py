@@ -19,6 +19,7 @@ from nnetcourse.grading.course.directory import Course, Identity
 from nnetcourse.grading.course.events import MIGRATION, Filed, HandIn
 from nnetcourse.grading.course.gradebook import CellView, SubmissionView
 from nnetcourse.grading.course.journal import Journal
+from nnetcourse.grading.course.migration import old_notes
 from nnetcourse.grading.course.notes import Note
 from nnetcourse.notebook.cells import Cell
 
@@ -98,7 +99,7 @@ def _hand_ins(course: Course, assignment: str, student: str, zone: tzinfo) -> It
         now = replace(works.keep(course, folder), time=works.time_of(folder, zone))
         if receipt.digest and not now.refusal:
             details = {"files": now.files, "work": now.work, "time": now.time, "secret": now.secret}
-            notes = tuple(Note("text", words) for words in receipt.notes)
+            notes = tuple(map(old_notes.coded, receipt.notes))
             yield replace(origin, parcel=receipt.digest, notes=notes, **details)  # type: ignore[arg-type]
         yield replace(now, by_hand=True)
     if receipt.refusal and receipt.refused_at == now.files:
