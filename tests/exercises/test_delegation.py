@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from nnetcourse.exercises.running import barrier
 from tests.declared import catalogue, exercises
 from tests.exercises.helpers import ROOT, check, run, solution
 
@@ -131,3 +132,25 @@ print(judge(exercise, lambda request: answer(globals(), request), 0).kind)
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert result.stdout.split() == ["[]", "delegated", "delegated"]
+
+
+def test_the_barrier_is_raised_once_for_all_the_cases(monkeypatch):
+    """Raising it changes the code of every forbidden function, and scikit-learn alone has thousands."""
+    raised, search = [], barrier.census.forbidden
+    monkeypatch.setattr(barrier.census, "forbidden", lambda *args: raised.append(args) or search(*args))
+    namespace = run(f"import numpy as np\ncalls = []\ndef logistica(z):\n calls.append(z)\n return {OWN}")
+    assert check(TAREA1["logistica"], namespace).passed
+    assert len(namespace["calls"]) > 5
+    assert (len(raised), barrier.Barrier.standing) == (1, None)
+
+
+def test_a_library_called_only_in_a_later_case_is_seen():
+    source = f"""
+        import numpy as np
+        from nnetcourse import logistic
+        calls = []
+        def logistica(z):
+            calls.append(z)
+            return logistic(z) if len(calls) > 5 else {OWN}
+    """
+    assert check(TAREA1["logistica"], run(source)).kind == "delegated"

@@ -9,7 +9,7 @@ import math
 import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from itertools import islice
 from types import CodeType, FunctionType, TracebackType
@@ -79,9 +79,11 @@ def answer(
 
     watch = Watch(namespace, request["rules"] | stand_ins.permits(references), seconds, wall)
     outcomes = []
-    with stand_ins.standing_in(namespace, references, keep=function):
-        for case in request["cases"]:
-            outcomes.append(_attempt(watch, namespace, request, case))
+    # Raising the barrier takes longer than most calls, so it stands for them all. Arguments are made outside.
+    arguments = [_arguments(case) for case in request["cases"]]
+    with stand_ins.standing_in(namespace, references, keep=function), watch.barrier:
+        for args in arguments:
+            outcomes.append(_attempt(watch, namespace, request, args))
             if watch.overdue or watch.delegated or outcomes[-1].get("error") in _FINAL:
                 break
         classes = _classes_met(namespace, request, watch)
@@ -148,7 +150,9 @@ def _rehearse(
             outcomes.append({"error": type(error).__name__})
         for case in [] if outcomes else request["cases"]:
             meter.calls += _REPORTING
-            outcomes.append(_attempt(watch, scope, request, case, meter.limited(request["calls"])))
+            outcomes.append(
+                _attempt(watch, scope, request, _arguments(case), meter.limited(request["calls"]))
+            )
             if "error" in outcomes[-1]:
                 break
         if watch.overdue or outcomes[-1].get("error") == "KeyboardInterrupt":
@@ -158,19 +162,27 @@ def _rehearse(
     return {"runs": runs, "work": [meter.calls]}
 
 
+def _arguments(case: list[Any]) -> list[Any] | None:
+    """An encoded case's arguments, or None if making them needs a result that the key does not have."""
+    withheld = Withheld.count
+    with suppress(Withheld):
+        args = wire.decode(case, stand_ins.build)
+        if Withheld.count == withheld:
+            return args
+    return None
+
+
 def _attempt(
     watch: Watch,
     namespace: dict[str, Any],
     request: dict[str, Any],
-    case: list[Any],
+    args: list[Any] | None,
     counting: AbstractContextManager[None] | None = None,
 ) -> dict[str, Any]:
     """One call of the request's function, or one scenario."""
-    withheld = Withheld.count
-    try:
-        args = wire.decode(case, stand_ins.build)
-    except Withheld:
+    if args is None:
         return {"error": Withheld.__name__}
+    withheld = Withheld.count
     given, function = args, namespace[request["function"]]
     played: list[Any] = []
     if scenario := scenario_in(args):

@@ -92,7 +92,8 @@ class Watch:
         self.overdue = False
 
         self._namespace, self._rules, self._seconds = namespace, rules, seconds
-        self._barrier = barrier.Barrier(rules, self._note)
+        #: Each call raises it, unless it stands already.
+        self.barrier = barrier.Barrier(rules, self._note)
         #: What is left of each allowance, between calls; and when each ends, during one.
         self._left, self._wall_left = seconds, wall
         self._deadline = self._wall_deadline = math.inf
@@ -118,7 +119,7 @@ class Watch:
         tracer, threads = sys.gettrace(), threading.gettrace()
         try:
             with (
-                self._barrier,
+                nullcontext() if barrier.Barrier.standing else self.barrier,
                 self._clocks(),
                 self._alarm() if self._wall_left < math.inf else nullcontext(),
             ):
