@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from nnetcourse.files import files_in
 from tests.declared import is_as_shipped
 
 ROOT = Path(__file__).parents[2]
@@ -20,11 +21,23 @@ def notebooks(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.glob("*/*.ipynb")}
 
 
-@pytest.fixture(params=["wheel", "git"])
-def run(request, tmp_path):
+def pip_install(python, *arguments):
+    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--no-compile"]
+    subprocess.run([python, "-I", "-m", "pip", "install", "--quiet", *offline, *arguments], check=True)
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """Built through the sdist."""
+    folder = tmp_path_factory.mktemp("dist")
+    subprocess.run([sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT], check=True)
+    (built,) = folder.glob("*.whl")
+    return built
+
+
+@pytest.fixture
+def run(wheel, tmp_path):
     """Runs a command of a new environment. It borrows this one's dependencies, so nothing is downloaded."""
-    if request.param == "git" and not (ROOT / ".git").exists():
-        pytest.skip("this copy is not a git repository")
     prefix = tmp_path / "venv"
     venv.create(prefix, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", {"base": prefix, "platbase": prefix})
@@ -37,14 +50,27 @@ def run(request, tmp_path):
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    source = f"git+{ROOT.as_uri()}"
-    if request.param == "wheel":
-        run("python", "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT)  # through the sdist
-        (source,) = tmp_path.glob("*.whl")
-    offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--no-compile"]
-    run("python", "-m", "pip", "install", *offline, source)
+    pip_install(Path(paths["scripts"], "python"), wheel)
     assert str(prefix) in run("python", "-c", "from nnetcourse.paths import COURSE; print(COURSE)")
     return run
+
+
+def test_a_git_url_installs_the_same_files_as_the_wheel(wheel, tmp_path):
+    """So it does all that the wheel does. The repository has this working tree, committed or not."""
+    repository = tmp_path / "repository.git"
+    subprocess.run(["git", "init", "--quiet", "--bare", repository], check=True)
+    git = ["git", "--git-dir", repository, "--work-tree", ROOT, "-c", "user.name=a", "-c", "user.email=a@a"]
+    subprocess.run([*git, "add", "--all"], cwd=ROOT, check=True)
+    subprocess.run([*git, "commit", "--quiet", "--message", "all"], cwd=ROOT, check=True)
+
+    def installed(source, folder):
+        pip_install(sys.executable, "--target", folder, source)
+        files = (path for path in files_in(folder) if path.name not in ("direct_url.json", "RECORD"))
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+    expected = installed(wheel, tmp_path / "wheel")
+    assert {"bin/nnetcourse", "nnetcourse/course/curso.toml"} <= expected.keys()
+    assert installed(f"git+{repository.as_uri()}", tmp_path / "git") == expected
 
 
 def test_demo_and_init(run, tmp_path):

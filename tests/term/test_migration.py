@@ -81,31 +81,23 @@ def test_a_mark_that_waited_behind_an_unreadable_notebook_comes_back(old):
 
 
 @needs_isolation
-@pytest.mark.parametrize(
-    "name",
-    [
-        "proyecto",
-        "tarea0_xor",
-        "tarea1_perceptron",
-        "tarea2_multicapa",
-        "tarea3_optimizacion",
-        "tarea4_validacion",
-    ],
-)
-def test_a_notebook_handed_out_then_still_grades(old, name):
-    master = nbformat.read(old.course.source(name), as_version=4)
-    graded = [
-        cell.metadata.nbgrader for cell in master.cells if cell.metadata.get("nbgrader", {}).get("grade")
-    ]
-    answers = {
-        cell.id: cell.source for cell in master.cells if cell.metadata.get("nbgrader", {}).get("solution")
-    }
-    submit(old.course, "nueva", answered(json.loads(old.course.release(name).read_bytes()), answers), name)
+def test_the_notebooks_handed_out_then_still_grade(old):
+    course, expected = old.course, {}
+    for name in course.assignments():
+        cells = nbformat.read(course.source(name), as_version=4).cells
+        roles = [(cell, cell.metadata.nbgrader) for cell in cells if "nbgrader" in cell.metadata]
+        answers = {cell.id: cell.source for cell, role in roles if role.solution}
+        submit(course, "nueva", answered(json.loads(course.release(name).read_bytes()), answers), name)
+        expected[name] = {
+            role.grade_id: None if role.solution else role.points for _, role in roles if role.grade
+        }
+    assert len(expected) == 6
     # Through the configuration that format 1 wrote, which has only the preprocessor.
-    done = nbgrader(old.course, "autograde", name, "--student", "nueva")
+    done = nbgrader(course, "autograde", "*", "--student", "nueva")
     assert done.returncode == 0, done.stderr
-    earned = {cell: automatic for cell, (automatic, *_) in marks(old.course, name)["nueva"].items()}
-    assert earned == {cell.grade_id: None if cell.solution else cell.points for cell in graded}
+    for name, points in expected.items():
+        earned = {cell: automatic for cell, (automatic, *_) in marks(course, name)["nueva"].items()}
+        assert earned == points, name
 
 
 def test_the_backup_has_all_that_changed(old):
