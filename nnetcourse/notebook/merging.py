@@ -19,7 +19,8 @@ def stamped(edition: bytes) -> bytes:
     """The notebook with its stamp. Any other file is returned as it is."""
     if not (notebook := _notebook(edition)):
         return edition
-    return cells.dump(_with_stamp(notebook, notebook))
+    # Indenting every lesson would take most of the time that a first login spends on them.
+    return json.dumps(_with_stamp(notebook, notebook), ensure_ascii=False).encode()
 
 
 def comes_from(copy: bytes, edition: bytes) -> bool:
