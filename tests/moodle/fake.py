@@ -44,6 +44,8 @@ class Person:
     filtered: bool = False
     #: Whether a marker other than the token's owner has been allocated to them.
     anothers: bool = False
+    #: Whether they have a record of their own for their team's attempt, as whoever submits it does.
+    took_part: bool = True
     #: Of their latest attempt.
     grade: Grade | None = None
     #: In the course, rather than in the assignment.
@@ -62,6 +64,7 @@ class Assignment:
         self.teams = self.blind = self.workflow = self.penalty = False
         self.takes_files, self.attempts, self._clock = True, {}, int(time.time())
         self.accepts_files, self.separate_groups, self.allocation = True, False, False
+        self.online_text = False
         #: ``rubric`` or ``guide``. The rest are Moodle 5.0's defaults.
         self.method, self.reopening, self.max_attempts, self.pass_grade = None, "untilpass", 1, 0
 

@@ -69,6 +69,8 @@ def download(task, folder, recode=str):
             recode(f"{prefix}_assignsubmission_file/{file}"): data
             for file, data in task.attempt(one).files.items()
         }
+        if task.online_text:
+            files[f"{prefix}_assignsubmission_onlinetext/onlinetext.html"] = b"<p>Hola</p>"
     writer = csv.DictWriter(text := io.StringIO(), rows[0])
     writer.writeheader()
     writer.writerows(rows)

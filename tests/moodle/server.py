@@ -156,10 +156,11 @@ class Server(ThreadingHTTPServer):
 
     def mod_assign_get_submissions(self, form):
         rows = [self._attempt(owner, len(attempts) - 1) for owner, attempts in self.task.attempts.items()]
-        own = (
-            {"userid": user, "groupid": 0, "status": "submitted", "plugins": []} for user in self.task.people
-        )
-        return self._per_assignment(form, "submissions", rows + list(own) * self.task.teams)
+        for one in self.task.people.values():
+            if self.task.teams and one.took_part:
+                own = {"userid": one.user, "groupid": 0, "attemptnumber": len(self._earlier(one))}
+                rows.append(own | {"status": "submitted", "plugins": []})
+        return self._per_assignment(form, "submissions", rows)
 
     def mod_assign_get_user_flags(self, form):
         people = (one for one in self.task.people.values() if one.extension or one.state)
@@ -181,7 +182,7 @@ class Server(ThreadingHTTPServer):
         return {"duedate": self.task.due if one.override is None else one.override}
 
     def mod_assign_get_grades(self, form):
-        people = (one for one in self.task.people.values() if one.grade)
+        people = (one for one in self.task.people.values() if one.grade and one.took_part)
         rows = [_record(one.user, one.grade, len(self._earlier(one))) for one in people]
         return self._per_assignment(form, "grades", rows)
 
@@ -201,7 +202,8 @@ class Server(ThreadingHTTPServer):
             shown = text if form.get("moodlewssettingraw") == "1" else f"<div>{text}</div>"
             comment = {"type": "comments", "editorfields": [{"text": shown, "format": 1}]}
             status["feedback"] = {
-                "plugins": [comment, self._listed(f"feedback/{one.user}", one.grade.files, 0)]
+                "plugins": [comment, self._listed(f"feedback/{one.user}", one.grade.files, 0)],
+                "grade": _record(one.user, one.grade, len(self._earlier(one))),
             }
         return status
 

@@ -133,3 +133,23 @@ def test_an_empty_class_is_an_error_that_names_its_cause(teacher, task, server):
     assert "1 nueva" in teacher.run(*COLLECT)
     server.editing_teacher, task.people = True, {}
     assert "«Restricciones de acceso»" in teacher.run(*COLLECT, status=1)
+
+
+def test_online_text_makes_no_other_work_of_the_zip(teacher, task, server):
+    task.online_text = True
+    task.attempt(task["ana"]).time = DUE - DAY  # on the minute, so that both ways give the same time
+    ByServices(teacher, task).collect()
+    ByFiles(teacher, task).collect()
+    assert teacher.marks() == LATE | {"hugo": "sin_entrega"}
+
+
+def test_the_grade_of_a_member_who_did_not_submit_is_read_too(teacher, teams, server):
+    teams["bruno"].took_part = teams["carla"].took_part = False
+    teams.type("carla", points=9)
+    way = ByServices(teacher, teams)
+    way.collect()
+    teams.workflow = True
+    assert "no enviaron con su grupo" in way.export("--overwrite")
+    teams.workflow = False
+    assert "9 allí y 5 aquí" in way.export()
+    assert (teams.grades()["bruno"], teams.grades()["carla"]) == (10, 9)

@@ -16,6 +16,8 @@ from nnetcourse.notebook import cells
 
 #: What nbgrader's exchange adds to a submission.
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
+#: What Moodle's zip adds, and its web services do not.
+_ONLINE_TEXT = "onlinetext.html"
 _MAX_STAMP = 1024
 
 
@@ -75,6 +77,8 @@ def work_of(files: list[Path]) -> str:
     """The same for a notebook that was only run, saved again or renamed, or whose prose was respaced."""
     notebooks, parts = list(filter(cells.is_notebook, files)), []
     for path in files:
+        if path.name == _ONLINE_TEXT:
+            continue
         content: object = None
         if path in notebooks:
             with suppress(cells.Unreadable):

@@ -70,6 +70,8 @@ class Activity:
         self._flags = self._by_user("mod_assign_get_user_flags", "userflags")
         #: By user, the grade of the earlier attempt that counts. ``read`` finds them.
         self._earlier_grades: dict[int, Json] = {}
+        #: Members who took no part in their team's attempt, whom Moodle leaves out of its list of grades.
+        self._unlisted: set[int] = set()
 
     def _own_groups(self) -> dict[int, str] | None:
         """By id, the names of the only groups that this teacher may see. None if they see everyone."""
@@ -109,6 +111,10 @@ class Activity:
     def grades(self) -> dict[int, Json]:
         """By user, the record of their latest attempt's grade; without one, of the attempt that counts."""
         records = self._by_user("mod_assign_get_grades", "grades")
+        missing = sorted(self._unlisted - records.keys())
+        for user, status in zip(missing, each(self._status, missing, "Notas"), strict=True):
+            if record := (status.get("feedback") or {}).get("grade"):
+                records[user] = record
         for user, earlier in self._earlier_grades.items():
             if points_of(records.get(user)) is None:
                 records[user] = earlier
@@ -151,12 +157,18 @@ class Activity:
         """The id of whoever hands in for this participant: their team, or themselves."""
         return int(person.get("groupid", DEFAULT_GROUP) if self.settings["teamsubmission"] else person["id"])
 
-    def _latest_attempts(self) -> dict[int, Json]:
-        """By owner. A team's is the row that has no user."""
+    def _latest_attempts(self, people: list[Json]) -> dict[int, Json]:
+        """By owner. A team's is the row that has no user; a member who has no row for it is noted."""
         rows = self._rows("mod_assign_get_submissions", "submissions")
-        if self.settings["teamsubmission"]:
-            return {row["groupid"]: row for row in rows if not row["userid"]}
-        return {row["userid"]: row for row in rows if row["userid"]}
+        own = {row["userid"]: row for row in rows if row["userid"]}
+        if not self.settings["teamsubmission"]:
+            return own
+        teams = {row["groupid"]: row for row in rows if not row["userid"]}
+        for person in people:
+            attempt = teams.get(self._owner(person), {}).get("attemptnumber", 0)
+            if own.get(person["id"], {}).get("attemptnumber") != attempt:
+                self._unlisted.add(person["id"])
+        return teams
 
     def _counting_attempt(self, user: int, latest: Json) -> Json:
         """The last attempt that was submitted; failing that, the last draft. Notes an earlier one's grade."""
@@ -178,7 +190,8 @@ class Activity:
     @understood()
     def read(self) -> tuple[Listing, list[Upload]]:
         """The class that this teacher sees, and the files of the attempt that counts for each."""
-        people, latest, numbers = self._people(), self._latest_attempts(), {}
+        people, numbers = self._people(), {}
+        latest = self._latest_attempts(people)
         with suppress(Rejected):  # only for editing teachers
             numbers = self._by_user("mod_assign_get_user_mappings", "mappings")
 
@@ -232,6 +245,10 @@ class Activity:
     def conceals(self, user: int) -> bool:
         """Whether marking workflow keeps this student's feedback even from the teacher's token."""
         return bool(self.settings["markingworkflow"]) and self._state(user) != "released"
+
+    def conceals_grade(self, user: int) -> bool:
+        """Whether this student may have a grade that is in no list, and that their own status hides."""
+        return user in self._unlisted and (self._is_blind or self.conceals(user))
 
     def _state(self, user: int) -> str:
         return self._flags.get(user, {}).get("workflowstate") or ""

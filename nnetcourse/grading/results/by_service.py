@@ -17,6 +17,10 @@ _CONCEALED = (
     "Sin nota, porque se tocó en Moodle, que no deja leer sus comentarios hasta publicarlos "
     "(con --overwrite se sustituyen)"
 )
+_UNREADABLE = (
+    "Sin nota, porque no enviaron con su grupo, y Moodle no deja leer la suya hasta publicarla "
+    "(usa --worksheet)"
+)
 _UNKNOWN_METHOD = (
     "Sin permiso de edición, Moodle no deja ver el «Método de calificación» de la tarea, que debe ser "
     "«Calificación simple directa»."
@@ -47,6 +51,8 @@ class Shipment:
             )
             if last and last.seen and last.page == event.page and going.participant.has(going.points):
                 self.unchanged += 1
+            elif self.activity.conceals_grade(user):
+                self.returns.left[_UNREADABLE].append(str(going.standing.student))
             elif not self.overwrite and (reason := self._touched(going, self._records.get(user))):
                 self.returns.left[reason].append(str(going.standing.student))
             else:
