@@ -110,9 +110,9 @@ def test_separate_groups_give_a_non_editing_teacher_their_own(teacher, task, ser
     server.own_groups, task["diego"].override = [ONE, AMPERSAND], DUE + 4 * DAY
     way = ByServices(teacher, task)
     assert "solo te deja ver a tus grupos (Equipo_1, I+D & Co)" in way.collect()
-    assert sorted(teacher.marks()) == ["ana", "bruno", "carla", "diego"]
     # Moodle tells the deadlines of the first group only. The worksheet has the rest.
-    assert "otro plazo en Moodle (usa --worksheet): Diego" in way.export()
+    assert teacher.marks() == {"ana": 10, "bruno": 5, "carla": 2.5, "diego": "revisar"}
+    assert "recoge con su hoja" in way.export()
     assert task.grades() == {"ana": 10, "bruno": 5, "carla": 2.5}
     ByFiles(teacher, task).collect()
     assert "Quedan fuera: Elena" in way.export()
