@@ -1,9 +1,9 @@
 """A class on one server, on loopback: 30 students run a lesson at once, and 150 submit at once. Needs root.
 
-Their logins are timed again on a stock JupyterHub with nbgrader's extensions. The 30 have real JupyterLab
-servers and kernels, and go through the Hub's proxy. Servers for all 150 would need over 20 GB, so each of the
-other 120 is a process of their own Unix user that runs the code behind the Submit button. ``python -m
-benchmarks.hub 3 8`` is a small run.
+The 30 have real JupyterLab servers and kernels, and go through the Hub's proxy. Servers for all 150 would
+need over 20 GB, so each of the other 120 is a process of their own Unix user that runs the code behind the
+Submit button. Then the 30 log in at once, by turns on a stock JupyterHub with nbgrader's extensions and on
+ours. ``python -m benchmarks.hub 3 8`` is a small run, and ``python -m benchmarks.hub 30 30`` a short one.
 """
 
 import multiprocessing
@@ -12,6 +12,8 @@ import pwd
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
 from multiprocessing.synchronize import Barrier
 from pathlib import Path
 from statistics import mean, median
@@ -31,6 +33,20 @@ LESSON = "04_regresion"
 ASSIGNMENT = "tarea1_perceptron"
 NOTEBOOK = f"{ASSIGNMENT}/{ASSIGNMENT}.ipynb"
 MB = 2**20
+ROUNDS = 2
+
+
+@dataclass(frozen=True)
+class Logins:
+    """What it took for a class to log in at once."""
+
+    #: The seconds that they waited for their servers.
+    slowest: float
+    median: float
+    #: The CPU seconds of the Hub and of all that it started.
+    processor: float
+    #: The MB of one server.
+    memory: float
 
 
 def measure(in_class: int = 30, submitting: int = 150) -> Iterator[Row]:
@@ -49,26 +65,38 @@ def measure(in_class: int = 30, submitting: int = 150) -> Iterator[Row]:
         server.start()
         server.as_grader(server.python, "-m", "nbgrader", "release_assignment", ASSIGNMENT)
         clients = [Client(server, login) for login in logins[:in_class]]
-        waits, idle = _log_in(server, clients)
+        _log_in(server, clients)
         yield from _lesson(server, clients)
         yield from _deadline(server, clients, logins[in_class:])
         server.stop()
+        yield _compare_logins(server, logins[:in_class])
+
+
+def _compare_logins(server: Server, logins: list[str]) -> Row:
+    """The two Hubs take turns, so that a change in the machine's load reaches both."""
+    ours, stock = [], []
+    for _ in range(ROUNDS):
         _start_stock_hub(server)
-        stock_waits, stock_idle = _log_in(server, [Client(server, client.login) for client in clients])
+        stock.append(_log_in(server, [Client(server, login) for login in logins]))
         server.process.terminate()
         server.process.wait(PATIENCE)
-        note = (
-            f"slowest; median {median(waits):.0f} s against {median(stock_waits):.0f} s; "
-            f"{idle:.0f} MB a student with no kernel against {stock_idle:.0f} MB"
-        )
-        work = f"Hub: {in_class} students log in at once"
-        yield Row(work, max(waits), "stock JupyterHub", max(stock_waits), note=note)
+        server.start()
+        ours.append(_log_in(server, [Client(server, login) for login in logins]))
+        server.stop()
+    our, their = (min(rounds, key=lambda one: one.slowest) for rounds in (ours, stock))
+    note = (
+        f"slowest, in the better of {ROUNDS} rounds; median {our.median:.0f} s against {their.median:.0f} s; "
+        f"{our.processor:.0f} s of CPU against {their.processor:.0f} s; "
+        f"{our.memory:.0f} MB a student with no kernel against {their.memory:.0f} MB"
+    )
+    work = f"Hub: {len(logins)} students log in at once"
+    return Row(work, our.slowest, "stock JupyterHub", their.slowest, note=note)
 
 
 def _start_stock_hub(server: Server) -> None:
     """For the same accounts, from the same environment, where pip has enabled nbgrader's extensions."""
     folder = server.folder / "stock"
-    folder.mkdir(mode=0o700)
+    folder.mkdir(mode=0o700, exist_ok=True)
     hub, proxy = free_ports(2)
     options = [
         f"--JupyterHub.bind_url=http://127.0.0.1:{server.port}",
@@ -106,14 +134,24 @@ def _per_student(server: Server, clients: list[Client]) -> float:
     return mean(_memory(server.processes(client.login)) for client in clients)
 
 
-def _log_in(server: Server, clients: list[Client]) -> tuple[list[float], float]:
-    """How long each waited for their server, and its memory."""
+def _processor(server: Server) -> float:
+    """The CPU seconds so far of the Hub and its descendants, including those that have ended."""
+    total = 0.0
+    for process in (server.process, *server.process.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            times = process.cpu_times()
+            total += times.user + times.system + times.children_user + times.children_system
+    return total
 
+
+def _log_in(server: Server, clients: list[Client]) -> Logins:
     def arrive(client: Client) -> None:
         assert client.log_in(server.password(client.login))
         client.start_server()
 
-    return _at_once(clients, arrive), _per_student(server, clients)
+    before = _processor(server)
+    waits = _at_once(clients, arrive)
+    return Logins(max(waits), median(waits), _processor(server) - before, _per_student(server, clients))
 
 
 def _lesson(server: Server, clients: list[Client]) -> Iterator[Row]:
