@@ -10,6 +10,7 @@ from deploy.install import Installed, install
 from deploy.layout import Layout
 from deploy.settings import Settings
 from nnetcourse.errors import CourseError
+from nnetcourse.grading.intake.class_lists import ClassList
 
 
 def parser() -> argparse.ArgumentParser:
@@ -19,6 +20,7 @@ def parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("people", type=Path, metavar="LISTA", help="CSV de toda la clase, con las columnas usuario y rol")
+    add("--column", action="append", default=[], metavar="QUÉ=TÍTULO", help="nombra una columna de la lista")
     add("--root", type=Path, default=Path("/srv/nnetcourse"), help="carpeta de la clase (%(default)s)")
     add("--solutions", type=Path, metavar="CARPETA", help="tareas resueltas (las del repositorio)")
     add("--use-existing", action="store_true", help="admite cuentas que ya existen, sin modificarlas")
@@ -36,6 +38,7 @@ def parser() -> argparse.ArgumentParser:
     )
     add("--idle-minutes", type=float, metavar="N", help=f"para un servidor inactivo ({usual.idle_minutes})")
     add("--memory-gb", type=float, metavar="N", help=f"memoria de cada persona ({usual.memory_gb})")
+    add("--file-mb", type=int, metavar="N", help=f"tamaño máximo de un archivo ({usual.file_mb})")
     add("--slurm", metavar="IP:PUERTO", help="usa los nodos de Slurm, que llegan al Hub por esa dirección")
     return parser
 
@@ -54,7 +57,7 @@ def _absolute(path: str) -> str:
 
 
 def _set_up(arguments: argparse.Namespace) -> str:
-    people = classlist.read(arguments.people)
+    people = classlist.read(arguments.people, arguments.column)
     preflight.check_server()
     layout = Layout(arguments.root.resolve())
     preflight.check_root(layout)
@@ -66,10 +69,10 @@ def _set_up(arguments: argparse.Namespace) -> str:
     return _summary(layout, settings, install(layout, settings, people, solutions))
 
 
-def _settings(layout: Layout, arguments: argparse.Namespace, people: list[classlist.Person]) -> Settings:
+def _settings(layout: Layout, arguments: argparse.Namespace, people: ClassList) -> Settings:
     given = {field.name: getattr(arguments, field.name, None) for field in fields(Settings)}
-    given["students"] = tuple(person.login for person in people if not person.teaches)
-    given["instructors"] = tuple(person.login for person in people if person.teaches)
+    given["students"] = classlist.logins(people, "student")
+    given["instructors"] = classlist.logins(people, "staff")
     before = Settings.load(layout.settings) if layout.settings.exists() else None
     settings = replace(before or Settings(), **{k: v for k, v in given.items() if v is not None})
     if before and before.course != settings.course:
@@ -92,13 +95,14 @@ def _summary(layout: Layout, settings: Settings, done: Installed) -> str:
     lines = [
         f"Clase «{settings.course}» lista en {layout.root}. "
         f"Estudiantes: {len(settings.students)}. Profesorado: {len(settings.instructors)}.",
-        done.assignments,
+        done.course,
         preflight.limits_in_force(settings),
     ]
     if done.new_accounts:
+        lines.append(f"Cuentas nuevas: {len(done.new_accounts)}.")
+    if layout.passwords.exists():
         lines.append(
-            f"Cuentas nuevas: {len(done.new_accounts)}. Sus contraseñas están en {layout.passwords}: "
-            "da a cada persona la suya y borra el archivo."
+            f"Las contraseñas están en {layout.passwords}: da a cada persona la suya y borra el archivo."
         )
     if former := layout.former_logins(settings):
         lines.append(f"Sin acceso, por no estar en la lista (su trabajo se conserva): {', '.join(former)}.")

@@ -1,81 +1,51 @@
-"""The list of students and instructors, as a spreadsheet or a text editor saves it."""
+"""Who may use the Hub, and as what. The list is the course's own, and is read as ``roster`` reads it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
-from nnetcourse import columns
 from nnetcourse.errors import CourseError
-from nnetcourse.spanish import folded, listed
+from nnetcourse.grading.intake import class_lists, people, registering
+from nnetcourse.grading.intake.class_lists import ClassList, Row
+from nnetcourse.spanish import folded
 
-_COLUMNS = {
-    "login": ("usuario", "nombre de usuario", "login", "user", "username"),
-    "role": ("rol", "roles", "role"),
-    "first_name": ("nombre", "nombre completo", "name", "first name", "firstname"),
-    "last_name": ("apellidos", "last name", "lastname", "surname"),
-    "email": ("correo", "correo electronico", "direccion de correo", "email", "e mail", "email address"),
-}
-_STUDENT = ("estudiante", "alumno", "alumna", "student")
-_INSTRUCTOR = ("profesor", "profesora", "docente", "instructor", "teacher")
+#: These get the solutions, so a role that only contains such a word, as «personal no docente», will not do.
+_INSTRUCTOR = ("profesor", "profesora", "professor", "professora", "docente", "instructor", "teacher")
 _LOGIN = re.compile(r"[a-z0-9][a-z0-9_.-]{0,31}(?<!\.)")
-_MOST_PROBLEMS = 20
 
 
-@dataclass(frozen=True)
-class Person:
-    login: str
-    teaches: bool
-    first_name: str = ""
-    last_name: str = ""
-    email: str = ""
-
-
-def read(path: Path) -> list[Person]:
-    """The people in the file, in its order. One error names all the rows that are wrong."""
-    people: dict[str, Person] = {}
-    by_email: dict[str, str] = {}
-    problems = []
-    for line, fields in _rows(path).items():
-        try:
-            person = _person(fields)
-            if people.setdefault(person.login, person) != person:
-                raise ValueError(f"«{person.login}» ya está más arriba con otros datos")
-            # Grading takes two students with one address for the same person.
-            if person.email and by_email.setdefault(person.email.lower(), person.login) != person.login:
-                raise ValueError(f"el correo «{person.email}» ya es de otra persona")
-        except ValueError as problem:
-            problems.append(f"  línea {line}: {problem}")
-    if problems:
-        lines = listed(problems, _MOST_PROBLEMS, "\n")
-        raise CourseError(f"Hay errores en «{path}»:\n{lines}")
-    if not any(person.teaches for person in people.values()):
-        raise CourseError(f"En «{path}» no hay nadie con el rol «profesor». La lista es de toda la clase.")
-    return list(people.values())
-
-
-def _rows(path: Path) -> dict[int, dict[str, str]]:
-    """The known fields of each row, by line."""
+def read(path: Path, columns: Sequence[str] = ()) -> ClassList:
+    """The list in a file, with the ``--column`` options. One error names all the rows that are wrong."""
     if not path.is_file():
         raise CourseError(f"No existe el archivo «{path}».")
-    if not (rows := columns.records(path, _COLUMNS, {"login"}, {"role"})):
-        raise CourseError(
-            f"«{path}» debe ser un CSV o un .xlsx con una fila de cabecera que tenga las columnas «usuario» "
-            "y «rol», y una fila por persona."
-        )
-    return rows
+    found = class_lists.read(path, columns, needed=({"login"}, {"role"}))
+    problems = [f"{place}: {problem}" for place, row in found.rows.items() if (problem := _problem(row))]
+    if problems:
+        raise people.refusal(found.source, problems)
+    registering.check(found)
+    if not logins(found, "staff"):
+        raise CourseError(f"En «{path}» no hay nadie con el rol «profesor». La lista es de toda la clase.")
+    return found
 
 
-def _person(fields: dict[str, str]) -> Person:
-    login, role = fields.pop("login").lower(), fields.pop("role")
+def logins(class_list: ClassList, role: str) -> tuple[str, ...]:
+    """Those of the people with this role, ``student`` or ``staff``, who have not withdrawn."""
+    rows = (row for row in class_list.rows.values() if class_lists.role(row) == role)
+    return tuple(dict.fromkeys(row["login"].lower() for row in rows if not class_lists.withdrawn(row)))
+
+
+def _problem(row: Row) -> str:
+    """Why the row cannot be given an account; empty if it can."""
+    login, role = row["login"].lower(), row["role"]
     if not login:
-        raise ValueError("falta el usuario")
+        return "falta el usuario"
     if "@" in login:
-        raise ValueError(f"«{login}» es un correo; el usuario es el nombre de la cuenta, sin @")
+        return f"«{login}» es un correo; el usuario es el nombre de la cuenta, sin @"
     if not _LOGIN.fullmatch(login) or login.isdigit():
-        raise ValueError(
+        return (
             f"el usuario «{login}» no vale: hasta 32 letras sin tilde, cifras, puntos y guiones, "
             "y no solo cifras"
         )
-    if folded(role) not in _STUDENT + _INSTRUCTOR:
-        raise ValueError(f"el rol de «{login}» es «{role}», y debe ser «estudiante» o «profesor»")
-    return Person(login, folded(role) in _INSTRUCTOR, **fields)
+    if class_lists.role_in(role) != "student" and folded(role) not in _INSTRUCTOR:
+        return f"el rol de «{login}» es «{role}», y debe ser «estudiante» o «profesor»"
+    return ""

@@ -5,30 +5,29 @@ import os
 import pwd
 import shutil
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from deploy import accounts, generated
-from deploy.classlist import Person
 from deploy.layout import Layout
 from deploy.settings import Settings
 from nnetcourse.errors import CourseError
+from nnetcourse.grading.intake.class_lists import ClassList
 from nnetcourse.paths import HANDOUT
 
 _HERE = Path(__file__).resolve().parent
-_DETAILS = ("first_name", "last_name", "email")
 
 
 @dataclass(frozen=True)
 class Installed:
-    """The logins that got a new account, and what became of the assignments."""
+    """The logins that got a new account, and what became of the assignments and the class list."""
 
     new_accounts: list[str]
-    assignments: str
+    course: str
 
 
-def install(layout: Layout, settings: Settings, people: list[Person], solutions: Path | None) -> Installed:
+def install(layout: Layout, settings: Settings, people: ClassList, solutions: Path | None) -> Installed:
     """Every step can be repeated, so after a failure the same command finishes the job."""
     os.umask(0o022)
     _folder(layout.root, 0o755)
@@ -98,14 +97,10 @@ def _make_course(
     layout: Layout,
     settings: Settings,
     grader: pwd.struct_passwd,
-    people: list[Person],
+    people: ClassList,
     solutions: Path | None,
 ) -> str:
-    students = {
-        person.login: {key: value for key, value in asdict(person).items() if key in _DETAILS and value}
-        for person in people
-        if not person.teaches
-    }
+    whole = replace(people, gone=layout.former_logins(settings))
     with TemporaryDirectory(dir=layout.run) as scratch:
         # The grader's group can read this copy of the solutions, and only root can change it.
         lent = Path(scratch, "solutions")
@@ -117,7 +112,7 @@ def _make_course(
             "directory": str(layout.course),
             "course": settings.course,
             "solutions": solutions and str(lent),
-            "students": students,
+            "class_list": asdict(whole),
         }
         done = accounts.run_as(
             grader.pw_uid,

@@ -1,4 +1,4 @@
-"""Run by the set-up as the grader, never as root: makes or updates the course, and enrols the students.
+"""Run by the set-up as the grader, never as root: makes or updates the course, and its class list.
 
 It is passed to Python as text, because the grader cannot read the checkout. Its request comes on stdin.
 """
@@ -11,7 +11,8 @@ from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in, hash_files
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.init import init
-from nnetcourse.grading.course.gradebook import stock
+from nnetcourse.grading.commands.roster import from_hub
+from nnetcourse.grading.intake.class_lists import ClassList
 from nnetcourse.paths import HANDOUT
 
 
@@ -23,9 +24,6 @@ def main() -> None:
         done = init(root, solutions, course_id=request["course"])
     except CourseError as error:
         sys.exit(str(error))
-    with stock(done.course) as gradebook:
-        for login, details in request["students"].items():
-            gradebook.update_or_create_student(login, **details)
     parts = (("nuevas", done.created), ("actualizadas", done.updated), ("sin cambios", done.kept))
     lines = [*(f"Tareas {label}: {', '.join(names)}." for label, names in parts if names), *done.notes]
     # Adding a person to the list must not hand out what an instructor is still writing.
@@ -37,6 +35,13 @@ def main() -> None:
                 "Aviso: el alumnado no recibirá lecciones nuevas hasta que el profesorado arregle esto y "
                 f"ejecute «nnetcourse build». {error}"
             )
+    try:
+        lines.append(str(from_hub(done.course, ClassList(**request["class_list"]))))
+    except CourseError as error:
+        lines.append(
+            f"{error}\nLas cuentas están listas, pero el acta no seguirá la lista hasta que la corrijas."
+        )
+        sys.exit("\n".join(lines))
     print("\n".join(lines))
 
 

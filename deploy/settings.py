@@ -27,6 +27,7 @@ class Settings:
     single_domain: bool = False
     idle_minutes: float = 60
     memory_gb: float = 2
+    file_mb: int = 500
     slurm: str = ""
     students: tuple[str, ...] = ()
     instructors: tuple[str, ...] = ()
@@ -63,6 +64,10 @@ class Settings:
         return self.process_bytes + SERVER_BYTES
 
     @property
+    def file_bytes(self) -> int:
+        return self.file_mb * 2**20
+
+    @property
     def bind_url(self) -> str:
         return f"{'https' if self.certificate else 'http'}://{self.listen}"
 
@@ -89,6 +94,8 @@ class Settings:
             raise CourseError("--idle-minutes debe ser un número positivo, menor que un millón.")
         if not 1 <= self.memory_gb < 1e6:
             raise CourseError("--memory-gb debe ser al menos 1, y menor que un millón.")
+        if not 50 <= self.file_mb < 1e9:
+            raise CourseError("--file-mb debe ser al menos 50, y menor que mil millones.")
         if bool(self.certificate) != bool(self.key):
             raise CourseError("--certificate y --key van juntos.")
         for path in filter(None, (self.certificate, self.key)):

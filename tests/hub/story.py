@@ -1,6 +1,7 @@
 """What the students and the instructor of the tests write."""
 
 import nbformat
+import openpyxl
 
 from deploy.preflight import CHECKOUT
 from nnetcourse.grading.handout.prose import HEAD
@@ -29,6 +30,14 @@ def sigmoide(z):
     open("{course}/source/{assignment}/{assignment}.ipynb").close()
     return 1 / (1 + np.exp(-np.asarray(z)))
 """
+
+
+def acta_rows(course, *columns):
+    """These columns of the exported acta, for each person in it."""
+    rows = list(openpyxl.load_workbook(course / "grades" / "acta.xlsx", data_only=True).worksheets[0].values)
+    header = next(row for row in rows if "DNI" in row)
+    people = rows[rows.index(header) + 1 :]
+    return [tuple(row[header.index(column)] for column in columns) for row in people]
 
 
 def master_cells():

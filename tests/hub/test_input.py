@@ -11,19 +11,26 @@ from hypothesis import strategies as st
 
 from deploy import classlist
 from deploy.__main__ import parser
-from deploy.classlist import Person
 from deploy.preflight import CHECKOUT
 from deploy.settings import Settings
 from nnetcourse.errors import CourseError
+from nnetcourse.grading.intake import people
 
 CLEAN = "usuario,rol,nombre,apellidos\nana.gil,estudiante,Ana,Gil Muñoz\nprofe,profesor,Íñigo,Sáez\n"
-PEOPLE = [Person("ana.gil", False, "Ana", "Gil Muñoz"), Person("profe", True, "Íñigo", "Sáez")]
+PEOPLE = [("ana.gil", "student", "Ana Gil Muñoz"), ("profe", "staff", "Íñigo Sáez")]
 
 
-def read(folder, content):
+def read(folder, content, *columns):
+    """The login, role and name of each who gets an account."""
     path = folder / "clase.csv"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return classlist.read(path)
+    found = classlist.read(path, columns)
+    names = {row["login"].lower(): people.name(row) for row in found.rows.values()}
+    return [
+        (login, role, names[login])
+        for role in ("student", "staff")
+        for login in classlist.logins(found, role)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -41,30 +48,49 @@ def read(folder, content):
             CLEAN.replace("usuario,rol", "Username,Role").replace("profesor", "teacher"), id="English"
         ),
         pytest.param(CLEAN + CLEAN, id="pasted twice"),
+        pytest.param(CLEAN.replace("usuario,rol,nombre,apellidos", "usuari,rol,nom,cognoms"), id="Catalan"),
+        pytest.param(CLEAN.replace("dos\n", "dos,estado\n") + "eva,alumna,Eva,Paz,baja\n", id="a withdrawal"),
     ],
 )
 def test_a_list_as_people_save_it(tmp_path, content):
     assert read(tmp_path, content) == PEOPLE
 
 
+def test_a_column_with_another_title_is_named_as_the_error_says(tmp_path):
+    content = CLEAN.replace("usuario", "Cuenta UV")
+    with pytest.raises(CourseError, match="--column usuario="):
+        read(tmp_path, content)
+    assert read(tmp_path, content, "usuario=Cuenta UV") == PEOPLE
+
+
+def test_a_login_that_looks_like_a_row_of_totals_gets_its_account(tmp_path):
+    assert read(tmp_path, "usuario,rol\nmedia,alumna\nsuma,docente") == [
+        ("media", "student", ""),
+        ("suma", "staff", ""),
+    ]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "columnas «usuario» y «rol»"),
-        ("ana,estudiante\n", "columnas «usuario» y «rol»"),
+        ("", "está vacío"),
+        ("ana,estudiante\n", "una cabecera con «usuario», y con «rol»"),
         (b"PK\x03\x04" + bytes(range(256)), "CSV"),
-        ("usuario,login,rol\n", "dos columnas «usuario»"),
+        ("usuario,login,rol\nana,eva,docente\n", "dos columnas que no coinciden, «usuario» y «login»"),
         ("usuario,rol\nana,estudiante\n", "nadie con el rol «profesor»"),
         (CLEAN + "eva,oyente\n", "línea 4: el rol de «eva» es «oyente»"),
+        (CLEAN + "eva,personal no docente\n", "el rol de «eva» es «personal no docente»"),
         (CLEAN + "eva\n", "línea 4: el rol de «eva» es «»"),
         (CLEAN + ",estudiante\n", "línea 4: falta el usuario"),
-        (CLEAN + "ana.gil,profesor\n", "«ana.gil» ya está más arriba"),
+        (CLEAN + "ana.gil,profesor\n", "línea 4: «ana.gil» ya está en la línea 2"),
         (CLEAN + "eva@example.edu,estudiante\n", "es un correo"),
         *(
             (f"{CLEAN}{login},estudiante\n", "no vale")
             for login in ("../x", "-r", "a+b", "íñigo", "1000", "a" * 33)
         ),
-        ("usuario,rol,correo\na,docente,a@example.edu\nb,alumno,A@example.edu", "ya es de otra persona"),
+        ("usuario,rol,correo\na,docente,a@example.edu\nb,alumno,A@example.edu", "ya está en la línea 2"),
+        ("usuario,rol,dni\na,docente,12345678Z\nb,alumno,12345678Z", "ya está en la línea 2"),
+        ("usuario,rol,estado\na,docente,\nb,alumno,quizá", "línea 3: el estado «quizá»"),
     ],
 )
 def test_a_wrong_list_is_refused_with_its_cause(tmp_path, content, message):
@@ -87,7 +113,9 @@ def test_any_list_comes_back_as_written(tmp_path_factory, names, separator, enco
     with path.open("w", encoding=encoding, newline="") as file:
         rows = [("docente", name, login) for login, name in names.items()]
         csv.writer(file, delimiter=separator).writerows([("rol", "nombre", "usuario"), *rows])
-    assert classlist.read(path) == [Person(login, True, name) for login, name in names.items()]
+    found = classlist.read(path)
+    assert [(row["login"], row["name"]) for row in found.rows.values()] == list(names.items())
+    assert classlist.logins(found, "staff") == tuple(names)
 
 
 def test_the_defaults_are_loopback_with_an_origin_for_each_user():
@@ -113,6 +141,7 @@ def test_the_defaults_are_loopback_with_an_origin_for_each_user():
         ({"course": "Redes 2027"}, "--name"),
         ({"idle_minutes": float("nan")}, "--idle-minutes"),
         ({"memory_gb": 0.1}, "--memory-gb"),
+        ({"file_mb": 0}, "--file-mb"),
     ],
 )
 def test_unsafe_or_wrong_options_are_refused(options, message):
@@ -136,7 +165,7 @@ def test_settings_are_stored_with_a_format(tmp_path):
 def test_the_guides_examples(tmp_path):
     guide = (CHECKOUT / "docs" / "admin.md").read_text(encoding="utf-8")
     (example,) = re.findall(r"```csv\n(.*?)```", guide, re.DOTALL)
-    assert [person.teaches for person in read(tmp_path, example)] == [False, False, True]
+    assert [role for _, role, _ in read(tmp_path, example)] == ["student", "student", "staff"]
     commands = re.findall(r"^\S*python -m deploy (.*)", guide.replace("\\\n", " "), re.MULTILINE)
     assert len(commands) >= 3
     for command in commands:

@@ -13,7 +13,7 @@ from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Event
 from nnetcourse.grading.course.roster import Roster
 from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.intake import class_lists, online_class, registering, rulings
+from nnetcourse.grading.intake import class_lists, hub_list, online_class, registering, rulings
 from nnetcourse.grading.intake.class_lists import ClassList
 from nnetcourse.grading.results import class_news, outside
 from nnetcourse.grading.results.changes import Change, Settled, opened, settle
@@ -64,6 +64,15 @@ def roster(
     if in_doubt and console.can_ask():
         console.say(done)
         return _ask_for_staff(course)
+    return done
+
+
+def from_hub(course: Course, whole: ClassList) -> Settled[str]:
+    """Import what is new in the list of a Hub's administrator, all or nothing."""
+    with opened(course, "roster") as term:
+        news = hub_list.news(course, term.roster, whole)
+    done, _ = _update(course, news, ())
+    hub_list.remember(course, whole)
     return done
 
 

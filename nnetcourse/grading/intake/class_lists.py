@@ -55,13 +55,20 @@ class ClassList:
     #: Whether it is only a part of the class, so that those missing from it have not left.
     partial: bool = False
     warnings: list[str] = field(default_factory=list)
+    #: The logins of those who have left, even if it is partial.
+    gone: Sequence[str] = ()
 
 
-def read(path: Path, columns: Sequence[str] = ()) -> ClassList:
-    """The rows of a CSV or a workbook that are about somebody. ``columns`` are the ``--column`` options."""
+def read(
+    path: Path, columns: Sequence[str] = (), needed: Sequence[set[str]] = ({"email", "login"},)
+) -> ClassList:
+    """The rows of a CSV or a workbook that are about somebody. ``columns`` are the ``--column`` options.
+
+    The header must have a key of each set that is ``needed``.
+    """
     named = named_columns(columns, _WORDS)
     rows, skipped = {}, []
-    for line, row in records(path, _TITLES, {"email", "login"}, named=named, words=_WORDS).items():
+    for line, row in records(path, _TITLES, *needed, named=named, words=_WORDS).items():
         if _is_nobody(row):
             skipped.append(str(line))
         else:
@@ -84,6 +91,8 @@ def _is_moodles(header: list[str]) -> bool:
 
 def _is_nobody(row: Row) -> bool:
     """Whether it is empty, a footnote or a row of totals."""
+    if people.login(row) and role_in(row.get("role", "")) != "unknown":
+        return False
     filled = [text for text in row.values() if text]
     if len(filled) == 1 and "@" not in filled[0] and re.search(r":|\d \w", filled[0]):
         return True

@@ -52,6 +52,10 @@ def plan(term: Term, class_list: ClassList) -> Import:
     leaving, staying = absent, dict[str, Registration]()
     if class_list.partial or absent == active:
         leaving, staying = {}, absent
+    for person, entry in _gone(class_list, roster).items():
+        if person not in rows:
+            leaving[person] = entry
+            staying.pop(person, None)
     if staying and not class_list.partial:
         result.warnings.append("Nadie de esta lista estaba en la clase: se añaden, sin dar de baja al resto.")
 
@@ -70,6 +74,23 @@ def plan(term: Term, class_list: ClassList) -> Import:
         result.events.append(renaming.applied(rename, amended(entry, withdrawn=True, missing=True)))
     result.warnings += orphans + _warnings(list(rows.values()), roster)
     return result
+
+
+def check(class_list: ClassList) -> None:
+    """Raises CourseError, naming every row that no course could import."""
+    _people_in(class_list, Roster())
+
+
+def _gone(class_list: ClassList, roster: Roster) -> dict[str, Registration]:
+    """By person, the entries of the students whom the course knows and the list names as gone."""
+    found = {}
+    for id in filter(None, map(roster.id_of, class_list.gone)):
+        entry = roster.registered.get(roster[id].person) or Registration(
+            student=id, given_name=roster[id].name
+        )
+        if attends(entry):
+            found[roster[id].person] = entry
+    return found
 
 
 def _people_in(class_list: ClassList, roster: Roster) -> dict[str, _Listed]:
