@@ -7,16 +7,16 @@ from nbconvert.exporters import get_exporter
 from tests.hub.client import Client
 
 
-def test_opening_jupyterlab_loads_no_database_and_nbgraders_list_then_works(browser, server, pages):
+def test_opening_jupyterlab_loads_no_nbgrader_and_its_list_then_works(browser, server, pages):
     eva = Client(server, server.eva)
     assert eva.log_in(server.password(server.eva))
     pages.log_in(browser, server, server.eva).context.close()
     (lab,) = set(server.processes(server.eva)) & set(server.process.children())
-    # The Hub's modules and nbgrader both import it, and it has compiled parts.
+    # nbgrader imports it, and it has compiled parts.
     maps = Path(f"/proc/{lab.pid}/maps")
-    assert "sqlalchemy" not in maps.read_text()
+    assert "rapidfuzz" not in maps.read_text()
     assert eva.lab("GET", "courses")["success"]
-    assert "sqlalchemy" in maps.read_text()
+    assert "rapidfuzz" in maps.read_text()
 
 
 def test_nbgraders_routes_still_need_a_login(server, luis):
