@@ -1,9 +1,13 @@
-"""``control.py start|stop CONFIG``: a class has one Hub, since a second would kill the first one's proxy."""
+"""What start-hub and stop-hub do. A class has one Hub, since a second would kill the first one's proxy."""
 
 import sys
 import time
+from pathlib import Path
 
 import psutil
+
+from deploy import leftovers
+from deploy.layout import Layout
 
 _PATIENCE = 120
 
@@ -19,6 +23,7 @@ def running(config: str) -> list[psutil.Process]:
 
 
 def main(action: str, config: str) -> None:
+    """``start`` fails if the Hub is running. ``stop`` ends it, and all that it or an earlier one started."""
     hubs = running(config)
     if action == "start":
         if hubs:
@@ -31,8 +36,7 @@ def main(action: str, config: str) -> None:
         if time.monotonic() > limit:
             sys.exit(f"El Hub sigue en marcha tras {_PATIENCE} segundos. Mira su registro.")
         time.sleep(0.1)
+    layout = Layout(Path(config).parents[1])
+    for uid in (0, *layout.user_ids()):
+        leftovers.end(layout, uid)
     print("Hub parado." if hubs else "El Hub no estaba en marcha.")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -6,6 +6,7 @@ import shlex
 import sys
 from pathlib import Path
 
+from deploy import leftovers
 from deploy.accounts import system_program
 from deploy.layout import Layout
 from deploy.settings import Settings
@@ -54,6 +55,9 @@ WantedBy=multi-user.target
 """
 
 _SERVE = 'import sys; sys.path.append("{folder}"); from classroom.launch import main; main()'
+_CONTROL = 'import sys; sys.path.insert(0, "{folder}"); from deploy.control import main; main(*sys.argv[1:])'
+# JupyterHub overrides this setting unless it is on the command line.
+_IDENTITY = "--ServerApp.identity_provider_class=classroom.access.Identity"
 
 _MENUS = "@jupyterlab/mainmenu-extension:plugin"
 _TEACHING = {
@@ -99,7 +103,7 @@ def _launchers(layout: Layout, settings: Settings, grader: pwd.struct_passwd) ->
     variables = layout.environment(settings, settings.grader, grader.pw_uid)
     environment = shlex.join(f"{name}={value}" for name, value in variables.items())
     config, unit = layout.hub / "jupyterhub_config.py", layout.unit(settings)
-    control = f"{python} {layout.hub}/deploy/control.py"
+    control = f"{python} -c {shlex.quote(_CONTROL.format(folder=layout.hub))}"
     return {
         "enable-hub": (
             "# A copy, because systemd reads its units before it mounts other partitions.\n"
@@ -109,10 +113,11 @@ def _launchers(layout: Layout, settings: Settings, grader: pwd.struct_passwd) ->
         "stop-hub": f"exec {control} stop {config}",
         "start-hub": (
             f"umask 022\ncd {layout.hub} || exit\nexport PATH={shlex.quote(path)}\n"
-            f'{control} start {config} || exit\nexec {python} -m jupyterhub -f {config} "$@"'
+            f"{control} start {config} || exit\n"
+            f'export {leftovers.MARK}={layout.root}\nexec {python} -m jupyterhub -f {config} "$@"'
         ),
         # JupyterHub gives the grader's service its account's shell, which is nologin.
-        "start-lab": f'export SHELL={variables["SHELL"]}\nexec {python} -c {serve} "$@"',
+        "start-lab": f'export SHELL={variables["SHELL"]}\nexec {python} -c {serve} {_IDENTITY} "$@"',
         "as-grader": (
             "# Runs a command in the course directory, as its owner.\n"
             f"cd {layout.course} || exit\n"

@@ -10,7 +10,7 @@ from typing import Any
 from jupyterhub.utils import random_port
 from traitlets.config import Config
 
-from deploy import limits
+from deploy import leftovers, limits
 from deploy.layout import Layout
 from deploy.login import ClassAuthenticator
 from deploy.settings import Settings
@@ -29,7 +29,10 @@ def configure(c: Config, root: Path) -> None:
     c.JupyterHub.template_paths = [
         str(folder / "templates") for folder in (Path(__file__).parent, layout.jupyter / "common")
     ]
+    c.JupyterHub.template_vars = {"public_url": settings.public_url}
     c.JupyterHub.services = [_grader(layout, settings), _relay(layout, settings), _culler(settings)]
+    for service in c.JupyterHub.services:
+        service["environment"] = service.get("environment", {}) | leftovers.mark(layout)
     c.JupyterHub.load_roles = [
         {
             "name": "instructor",
@@ -74,6 +77,8 @@ def _people(c: Config, layout: Layout, settings: Settings) -> None:
     # Blocking those who have left the list also revokes their sessions and tokens.
     c.Authenticator.blocked_users = set(layout.former_logins(settings))
     c.Authenticator.delete_invalid_users = True
+    # Logging out revokes the tokens of the browser's session, so no cookie may outlive that session.
+    c.JupyterHub.tornado_settings = {"cookie_options": {"expires_days": None}}
 
 
 def _servers(c: Config, layout: Layout, settings: Settings) -> None:

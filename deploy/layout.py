@@ -77,6 +77,10 @@ class Layout:
         """Those who have a home here and are no longer in the list."""
         return sorted({home.name for home in self.homes.iterdir()} - set(settings.logins))
 
+    def user_ids(self) -> list[int]:
+        """Those of the grader, and of all who are or were in the list."""
+        return [int(folder.name) for folder in self.run.iterdir() if folder.name.isdigit()]
+
     def unit(self, settings: Settings) -> Path:
         return self.root / f"nnetcourse-{settings.course}.service"
 

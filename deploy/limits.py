@@ -21,6 +21,7 @@ def limit_this_process(settings: Settings) -> None:
     # When memory runs out, the system kills a user's process before the Hub.
     Path("/proc/self/oom_score_adj").write_bytes(b"500")
     resource.setrlimit(resource.RLIMIT_DATA, (settings.process_bytes, settings.process_bytes))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (settings.file_bytes, settings.file_bytes))
     resource.setrlimit(resource.RLIMIT_NPROC, (MAX_TASKS, MAX_TASKS))
 
 

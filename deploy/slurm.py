@@ -35,10 +35,11 @@ _JOB = """\
 #!/bin/bash
 umask 077
 . {folder}/environment || exit
-# Slurm writes this in the log when it ends a whole job, and not just its largest process.
-grep -qs 'Exceeded job memory limit' {log} && export NNETCOURSE_OUT_OF_MEMORY=1
+# Slurm says so in the log when it ends a whole job, and not just its largest process. It has two wordings:
+# the node's own, and one that goes by way of the controller, and is lost if the job ends first.
+grep -qsiE 'exceeded (job )?memory limit' {log} && export NNETCOURSE_OUT_OF_MEMORY=1
 : > {log}
-ulimit -d {kilobytes} -u {tasks}
+ulimit -d {kilobytes} -f {file_kilobytes} -u {tasks}
 export JUPYTERHUB_SERVICE_URL=https://${{addresses[$SLURMD_NODENAME]}}:{port}$JUPYTERHUB_SERVICE_PREFIX
 # Kernels' sockets and keys stay on the node.
 export JUPYTER_RUNTIME_DIR=$(mktemp -d /tmp/nnetcourse.XXXXXX)
@@ -127,6 +128,7 @@ class NodeSpawner(ClassSpawner, SlurmSpawner):
             folder=self._folder,
             log=log,
             kilobytes=self.settings.process_bytes // 1024,
+            file_kilobytes=self.settings.file_bytes // 1024,
             tasks=MAX_TASKS,
             port=self.port,
             command=shlex.join([*self.cmd, *self.get_args()]),

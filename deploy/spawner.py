@@ -12,7 +12,7 @@ from jupyterhub.utils import can_connect, random_port
 from traitlets import Bool, Instance
 from traitlets.config import LoggingConfigurable
 
-from deploy import limits
+from deploy import leftovers, limits
 from deploy.accounts import system_program
 from deploy.layout import Layout
 from deploy.settings import Settings
@@ -40,7 +40,7 @@ class ClassSpawner(LoggingConfigurable):
 
     def user_env(self, env: dict[str, str]) -> dict[str, str]:
         own = self.layout.environment(self.settings, self.user.name, self.account.pw_uid)
-        return env | own | {"MEM_LIMIT": str(self.settings.process_bytes)}
+        return env | own | leftovers.mark(self.layout)
 
     def take_port(self, offer: Callable[[], int]) -> None:
         self.port = _ports[self.user.name] = next(p for p in iter(offer, 0) if p not in _ports.values())
@@ -62,7 +62,7 @@ class LocalSpawner(ClassSpawner, LocalProcessSpawner):
         return prepare
 
     async def start(self) -> tuple[str, int]:
-        await self._end_scope()
+        await self._end_leftovers()
         self.take_port(random_port)
         scope = limits.in_scope(self.settings, self.account.pw_uid) if self.scoped else []
         # Each program replaces itself with the next, so the process that the Hub watches is the server.
@@ -82,13 +82,15 @@ class LocalSpawner(ClassSpawner, LocalProcessSpawner):
     async def poll(self) -> int | None:
         if self.pid and not self.proc:
             # A Hub that crashed left it, and it knows only that Hub's ports.
-            await self._end_scope()
+            await self._end_leftovers()
         return await super().poll()
 
     async def stop(self, now: bool = False) -> None:
         await super().stop(now)
-        await self._end_scope()
+        await self._end_leftovers()
 
-    async def _end_scope(self) -> None:
+    async def _end_leftovers(self) -> None:
         if self.scoped:
             await asyncio.to_thread(limits.end_scope, self.settings, self.account.pw_uid)
+        else:
+            await asyncio.to_thread(leftovers.end, self.layout, self.account.pw_uid)

@@ -69,7 +69,10 @@ class Client:
         return answer["value"]
 
     def run(self, *cells, folder="", stream="stdout"):
-        """Run cells in this user's kernel, and return what they print. An error in any is raised."""
+        """Run cells in this user's kernel, and return what they print. An error in any is raised.
+
+        With ``stream="stderr"`` it is not: what is written under it is returned too.
+        """
         self.kernel = self.kernel or self.lab("POST", "api/kernels", json={"path": folder})["id"]
         channel = websocket.create_connection(
             f"ws://127.0.0.1:{self.port}/user/{self.login}/api/kernels/{self.kernel}/channels",
@@ -94,10 +97,12 @@ def _execute(channel, code, stream):
         kind, data = channel.recv_data()
         # Binary frames carry the widgets' pictures.
         message = json.loads(data) if kind != websocket.ABNF.OPCODE_BINARY else {"parent_header": {}}
+        if message.get("content", {}).get("execution_state") == "restarting":
+            return printed
         if message["parent_header"].get("msg_id") != identity:
             continue
         content = message["content"]
-        if message["msg_type"] == "error":
+        if message["msg_type"] == "error" and stream == "stdout":
             raise RuntimeError(f"{content['ename']}: {content['evalue']}\n{code}")
         if message["msg_type"] == "stream" and content["name"] == stream:
             printed += content["text"]

@@ -58,6 +58,8 @@ class Server:
         self.course = f"c{self.tag}"
         self.log = folder / "hub.log"
         self.process = None
+        #: By login, their «Apellidos;Nombre;DNI;Grupo» in the list.
+        self.details = {}
         self._logins = [f"{self.course}-grader"]
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
@@ -100,8 +102,11 @@ class Server:
     def deploy(self, students, instructors, *options):
         """Run the admin's command."""
         people = self.checkout / "clase.csv"
-        rows = [f"{login};Estudiante" for login in students] + [f"{login};Profesora" for login in instructors]
-        people.write_text("\r\n".join(["Usuario;Rol", *rows]), encoding="utf-8-sig")
+        roles = dict.fromkeys(students, "Estudiante") | dict.fromkeys(instructors, "Profesora")
+        rows = [f"{login};{role};{self.details.get(login, ';;;')}" for login, role in roles.items()]
+        people.write_text(
+            "\r\n".join(["Usuario;Rol;Apellidos;Nombre;DNI;Grupo", *rows]), encoding="utf-8-sig"
+        )
         if not self.layout.settings.exists():
             options = ("--name", self.course, "--listen", f"127.0.0.1:{self.port}", *options)
         command = [self.python, "-E", "-m", "deploy", people, "--root", self.layout.root, *options]
@@ -131,14 +136,17 @@ class Server:
         wait_for(running, "the Hub")
 
     def stop(self):
-        """Stop the Hub, then whatever it started and left, as systemd does."""
+        """Stop the Hub, which must leave nothing running."""
         hub, self.process = self.process, None
         if hub is None or hub.poll() is not None:
             return
-        family = [hub, *hub.children(recursive=True)]
+        family = [hub, *hub.children(recursive=True), *self.processes(*self._logins)]
         stopped = subprocess.run([self.layout.bin / "stop-hub"], capture_output=True, text=True)
-        kill(family)
-        assert stopped.stdout == "Hub parado.\n", stopped
+        try:
+            assert stopped.stdout == "Hub parado.\n", stopped
+            wait_for(lambda: not any(map(is_alive, family)), "the Hub's processes to end", 10)
+        finally:
+            kill(family)
 
     def processes(self, *logins):
         """The processes of some of this class's accounts."""
@@ -155,11 +163,18 @@ class Server:
         assert not any(map(accounts.find, self._logins))
 
 
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def kill(processes):
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.kill()
-    psutil.wait_procs(processes, timeout=2)
+    # Not ``psutil.wait_procs``, which also waits for those that have ended and that nobody reaps.
+    wait_for(lambda: not any(map(is_alive, processes)), "killed processes to end")
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from deploy import limits, preflight
 from deploy.layout import Layout
 from deploy.settings import Settings
 from tests.hub.client import Client
-from tests.hub.server import why_not
+from tests.hub.server import wait_for, why_not
 
 # Each notes how it was called. systemd-run then becomes the command, as with --scope.
 _SYSTEMD = {
@@ -30,6 +30,28 @@ import os, socket, time, urllib.parse
 port = urllib.parse.urlsplit(os.environ["JUPYTERHUB_SERVICE_URL"]).port
 server = socket.create_server(("127.0.0.1", port))
 time.sleep(60)
+"""
+
+
+# Takes all but 100 MB of what the kernel may have. Nothing is written there, so it costs no time or memory.
+_NEARLY_FULL = """
+import resource, numpy as np, psutil
+free = resource.getrlimit(resource.RLIMIT_DATA)[0] - psutil.Process().memory_info().data
+lastre = np.empty(free - 100 * 2**20, np.uint8)
+"""
+_GROWING_LIST = """
+errores, epoca, error = [], 0, 1.0
+while True:
+    epoca += 1
+    errores.append((epoca, error * 0.5))
+"""
+# It starts near the limit, in a file with a hole, which takes no disk.
+_WRITING = """
+import numpy as np
+with open("registro", "wb") as file:
+    file.seek(499 * 2**20)
+    while True:
+        {write}
 """
 
 
@@ -122,16 +144,68 @@ def test_the_system_would_kill_a_kernel_before_a_server_and_a_server_before_the_
     assert hub < lab == 500 and kernel == 1000
 
 
+@pytest.fixture
+def spare(server, luis):
+    """Luis, in a new kernel that is shut down afterwards."""
+    client = Client(server, server.luis)
+    client.token = luis.token
+    yield client
+    client.lab("DELETE", f"api/kernels/{client.kernel}")
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        pytest.param(_GROWING_LIST, id="tuples"),
+        pytest.param("pesos = []\nwhile True: pesos.append(np.ones(10))", id="small arrays"),
+        pytest.param("pesos = []\nwhile True: pesos.append(np.zeros((100, 100)))", id="larger arrays"),
+    ],
+)
+def test_a_loop_that_fills_the_memory_is_explained_and_the_kernel_comes_back(spare, loop):
+    first = spare.run(_NEARLY_FULL + "import os; print(os.getpid())")
+    said = spare.run(loop, stream="stderr")
+    assert "memoria" in said and "Busca un bucle que no termina" in said
+    wait_for(lambda: not psutil.pid_exists(int(first)), "the full kernel to end", 30)
+    assert "falta de memoria. Vuelve a ejecutar" in spare.run("1", stream="stderr")
+
+
+def test_one_huge_array_is_explained_and_loses_no_variable(spare):
+    said = spare.run("import numpy as np; x = 6", "np.ones((10**5, 10**5))", stream="stderr")
+    assert "ha pedido más memoria de la que tienes (2 GB)" in said
+    assert spare.run("print(7 * x)") == "42\n"
+
+
+@pytest.mark.parametrize(
+    ("death", "said"),
+    [
+        pytest.param("os.kill(os.getpid(), 9)", "se ha parado porque se acabó la memoria", id="by a cgroup"),
+        pytest.param("os.abort()", "Casi siempre es porque se acabó la memoria", id="in a library"),
+    ],
+)
+def test_a_kernel_that_dies_is_explained(spare, death, said):
+    """The first gets the signal that the system sends at systemd's or Slurm's limit."""
+    assert said in spare.run(f"import os, time; time.sleep(0.2); {death}", stream="stderr")
+    assert "falta de memoria. Vuelve a ejecutar" in spare.run("1", stream="stderr")
+
+
+@pytest.mark.parametrize("write", ["file.write(b'0.5\\n' * 1000)", "np.ones(1000).tofile(file)"])
+def test_a_loop_that_writes_a_file_is_stopped_and_explained(server, luis, write):
+    loop = _WRITING.format(write=write)
+    assert "un archivo no puede pasar de 500 MB" in luis.run(loop, stream="stderr")
+    written = server.layout.home(server.luis) / "registro"
+    assert written.stat().st_size == 500 * 2**20
+    written.unlink()
+
+
 def test_a_student_reads_why_their_kernel_stopped(browser, server, pages):
-    # The second gets the signal that the system sends when memory runs out.
-    cells = ("bytearray(3 * 2**30)", "import os, time; time.sleep(0.2); os.kill(os.getpid(), 9)", "6 * 7")
+    cells = ("bytearray(3 * 2**30)", _NEARLY_FULL + _GROWING_LIST, "6 * 7")
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     content = new_notebook(cells=list(map(new_code_cell, cells)), metadata=kernel)
-    lab = pages.log_in(browser, server, server.eva)
     eva = Client(server, server.eva)
     assert eva.log_in(server.password(server.eva))
+    eva.start_server()
     eva.lab("PUT", "api/contents/memoria.ipynb", json={"type": "notebook", "content": content})
-    lab.goto(lab.url.partition("/lab")[0] + "/doc/tree/memoria.ipynb")
+    lab = pages.enter(browser.new_context(), server, server.eva, "/hub/user-redirect/doc/tree/memoria.ipynb")
     notebook = lab.locator(".jp-NotebookPanel", has_text="bytearray")
 
     def run(position):
@@ -142,7 +216,7 @@ def test_a_student_reads_why_their_kernel_stopped(browser, server, pages):
         return pages.expect(cell)
 
     run(0).to_contain_text("ha pedido más memoria de la que tienes (2 GB)")
-    run(1).to_contain_text("El núcleo se ha parado porque se acabó la memoria: tienes 2 GB")
+    run(1).to_contain_text("se acabó la memoria: tienes 2 GB")
     lab.locator(".jp-Dialog .jp-mod-accept").click()
     run(2).to_contain_text("Vuelve a ejecutar el cuaderno desde el principio")
     lab.context.close()

@@ -8,12 +8,17 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
+from nbgrader.api import Gradebook
 
 from deploy import accounts
 from deploy.preflight import CHECKOUT
 from tests.hub.client import Client
 from tests.hub.server import wait_for
-from tests.hub.story import ASSIGNMENT
+from tests.hub.story import ASSIGNMENT, acta_rows
+
+_HAND_IN = f"mis-tareas/{ASSIGNMENT}/entregar"
+# It has left its kernel's session and ignores what would stop it. ``Server.stop`` checks that it ends.
+_IN_THE_BACKGROUND = "import os; os.system(\"trap '' INT TERM HUP; setsid sleep 600 &\")"
 
 
 def snapshot(*folders):
@@ -75,15 +80,18 @@ def test_systemd_accepts_the_unit(server):
 
 
 @pytest.fixture(scope="module")
-def rerun(server, luis, returned, outsiders, browser):
+def rerun(server, luis, returned, outsiders, browser, pages):
     """Eva leaves, Pablo joins, Marta takes over the teaching, and two lessons change, one edited by Luis."""
     eva, profe = Client(server, server.eva), Client(server, server.profe)
     assert eva.log_in(server.password(server.eva)) and profe.log_in(server.password(server.profe))
     assert opens_the_course(profe)
     edited, untouched = sorted((server.packages / "nnetcourse/course/lecciones").glob("*.ipynb"))[1:3]
     luis.run(f"open('lecciones/{edited.name}', 'w').write('mis apuntes')")
+    luis.run(_IN_THE_BACKGROUND)
     for context in browser.contexts:
         context.close()
+    confirmation = pages.enter(browser.new_context(), server, server.ana, f"/hub/user-redirect/{_HAND_IN}")
+    confirmation.locator("form button").wait_for()
     server.stop()
     for lesson in (edited, untouched):
         notebook = json.loads(lesson.read_bytes())
@@ -94,10 +102,12 @@ def rerun(server, luis, returned, outsiders, browser):
     kept = (layout.homes, layout.exchange / server.course / "inbound", layout.course / "submitted")
     before, passwords, marta = snapshot(*kept), layout.passwords.read_text(), accounts.find(outsiders.marta)
     students = [server.ana, server.luis, server.login("pablo"), server.profe]
+    server.details = {server.ana: "Zurita Paz;Ana;1234567L;A", server.luis: "Abad Rey;Luis;22222222J;A"}
     summary = server.set_up(students, [outsiders.marta], "--use-existing")
     after = snapshot(*kept)
     server.start()
     return SimpleNamespace(
+        confirmation=confirmation,
         eva=eva,
         profe=profe,
         edited=edited,
@@ -117,11 +127,45 @@ def test_a_rerun_changes_no_work_and_no_password(server, rerun):
 
 
 def test_a_rerun_keeps_the_marks(server, rerun):
-    query = (
-        "from nbgrader.api import Gradebook; book = Gradebook('sqlite:///gradebook.db'); "
-        f"print(book.find_submission({ASSIGNMENT!r}, {server.ana!r}).score)"
-    )
-    assert server.as_grader("python", "-c", query).strip() == "9.5"
+    with Gradebook(f"sqlite:///{server.layout.course}/gradebook.db") as book:
+        assert book.find_submission(ASSIGNMENT, server.ana).score == 9.5
+
+
+def test_the_acta_follows_the_list(server, rerun):
+    server.as_grader("nnetcourse", "export")
+    assert acta_rows(server.layout.course, "Grupo", "Apellidos, Nombre", "DNI", "Correo") == [
+        ("A", "Abad Rey, Luis", "22222222J", server.luis),
+        ("A", "Zurita Paz, Ana", "01234567L", server.ana),
+        (None, None, None, server.login("pablo")),
+        (None, None, None, server.profe),
+    ]
+
+
+def test_a_hand_in_confirmed_after_the_restart_says_that_it_was_not_made(server, rerun):
+    page, inbound = rerun.confirmation, server.layout.exchange / server.course / "inbound"
+    before = set(inbound.iterdir())
+    page.locator("form button").click()
+    page.get_by_role("heading", name="No se ha entregado nada").wait_for()
+    assert set(inbound.iterdir()) == before
+    page.get_by_role("link", name="vuelve a «Mis tareas»").click()
+    page.get_by_role("heading", name=ASSIGNMENT).wait_for()
+    page.goto(page.url.replace("mis-tareas", _HAND_IN))
+    page.locator("form button").click()
+    page.wait_for_url("**/recibo?*")
+    assert [path.owner() for path in set(inbound.iterdir()) - before] == [server.ana]
+    page.context.close()
+
+
+def test_stopping_a_server_ends_what_it_left_and_none_of_its_users_other_processes(server, rerun, outsiders):
+    marta, account = Client(server, outsiders.marta), accounts.find(outsiders.marta)
+    assert marta.log_in(outsiders.password)
+    marta.start_server()
+    marta.run(_IN_THE_BACKGROUND)
+    assert "sleep" in [process.name() for process in server.processes(marta.login)]
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, user=account.pw_uid, group=account.pw_gid) as own:
+        marta.request("DELETE", f"/hub/api/users/{marta.login}/server").raise_for_status()
+        wait_for(lambda: not marta.server_state(), "her server to stop")
+        assert [process.pid for process in server.processes(marta.login)] == [own.pid]
 
 
 def test_only_those_in_the_list_get_in(server, rerun, outsiders):

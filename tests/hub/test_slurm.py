@@ -112,6 +112,11 @@ def test_each_server_is_its_owners_job_on_a_node(hub, slurm, ana, luis):
     assert slurm.run("squeue", "-h", "-o%m %l", f"--user={ana.login}").split() == ["1280M", "30:00"]
 
 
+def test_a_file_has_its_limit_on_a_node(ana):
+    write = "with open('registro', 'wb') as file: file.seek(500 * 2**20); file.write(b'0')"
+    assert "un archivo no puede pasar de 500 MB" in ana.run(write, stream="stderr")
+
+
 def test_the_whole_cycle(hub, ana, luis, handed_in):
     for verb in ("collect", "grade"):
         hub.as_grader("nnetcourse", verb, ASSIGNMENT)
