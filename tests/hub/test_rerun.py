@@ -145,6 +145,9 @@ def test_a_hand_in_confirmed_after_the_restart_says_that_it_was_not_made(server,
     page, inbound = rerun.confirmation, server.layout.exchange / server.course / "inbound"
     before = set(inbound.iterdir())
     page.locator("form button").click()
+    page.get_by_text("No se ha entregado nada").wait_for()
+    # Without the page's script, the form itself reaches the Hub.
+    page.locator("form").evaluate("form => form.submit()")
     page.get_by_role("heading", name="No se ha entregado nada").wait_for()
     assert set(inbound.iterdir()) == before
     page.get_by_role("link", name="vuelve a «Mis tareas»").click()
