@@ -5,14 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
-from types import MappingProxyType
 
 from nnetcourse import tables
 from nnetcourse.spanish import folded, joined, listed
 from nnetcourse.tables import Table, TableError
 
 _MOST_COLUMNS = 60
-_NONE: Mapping[str, str] = MappingProxyType({})
 
 
 def named_columns(options: Sequence[str], words: Mapping[str, str]) -> dict[str, str]:
@@ -37,19 +35,16 @@ def records(
     path: Path,
     titles: Mapping[str, Sequence[str]],
     *needed: set[str],
-    named: Mapping[str, str] = _NONE,
-    words: Mapping[str, str] = _NONE,
+    named: Mapping[str, str],
+    words: Mapping[str, str],
 ) -> dict[int, dict[str, str]]:
     """By line, the cells under the known ``titles``, by key. The header has a key of each ``needed`` set.
 
     Titles are ``folded``, the best first. ``named`` is what `named_columns` made of ``words``.
-    If there is no such header, the error lists the file's columns and says how to name them; but a caller
-    with no ``words`` has no ``--column`` to offer, and gets no records.
+    If there is no such header, the error lists the file's columns and says how to name them.
     """
     columns = Columns(titles, needed, named, words)
     table = columns.table(path)
-    if table is None:
-        return {}
     return columns.records(path, table, columns.places(table.header))
 
 
@@ -76,10 +71,10 @@ class Columns:
                 found[key] = [place for one in known for place, title in free.items() if title == one]
         return {key: places for key, places in found.items() if places}
 
-    def table(self, path: Path) -> Table | None:
+    def table(self, path: Path) -> Table:
         """The one whose header has all that is needed or named."""
         table = tables.read(path, self._is_header)
-        if table is None and (self.words or self.named):
+        if table is None:
             raise TableError(self._why_not(path))
         return table
 

@@ -13,7 +13,7 @@ from nbgrader.api import Gradebook
 from deploy import accounts
 from deploy.preflight import CHECKOUT
 from tests.hub.client import Client
-from tests.hub.server import wait_for
+from tests.hub.server import is_alive, kill, wait_for
 from tests.hub.story import ASSIGNMENT, acta_rows
 
 _HAND_IN = f"mis-tareas/{ASSIGNMENT}/entregar"
@@ -250,3 +250,14 @@ def test_a_student_returns_over_tls_on_a_single_domain_and_is_culled_when_idle(s
     wait_for(lambda: not server.processes(server.eva), "the idle server to be stopped")
     assert f"Culling server {server.eva}" in server.log.read_text()
     assert (server.layout.home(server.eva) / "lecciones" / "00_guia.ipynb").is_file()
+
+
+def test_stop_hub_ends_what_a_crashed_hub_left(server, rerun):
+    family = server.process.children(recursive=True)
+    kill([server.process])
+    assert {process.username() for process in family if is_alive(process)} >= {"root", server.settings.grader}
+    try:
+        subprocess.run([server.layout.bin / "stop-hub"], check=True, capture_output=True)
+        wait_for(lambda: not any(map(is_alive, family)), "the proxy and the services to end", 10)
+    finally:
+        kill(family)

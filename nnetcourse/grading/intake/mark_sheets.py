@@ -131,7 +131,7 @@ class _Marks:
         self.is_named = not named.keys().isdisjoint(("grade", "points"))
         self._wanted = Columns(_TITLES, _NEEDED, named, _WORDS, _without_scale, _HINTS)
         table = self._wanted.table(path)
-        if table is None or not table.rows:
+        if not table.rows:
             raise CourseError(f"«{path}» no tiene notas: solo tiene la cabecera.")
         self._table = table
         places = self._wanted.places(table.header)

@@ -52,9 +52,9 @@ def plan(term: Term, class_list: ClassList) -> Import:
     leaving, staying = absent, dict[str, Registration]()
     if class_list.partial or absent == active:
         leaving, staying = {}, absent
-    for person, entry in _gone(class_list, roster).items():
+    for person, last in _gone(class_list, roster).items():
         if person not in rows:
-            leaving[person] = entry
+            leaving[person] = last
             staying.pop(person, None)
     if staying and not class_list.partial:
         result.warnings.append("Nadie de esta lista estaba en la clase: se añaden, sin dar de baja al resto.")
