@@ -17,7 +17,7 @@ from deploy import limits, preflight
 from deploy.layout import Layout
 from deploy.settings import Settings
 from tests.hub.client import Client
-from tests.hub.server import wait_for, why_not
+from tests.hub.server import why_not
 
 # Each notes how it was called. systemd-run then becomes the command, as with --scope.
 _SYSTEMD = {
@@ -159,13 +159,13 @@ def spare(server, luis):
         pytest.param(_GROWING_LIST, id="tuples"),
         pytest.param("pesos = []\nwhile True: pesos.append(np.ones(10))", id="small arrays"),
         pytest.param("pesos = []\nwhile True: pesos.append(np.zeros((100, 100)))", id="larger arrays"),
+        pytest.param("pesos = np.empty(90 * 2**20, np.uint8)", id="a cell that ends with nothing left"),
     ],
 )
 def test_a_loop_that_fills_the_memory_is_explained_and_the_kernel_comes_back(spare, loop):
-    first = spare.run(_NEARLY_FULL + "import os; print(os.getpid())")
-    said = spare.run(loop, stream="stderr")
-    assert "memoria" in said and "Busca un bucle que no termina" in said
-    wait_for(lambda: not psutil.pid_exists(int(first)), "the full kernel to end", 30)
+    # Without the ballast it would take a while, during which the kernel says which cell it is running.
+    said = spare.run(_NEARLY_FULL, "import time; time.sleep(0.2)\n" + loop, stream="stderr")
+    assert "se acabó la memoria: tienes 2 GB" in said
     assert "falta de memoria. Vuelve a ejecutar" in spare.run("1", stream="stderr")
 
 

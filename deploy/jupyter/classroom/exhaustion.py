@@ -65,12 +65,18 @@ class Kernel(ServerKernelManager):
         # A library that is refused memory may abort or crash, and leaves no sign of why.
         return KILLED if process.returncode == -signal.SIGKILL else CRASHED
 
+    def kill_if_full(self) -> bool:
+        """With its memory full, Python can neither report an error nor be stopped. Returns whether it was."""
+        process = getattr(self.provisioner, "process", None)
+        if process is None or _data_bytes(process.pid) < _MEMORY - _LEAST_FREE:
+            return False
+        process.kill()
+        return True
+
     async def is_alive(self) -> bool:  # type: ignore[override]
-        """Kills one that has filled its memory, where Python can neither report an error nor be stopped."""
-        alive = await super().is_alive()
-        if alive and _data_bytes(self.provisioner.pid) > _MEMORY - _LEAST_FREE:  # type: ignore[union-attr]
-            await self.signal_kernel(signal.SIGKILL)
-        return alive
+        """Jupyter asks this at intervals, and restarts a kernel that is not."""
+        self.kill_if_full()
+        return await super().is_alive()
 
     async def _async_post_start_kernel(self, **options: Any) -> None:
         await super()._async_post_start_kernel(**options)
@@ -87,9 +93,12 @@ class Connection(ZMQChannelsWebsocketConnection):
     cell: dict[str, Any] | None = None
 
     def handle_outgoing_message(self, stream: str, outgoing_msg: list[Any]) -> None:
-        super().handle_outgoing_message(stream, outgoing_msg)
         _, (_, header, parent, _, content, *_) = self.session.feed_identities(outgoing_msg)
         kind = self.session.unpack(header)["msg_type"]
+        if kind == "status" and self.kernel_manager.kill_if_full():
+            # A cell that has ended takes no more output, and this one has yet to be told why.
+            return
+        super().handle_outgoing_message(stream, outgoing_msg)
         if kind == "execute_input":
             self.cell = self.session.unpack(parent)
             notice, self.kernel_manager.notice = self.kernel_manager.notice, ""
