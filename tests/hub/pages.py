@@ -142,7 +142,8 @@ class Formgrader:
         self.row(assignment).locator("td.name a").click()
         self.page.wait_for_load_state("networkidle")
         for field, value in ((f'input[id="{cell}"]', str(points)), (f'[id="{cell}-comment"]', comment)):
-            with self.page.expect_response(lambda answer: answer.request.method == "PUT"):
+            with self.page.expect_response("**/nnetcourse/casilla") as answer:
                 self.page.locator(field).fill(value)
                 self.page.locator(field).blur()
+            assert answer.value.ok, answer.value.text()
         self.page.go_back()
