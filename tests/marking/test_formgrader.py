@@ -12,6 +12,7 @@ import requests
 from nnetcourse.demo import sample_class
 from nnetcourse.grading import web
 from nnetcourse.grading.commands.collect import collect
+from nnetcourse.grading.commands.due import due
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.course import gradebook
 from nnetcourse.grading.results.changes import opened
@@ -102,6 +103,10 @@ def test_a_page_left_open_does_not_bring_the_old_score_back(lab):
     assert (grades_of(lab.course)[ANA], marks_of(lab.course)[ANA].items[-1].comment) == (9.5, "De Marta.")
 
     page, other = submission(lab), submission(lab)
+    assert [page.input_value(box) for box in (f"input#{QUESTION}", f"#{QUESTION}-comment")] == [
+        "1.5",
+        "De Marta.",
+    ]
     assert enter(page, "1") == "" and "ahora tiene 1." in enter(other, "2")
     assert grades_of(lab.course)[ANA] == 9
 
@@ -129,6 +134,10 @@ def test_a_deadline_is_typed_and_shown_in_the_courses_zone(lab):
         assert row.locator(".duedate").inner_text() == f"2027-{month:02}-14 23:59:00 Europe/Madrid"
         with opened(lab.course, "test") as term:
             assert term.deadline(PERCEPTRON) == datetime(2027, month, 14, hour, 59, tzinfo=UTC)
+
+    due(lab.course, PERCEPTRON, "2027-06-20")
+    row.locator("td.edit a").click()
+    assert page.input_value("input.modal-duedate").startswith("2027-06-20T23:59")
 
 
 def test_the_reports_links_work_and_lead_to_nothing_else(lab):

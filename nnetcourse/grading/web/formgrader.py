@@ -41,12 +41,15 @@ def _script(name: str, **values: object) -> bytes:
 
 
 class Scripts(web.OutputTransform):
-    """Adds ours to a submission's page and to the list of assignments."""
+    """Sees each of Formgrader's requests, and adds our scripts to the pages that need them."""
 
     def __init__(self, settings: dict[str, Any], request: HTTPServerRequest) -> None:
         self._settings, self._page = settings, _PAGES.search(request.path)
-        if self._page:  # a copy that the browser has kept has the versions of that time
+        if self._page:  # a copy that the browser has kept is of the hand-in of that time
             request.headers.pop("If-None-Match", None)
+        # Formgrader keeps the rows that it has read, as if nobody else wrote to the gradebook.
+        if "/formgrader/" in request.path and (tables := settings.get("nbgrader_gradebook")):
+            tables.db.expire_all()
 
     def transform_first_chunk(
         self, status_code: int, headers: HTTPHeaders, chunk: bytes, finishing: bool
@@ -66,7 +69,8 @@ class Scripts(web.OutputTransform):
             scripts = [_script("commas.js")]
             if course:
                 address = f"{self._settings['base_url']}nnetcourse/casilla"
-                scripts.append(_script("writes.js", address=address, **scores.shown(course, submission)))
+                work = scores.shown_work(course, submission)
+                scripts.append(_script("writes.js", address=address, work=work))
             return scripts
         if not course:
             return []
@@ -85,7 +89,8 @@ class _Score(Handler):
             if not (course := _course(self.settings)):
                 raise CourseError("Formgrader ha cambiado de curso: recarga la página.")
             own = clerk.of(course, self.log)
-            self.finish(await own.do(scores.store, own.desk, self.body_as(scores.Score), self.login))
+            await own.do(scores.store, own.desk, self.body_as(scores.Score), self.login)
+            self.finish({"saved": True})
 
 
 ROUTES = [("nnetcourse/casilla", _Score)]

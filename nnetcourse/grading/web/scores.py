@@ -15,33 +15,38 @@ _RELOAD = "Recarga la página."
 
 
 @dataclass(frozen=True)
+class Content:
+    """What a box holds, under nbgrader's names."""
+
+    manual_score: float | None = None
+    extra_credit: float | None = None
+    manual_comment: str | None = None
+
+    @property
+    def version(self) -> str:
+        return digest(self.manual_score, self.extra_credit or None, self.manual_comment or None)
+
+
+@dataclass(frozen=True)
 class Score:
-    """What a box of a submission's page is to hold, under nbgrader's names, and the version that it had."""
+    """A change to one box of a submission's page."""
 
     submission: str
     #: The hand-in that the page shows.
     work: str
     id: str
-    seen: str
-    manual_score: float | None = None
-    extra_credit: float | None = None
-    manual_comment: str | None = None
+    before: Content
+    after: Content
 
 
-def _version(box: Box) -> str:
-    return digest(box.points, box.bonus or None, box.comment or None)
-
-
-def shown(course: Course, submission: str) -> dict[str, object]:
-    """The ``work`` that a submission's page shows, and the ``versions`` of its boxes, by id."""
+def shown_work(course: Course, submission: str) -> str:
+    """The hand-in that a submission's page shows."""
     with gradebook.opened(course) as book:
-        boxes = book.boxes(submission)
-    work = next((box.work for box in boxes.values()), "")
-    return {"work": work, "versions": {id: _version(box) for id, box in boxes.items()}}
+        return next((box.work for box in book.boxes(submission).values()), "")
 
 
-def store(desk: Desk, score: Score, login: str) -> dict[str, str]:
-    """Returns the box's new version. Raises `Clash`."""
+def store(desk: Desk, score: Score, login: str) -> None:
+    """Raises `Clash`."""
     with desk.settled() as term:
         if not (box := term.gradebook.boxes(score.submission).get(score.id)):
             raise versions.Clash(f"La tarea ha cambiado desde que abriste esta entrega. {_RELOAD}")
@@ -51,23 +56,21 @@ def store(desk: Desk, score: Score, login: str) -> dict[str, str]:
                 "Este cuaderno ya no es la entrega que cuenta. Recarga la página, tras corregir la nueva con "
                 "«Autograde» si aún no lo has hecho."
             )
-        new = _filled(box, score)
+        new = _filled(box, score.after)
         explanation = f"Ha cambiado desde que abriste la entrega: {_held(box)}. {_RELOAD}"
-        if versions.is_needed(
-            seen=score.seen, now=_version(box), wanted=_version(new), explanation=explanation
-        ):
+        seen, now = score.before.version, Content(box.points, box.bonus, box.comment).version
+        if versions.is_needed(seen=seen, now=now, wanted=score.after.version, explanation=explanation):
             term.gradebook.fill(score.id, new, login)
-        return {"version": _version(new)}
 
 
-def _filled(box: Box, score: Score) -> Box:
+def _filled(box: Box, content: Content) -> Box:
     if box.maximum is None:
-        return box._replace(comment=score.manual_comment)
-    if not 0 <= (score.manual_score or 0) <= box.maximum:
+        return box._replace(comment=content.manual_comment)
+    if not 0 <= (content.manual_score or 0) <= box.maximum:
         raise CourseError(f"Se puntúa de 0 a {number(box.maximum)}.")
-    if not 0 <= (score.extra_credit or 0) < float("inf"):
+    if not 0 <= (content.extra_credit or 0) < float("inf"):
         raise CourseError("Los puntos extra deben ser un número positivo.")
-    return box._replace(points=score.manual_score, bonus=score.extra_credit)
+    return box._replace(points=content.manual_score, bonus=content.extra_credit)
 
 
 def _held(box: Box) -> str:

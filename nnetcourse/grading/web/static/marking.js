@@ -60,7 +60,7 @@ function shortcut(key) {
 
 // In a field, keys write. No number has a letter, so in the points' box those are still shortcuts.
 function shortcutIn(field, key, withControl) {
-  if (key === "Escape") {
+  if (key === "Escape" || (key === "Enter" && field.id === "marker")) {
     return () => {
       if (field.form) field.form.hidden = true;
       field.blur();

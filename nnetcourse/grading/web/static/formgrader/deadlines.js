@@ -15,6 +15,12 @@
     };
   };
 
+  // The list may be old, and saving its date again would undo a later change.
+  const { openModal } = AssignmentUI.prototype;
+  AssignmentUI.prototype.openModal = function () {
+    this.model.fetch().then(() => openModal.call(this));
+  };
+
   // nbgrader takes a zone's name only after a date and a time that a space separates.
   Assignment.prototype.toJSON = function () {
     const { duedate_notimezone: local, duedate_timezone: typed } = this.attributes;

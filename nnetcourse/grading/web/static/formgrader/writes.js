@@ -1,6 +1,6 @@
-// Each score and comment goes to our route, with the version that its box had when this page was drawn.
+// Each score and comment goes to our route, with what its box held before.
 {
-  const { address, work, versions } = JSON.parse(document.currentScript.dataset.values);
+  const { address, work } = JSON.parse(document.currentScript.dataset.values);
   // By box, why it is not saved.
   const refusals = new Map();
   const banner = document.createElement("div");
@@ -12,42 +12,54 @@
     "background: #b03c00; color: #fff; font-weight: bold";
   document.body.append(banner);
 
+  // By box, what the server last said that it held.
+  const held = new Map();
   let waiting = 0;
   let previous = Promise.resolve();
-  const number = value => (value === null || value === undefined ? null : Number(value));
 
-  const post = async (id, values) => {
-    const body = JSON.stringify({ submission: submission_id, work, id, seen: versions[id] ?? "", ...values });
+  const number = value => (value === null || value === undefined ? null : Number(value));
+  const contentOf = ({ manual_score, extra_credit, manual_comment }) => ({
+    manual_score: number(manual_score),
+    extra_credit: number(extra_credit),
+    manual_comment,
+  });
+
+  const parse = attributes => {
+    if (attributes.id) held.set(attributes.id, contentOf(attributes));
+    return attributes;
+  };
+
+  // Returns why it was not saved, or nothing.
+  const post = async (id, after) => {
+    const body = JSON.stringify({ submission: submission_id, work, id, before: held.get(id), after });
     const headers = { "X-XSRFToken": getCookie("_xsrf") };
     const response = await fetch(address, { method: "POST", headers, body, redirect: "error" }).catch(() => null);
     const reply = await response?.json().catch(() => null);
-    return reply?.version || reply?.error ? reply : { error: "El servidor no responde, o la sesión ha caducado." };
+    return reply?.saved ? "" : (reply?.error ?? "El servidor no responde, o la sesión ha caducado.");
   };
 
-  // One at a time, so that each write starts from the version that the one before has left.
-  function sync(_method, model, options) {
-    const { manual_score, extra_credit, manual_comment, auto_score, name } = model.attributes;
-    const values = { manual_score: number(manual_score), extra_credit: number(extra_credit), manual_comment };
+  // One at a time, so that each write starts from what the one before has left.
+  const sync = (_method, model, options) => {
+    const content = contentOf(model.attributes);
     model.trigger("request");
     waiting += 1;
     previous = previous.then(async () => {
-      const { version, error } = await post(model.id, values);
+      const error = await post(model.id, content);
       waiting -= 1;
-      if (version) {
-        versions[model.id] = version;
-        refusals.delete(model.id);
-        options.success({ needs_manual_grade: manual_score === null && auto_score === null });
+      if (error) {
+        refusals.set(model.id, `No se ha guardado «${model.get("name")}». ${error}`);
       } else {
-        refusals.set(model.id, `No se ha guardado «${name}». ${error}`);
+        held.set(model.id, content);
+        refusals.delete(model.id);
+        options.success({ needs_manual_grade: content.manual_score === null && model.get("auto_score") === null });
       }
       banner.textContent = [...refusals.values()].join("\n");
       banner.hidden = refusals.size === 0;
     });
-  }
+  };
 
-  Grade.prototype.sync = sync;
-  // Formgrader's model takes the name of the browser's own class.
-  window.Comment.prototype.sync = sync;
+  // Formgrader's model takes the name of the browser's own Comment.
+  for (const model of [Grade, window.Comment]) Object.assign(model.prototype, { parse, sync });
   addEventListener("beforeunload", event => {
     if (waiting) event.preventDefault();
   });
