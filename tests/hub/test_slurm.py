@@ -4,6 +4,7 @@ import csv
 import os
 import shutil
 import ssl
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -179,7 +180,11 @@ def test_a_classmate_can_read_no_key_and_reach_no_kernel(hub, ana, luis, inside)
     assert inside.pair[1] in lent and sockets
     readable = f"import os; print([path for path in {lent + sockets} if os.access(path, os.R_OK)])"
     assert (luis.run(readable), ana.run(readable)) == ("[]\n", f"{lent + sockets}\n")
-    links = [link for process in hub.processes(ana.login) for link in process.net_connections("tcp")]
+    links = []
+    for process in hub.processes(ana.login):
+        # The Hub runs a short-lived squeue as her, every second.
+        with suppress(psutil.NoSuchProcess):
+            links += process.net_connections("tcp")
     listening = [link.laddr for link in links if link.status == psutil.CONN_LISTEN]
     assert {address.ip for address in listening} == {"127.0.0.1"}
 
