@@ -91,6 +91,7 @@ def test_writes_in_quick_succession_are_all_kept(lab):
     assert enter(page, "Breve.", f"#{QUESTION}-comment") == ""
     pages.eventually(lambda: marks_of(lab.course)[ANA].items[-1].comment == "Breve.")
     assert grades_of(lab.course)[ANA] == 8.75
+    assert "Formgrader: 0,25." in Marker(lab.course).ask(go="next").text("#bonus")
     assert enter(submission(lab), "", f"input#{QUESTION}_extra_credit") == ""
 
 
@@ -138,6 +139,18 @@ def test_a_deadline_is_typed_and_shown_in_the_courses_zone(lab):
     due(lab.course, PERCEPTRON, "2027-06-20")
     row.locator("td.edit a").click()
     assert page.input_value("input.modal-duedate").startswith("2027-06-20T23:59")
+    date, zone = page.locator("input.modal-duedate"), page.locator("input.modal-timezone")
+    for box, slip in ((date, "0027-06-21T23:59"), (zone, "Europe/Madird"), (date, None)):
+        date.fill("2027-06-21T23:59")
+        zone.fill("")
+        if slip:
+            box.fill(slip)
+        else:  # one of its fields is left empty
+            box.press("Backspace")
+        page.click("button.save")
+        assert box.evaluate("box => box.validationMessage").startswith("Escribe ")
+    with opened(lab.course, "test") as term:
+        assert term.deadline(PERCEPTRON) == datetime(2027, 6, 20, 21, 59, tzinfo=UTC)
 
 
 def test_the_reports_links_work_and_lead_to_nothing_else(lab):

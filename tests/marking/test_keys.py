@@ -79,6 +79,17 @@ def test_an_edit_of_a_stale_item_is_shown_on_top_of_the_other(office, page):
     press(page, *"0,5", "Enter")
 
 
+def test_a_mark_is_not_saved_with_an_item_at_a_price_that_was_not_seen(office, page):
+    course, id = office[0], student(page)
+    Marker(course, "Pau").edit("Calculas.", "0,25", "C")
+    press(page, "1", "3", "Enter")
+    assert "dice «Calculas.» y vale 0,25" in page.inner_text("#alert")
+    assert (page.inner_text("#total"), answer_of(course, id)) == ("0,75", (None, ""))
+    press(page, "Enter")
+    assert answer_of(course, id) == (0.75, "")
+    Marker(course, "Pau").edit("Calculas.", "0,5", "C")
+
+
 def test_two_tabs_have_their_own_names_and_drafts(office, window, page):
     course, id = office[0], student(page)
     other = pages.marker(window, office[1], "Pau")
@@ -142,7 +153,7 @@ def test_what_a_closed_tab_did_not_save_is_listed_and_saved_under_its_name(cours
     with served(course, tmp_path) as (_, address):
         page = pages.marker(window, address, "Marta")
         press(page, "1", "ArrowRight")
-    page.click("[data-edit=B]")
+    page.click("[data-edit=C]")
     type_ahead(page, "1", "Enter")
     page.wait_for_selector("#unsaved p")
     type_ahead(page, "Escape", "2", "Enter")
@@ -157,5 +168,6 @@ def test_what_a_closed_tab_did_not_save_is_listed_and_saved_under_its_name(cours
         for left in (1, 0):
             page.locator("#unsaved .save").first.click()
             pages.eventually(lambda left=left: page.locator("#unsaved p").count() == left)
-    assert grades_of(course)[id] == 9.5
+    assert grades_of(course)[id] == 9
+    assert "Criterio C de «pregunta-1» (1 de 2)" in str(history(course, XOR))
     assert "Pau" not in str(history(course, XOR))

@@ -81,7 +81,10 @@ class Player:
         if self.page.is_visible("#alert"):
             assert self.page.inner_text("#alert").startswith(("No se ha guardado.", "No se ha deshecho."))
             return False
-        assert self.page.inner_text("#status") == "Guardado ✓" or self.is_dirty()
+        assert (
+            self.page.inner_text("#status") == ("Deshecho ✓" if write.is_undo else "Guardado ✓")
+            or self.is_dirty()
+        )
         if not write.is_undo:
             self.undoable.append(write)
         return True

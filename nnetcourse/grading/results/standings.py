@@ -183,7 +183,8 @@ class Standings:
             for ids in self.roster.people.values()
             if self.submitters.keys().isdisjoint(ids)
         )
-        everyone = [*(self.roster[id] for id in self.submitters), *(one for one in people if one.identified)]
+        others = (one for one in people if one.identified and self.roster.role(one.id) != "staff")
+        everyone = [*(self.roster[id] for id in self.submitters), *others]
         return sorted(everyone, key=lambda student: student.order)
 
     def __iter__(self) -> Iterator[Standing]:

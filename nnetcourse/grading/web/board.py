@@ -139,6 +139,7 @@ class Board:
 
     def _answer(self, blank: Paper, part: Part, result: CellResult, said: dict) -> Paper:
         mark, remark = said.get((ev.Mark, part.cell)), said.get((ev.Remark, (part.answers or ("",))[-1]))
+        bonus = said.get((ev.Bonus, part.cell))
         marking, points = Marking(comment=(remark and remark.text) or ""), result.points
         if mark and mark.points is not None:
             points = rubric.points(mark, self.rubric(part), part.points)
@@ -153,6 +154,7 @@ class Board:
             by=(mark.by or mark.via) if mark and marking.given else "",
             waiting=not marking.given and (points is None or bool(result.doubt)),
             motive=result.doubt,
+            bonus=(bonus and bonus.points) or 0,
         )
 
     def rubric(self, part: Part | None) -> rubric.Rubric:

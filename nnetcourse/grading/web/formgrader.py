@@ -89,7 +89,7 @@ class _Score(Handler):
             if not (course := _course(self.settings)):
                 raise CourseError("Formgrader ha cambiado de curso: recarga la página.")
             own = clerk.of(course, self.log)
-            await own.do(scores.store, own.desk, self.body_as(scores.Score), self.login)
+            await own.do(scores.store, own.desk, self.body_as(scores.BoxEdit), self.login)
             self.finish({"saved": True})
 
 

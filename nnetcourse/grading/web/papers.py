@@ -75,6 +75,8 @@ class Paper:
     key: str = ""
     #: A whole grade that was given to an earlier hand-in, and has been neither given again nor cleared.
     outdated: float | None = None
+    #: Formgrader's extra credit, which is added to its points.
+    bonus: float = 0
 
     @property
     def maximum(self) -> float:

@@ -28,7 +28,7 @@ class Content:
 
 
 @dataclass(frozen=True)
-class Score:
+class BoxEdit:
     """A change to one box of a submission's page."""
 
     submission: str
@@ -45,22 +45,22 @@ def shown_work(course: Course, submission: str) -> str:
         return next((box.work for box in book.boxes(submission).values()), "")
 
 
-def store(desk: Desk, score: Score, login: str) -> None:
+def store(desk: Desk, edit: BoxEdit, login: str) -> None:
     """Raises `Clash`."""
     with desk.settled() as term:
-        if not (box := term.gradebook.boxes(score.submission).get(score.id)):
+        if not (box := term.gradebook.boxes(edit.submission).get(edit.id)):
             raise versions.Clash(f"La tarea ha cambiado desde que abriste esta entrega. {_RELOAD}")
         counting = term.counting(box.assignment, box.student)
-        if not counting or not counting.hand_in.work == box.work == score.work:
+        if not counting or not counting.hand_in.work == box.work == edit.work:
             raise versions.Clash(
                 "Este cuaderno ya no es la entrega que cuenta. Recarga la página, tras corregir la nueva con "
                 "«Autograde» si aún no lo has hecho."
             )
-        new = _filled(box, score.after)
+        new = _filled(box, edit.after)
         explanation = f"Ha cambiado desde que abriste la entrega: {_held(box)}. {_RELOAD}"
-        seen, now = score.before.version, Content(box.points, box.bonus, box.comment).version
-        if versions.is_needed(seen=seen, now=now, wanted=score.after.version, explanation=explanation):
-            term.gradebook.fill(score.id, new, login)
+        seen, now = edit.before.version, Content(box.points, box.bonus, box.comment).version
+        if versions.is_needed(seen=seen, now=now, wanted=edit.after.version, explanation=explanation):
+            term.gradebook.fill(edit.id, new, login)
 
 
 def _filled(box: Box, content: Content) -> Box:

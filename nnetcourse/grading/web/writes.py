@@ -1,6 +1,6 @@
 """What a marker can change on the page. Each change gives the events that store it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import rubric
@@ -29,6 +29,8 @@ class Draft:
     items: tuple[str, ...] = ()
     points: str = ""
     comment: str = ""
+    #: By id, the version in which the page showed each of its items.
+    items_seen: dict[str, str] = field(default_factory=dict)
 
     @property
     def marking(self) -> Marking:
@@ -37,9 +39,15 @@ class Draft:
     def events(self, board: Board) -> list[Event]:
         paper, new = _paper(board, self.key), self.marking
         explanation = f"Ha cambiado desde que la viste: {paper.in_words}."
-        if versions.is_needed(seen=self.seen, now=paper.version, wanted=new.version, explanation=explanation):
-            return list(paper.events(new, board.rubric(paper.part)))
-        return []
+        if not versions.is_needed(
+            seen=self.seen, now=paper.version, wanted=new.version, explanation=explanation
+        ):
+            return []
+        items = board.rubric(paper.part)
+        for id, seen in self.items_seen.items():
+            if paper.part and item_version(items.get(id), paper.part) != seen:
+                raise versions.Clash(_news(items.get(id), paper.part, "cambiado un criterio que le pones"))
+        return list(paper.events(new, items))
 
     def version(self, board: Board) -> str:
         return _paper(board, self.key).version
@@ -65,6 +73,16 @@ class FlagEdit:
         return events
 
 
+def _news(item: RubricItem | None, part: Part, what: str) -> str:
+    """For a marker who has not seen it, ``what`` has been done to the item, and by whom."""
+    if not item:
+        return "La rúbrica ha cambiado desde que la viste."
+    who = item.by or "El cuaderno de source/"
+    if item.retired:
+        return f"{who} ha retirado el criterio «{item.text}»."
+    return f"{who} ha {what}: dice «{item.text}» y vale {number(item.on(part.points))}."
+
+
 def item_version(item: RubricItem | None, part: Part) -> str:
     """Empty for an item that does not exist."""
     return digest(item.text, f"{item.on(part.points) + 0:.6g}", item.retired) if item else ""
@@ -83,11 +101,12 @@ class ItemEdit:
     def events(self, board: Board, part: Part) -> list[Event]:
         items = board.rubric(part)
         old, new = items.get(self.id), self._item(board, part)
+        news = _news(old, part, "cambiado ese criterio" if self.seen else "añadido otro criterio")
         now, wanted = item_version(old, part), item_version(new, part)
-        if not versions.is_needed(seen=self.seen, now=now, wanted=wanted, explanation=self._news(old, part)):
+        if not versions.is_needed(seen=self.seen, now=now, wanted=wanted, explanation=news):
             return []
         if not old and self.id != rubric.new_id(items):
-            raise versions.Clash(self._news(old, part))
+            raise versions.Clash(news)
         if not old and len(items) >= _MAX_ITEMS:
             raise CourseError(f"Una rúbrica admite {_MAX_ITEMS} criterios.")
         offered = (item.text for item in items.values() if item is not old and not item.retired)
@@ -113,13 +132,3 @@ class ItemEdit:
             listed=old.listed if old else None,
             retired=self.retired,
         )
-
-    def _news(self, item: RubricItem | None, part: Part) -> str:
-        """What has happened to the item, for someone who has not seen it."""
-        if not item:
-            return "La rúbrica ha cambiado desde que la viste."
-        who = item.by or "El cuaderno de source/"
-        if item.retired:
-            return f"{who} ha retirado el criterio «{item.text}»."
-        what = "cambiado ese criterio" if self.seen else "añadido otro criterio"
-        return f"{who} ha {what}: dice «{item.text}» y vale {number(item.on(part.points))}."

@@ -13,6 +13,9 @@ export function read() {
   return { items: ticked.map(box => box.value), points: $("#points").value, comment: $("#comment").value };
 }
 
+// By id, the version of each of these items of the rubric, as the page shows it.
+export const versionsOf = ids => Object.fromEntries(ids.map(id => [id, $(`[data-edit="${id}"]`).dataset.seen]));
+
 export function fill(marking) {
   for (const box of items()) box.checked = marking.items.includes(box.value);
   $("#points").value = marking.points;

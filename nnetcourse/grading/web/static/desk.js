@@ -45,7 +45,7 @@ export function change(kind, target, before, after, words) {
 function draft() {
   const marking = boxes.read();
   const key = view.at;
-  const after = { ...marking, key, seen: start.seen };
+  const after = { ...marking, key, seen: start.seen, items_seen: boxes.versionsOf(marking.items) };
   return change("save", key, { ...start.marking, key }, after, boxes.inWords(marking));
 }
 
@@ -145,7 +145,7 @@ function accept(request, made, reply) {
     undoing.push({ ...made, tab: view.tab, before: null, after, words: `deshacer: ${made.words}` });
     if (made.kind === "save") last = { pile: made.pile, marking: markingOf(made.after) };
   }
-  $("#status").textContent = made ? "Guardado ✓" : "";
+  $("#status").textContent = made ? `${made.before ? "Guardado" : "Deshecho"} ✓` : "";
   draw(reply);
 }
 

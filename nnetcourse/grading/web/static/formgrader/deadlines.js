@@ -21,11 +21,36 @@
     this.model.fetch().then(() => openModal.call(this));
   };
 
+  const isOffset = text => /^[-+]\d\d:?(\d\d)?$/.test(text);
+  const isZone = name => {
+    try {
+      return Boolean(new Intl.DateTimeFormat("es", { timeZone: name })) && /^(UTC|[A-Z]\w+\/[A-Z].*)$/.test(name);
+    } catch {
+      return false;
+    }
+  };
+
+  // Formgrader would take a date with no hour as none, the year 26 as it is, and an unknown zone as UTC.
+  const refuseSlips = event => {
+    const form = event.target.closest("button.save")?.closest(".modal");
+    const date = form?.querySelector("[type=datetime-local]");
+    if (!date) return;
+    const place = form.querySelector(".timezone, .modal-timezone");
+    place.value = place.value.trim() || zone;
+    const isWhole = !date.validity.badInput && /^(2[01]\d\d-|$)/.test(date.value);
+    date.setCustomValidity(isWhole ? "" : "Escribe el día, el año con sus cuatro cifras y la hora.");
+    place.setCustomValidity(isOffset(place.value) || isZone(place.value) ? "" : `Escribe ${zone}, o un desfase como +0100.`);
+    const wrong = [date, place].find(box => box.validity.customError);
+    if (!wrong) return;
+    wrong.reportValidity();
+    event.stopPropagation();
+  };
+  document.addEventListener("click", refuseSlips, true);
+
   // nbgrader takes a zone's name only after a date and a time that a space separates.
   Assignment.prototype.toJSON = function () {
     const { duedate_notimezone: local, duedate_timezone: typed } = this.attributes;
-    const isOffset = /^\s*[-+]?\d/.test(typed ?? "");
-    if (!local || isOffset) return this.attributes;
-    return { ...this.attributes, duedate_notimezone: local.replace("T", " "), duedate_timezone: typed?.trim() || zone };
+    if (!local || isOffset(typed)) return this.attributes;
+    return { ...this.attributes, duedate_notimezone: local.replace("T", " ") };
   };
 }

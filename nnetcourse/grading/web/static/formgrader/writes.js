@@ -61,6 +61,7 @@
   // Formgrader's model takes the name of the browser's own Comment.
   for (const model of [Grade, window.Comment]) Object.assign(model.prototype, { parse, sync });
   addEventListener("beforeunload", event => {
+    document.activeElement.blur(); // which saves what is being typed
     if (waiting) event.preventDefault();
   });
 }
