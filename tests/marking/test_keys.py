@@ -6,8 +6,9 @@ import pytest
 
 from nnetcourse.grading.commands.history import history
 from nnetcourse.grading.commands.mark import mark
+from nnetcourse.grading.commands.reweight import reweight
 from tests.marking import pages
-from tests.marking.helpers import Marker, a_class, press, served
+from tests.marking.helpers import QUESTION, Marker, a_class, press, served
 from tests.marking.pages import boxes, settled, student, type_ahead
 from tests.office.helpers import XOR, copied, grades_of, marks_of, pretend_graded
 
@@ -146,6 +147,17 @@ def test_a_whole_grade_is_shown_beside_the_answer_and_cleared_there(office, page
     assert grades_of(course)[id] == 10
     press(page, "z")
     assert (grades_of(course)[id], marks_of(course)[id].override) == (7, "Oral.")
+
+
+def test_keys_meant_for_a_question_that_is_voided_give_no_other_grade(office, page):
+    course, id = office[0], student(pages.slow_down(page))
+    pretend_graded(course, XOR, {id: "Solo hay un PDF."})
+    reweight(course, XOR, QUESTION, 0)
+    type_ahead(page, "Enter", "t", "Enter")
+    settled(page)
+    assert "ya no se puntúa" in page.inner_text("#alert") and student(page) == id
+    assert (page.input_value("#stray.shown textarea"), grades_of(course)[id]) == ("t⏎", None)
+    reweight(course, XOR, QUESTION, 2)
 
 
 def test_what_a_closed_tab_did_not_save_is_listed_and_saved_under_its_name(course, tmp_path, window):

@@ -43,7 +43,7 @@ class Player:
         page = self.page
         pages.type_ahead(page, *rng.choice([rng.sample("1234", 2), [rng.choice("1234")], ["0"]]))
         if rng.random() < 0.4:
-            pages.type_ahead(page, "c", "Control+End", (f"{self.name}{rng.randrange(100)}.",), "Escape")
+            pages.type_ahead(page, "c", (f"{self.name}{rng.randrange(100)}.",), "Escape")
         write = Write(pages.student(page), pages.drawn_boxes(page), pages.boxes(page), self.name)
         page.keyboard.press(rng.choice(["ArrowLeft", "ArrowRight"]))
         return write if write.before != write.after else None

@@ -17,7 +17,7 @@ _MAX_ITEMS, _MAX_WORDS = 100, 1000
 def _paper(board: Board, key: str) -> Paper:
     if paper := board.find(key):
         return paper
-    raise versions.Clash("La entrega ha cambiado, y esa respuesta ya no cuenta.")
+    raise versions.Clash("Esa respuesta ya no cuenta: ha cambiado la entrega, o su pregunta.")
 
 
 @dataclass(frozen=True)

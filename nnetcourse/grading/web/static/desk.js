@@ -122,8 +122,10 @@ async function send(request, made = null, isRetry = false) {
   if (made) unsaved.keep(made);
   isBusy = true;
   const reply = await exchange(made ? { ...request, marker: made.marker, [made.kind]: made.after } : request);
+  const surprise = reply.status === 200 && surpriseIn(reply, { ...view, ...request });
   if (reply.status === 200) {
     accept(request, made, reply);
+    if (surprise) warn(surprise);
   } else if (reply.status === 409) {
     await showClash(made, reply.error);
   } else {
@@ -133,8 +135,16 @@ async function send(request, made = null, isRetry = false) {
   isBusy = false;
   listUnsaved();
   // Keys pressed ahead were meant for a page that has not come.
-  if (reply.status === 200 && !isRetry) playKeys();
-  else if (typeahead.hasKeys()) typeahead.abandon();
+  if (reply.status === 200 && !isRetry && !surprise) playKeys();
+  else if (surprise || typeahead.hasKeys()) typeahead.abandon();
+}
+
+// Why the page that has come is not the one that was asked for, if it is not.
+function surpriseIn(reply, asked) {
+  if (!$("nav")) return ""; // nothing has been drawn yet
+  if (asked.pile && reply.pile !== asked.pile) return "La pregunta que tenías abierta ya no se puntúa. Esto es otra cosa.";
+  if (asked.at && !asked.go && reply.at !== asked.at) return "La respuesta que tenías abierta ya no cuenta. Esta es otra.";
+  return "";
 }
 
 function accept(request, made, reply) {

@@ -18,6 +18,18 @@ function startPoints() {
   $("#points").select();
 }
 
+function startComment() {
+  const box = $("#comment");
+  box.focus();
+  box.setSelectionRange(box.value.length, box.value.length);
+}
+
+// A comment that the answer already has stays.
+function repeatLast() {
+  const last = desk.lastMarking();
+  if (last) desk.fill({ ...last, comment: boxes.read().comment || last.comment });
+}
+
 function toggleFlag() {
   const key = desk.view.at;
   const raised = !$("#flagged");
@@ -44,9 +56,9 @@ const ANYWHERE = {
 const ON_AN_ANSWER = {
   T: giveAll,
   0: () => desk.fill({ items: [], points: "0" }),
-  R: () => desk.fill(desk.lastMarking()),
+  R: repeatLast,
   P: startPoints,
-  C: () => $("#comment").focus(),
+  C: startComment,
   B: toggleFlag,
 };
 
