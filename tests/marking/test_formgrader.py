@@ -95,6 +95,18 @@ def test_writes_in_quick_succession_are_all_kept(lab):
     assert enter(submission(lab), "", f"input#{QUESTION}_extra_credit") == ""
 
 
+def test_a_slow_reply_leaves_what_is_being_typed(lab):
+    page = pages.slow_down(submission(lab))
+    comment = page.locator(f"#{QUESTION}-comment")
+    comment.fill("Uno")
+    with page.expect_response("**/nnetcourse/casilla"):
+        comment.blur()
+        comment.press("End")
+        page.keyboard.type(" y dos")
+    page.wait_for_selector(".comment-saved.glyphicon-ok", state="attached")
+    assert comment.input_value() == "Uno y dos"
+
+
 def test_a_page_left_open_does_not_bring_the_old_score_back(lab):
     page, other = submission(lab), submission(lab)
     # It has not reached the gradebook yet.

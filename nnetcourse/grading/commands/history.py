@@ -60,6 +60,8 @@ def history(course: Course, assignment: str | None = None, student: str | None =
 
 
 def _source(event: ev.Event) -> str:
+    if isinstance(event, ev.Announced) and event.via == ev.PAGE:  # the server's own work, for every marker
+        return "se ponen al día las notas"
     via = _WAYS.get(event.via, event.via)
     return f"{event.by} ({via})" if event.by else via
 

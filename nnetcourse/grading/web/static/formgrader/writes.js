@@ -41,6 +41,7 @@
   // One at a time, so that each write starts from what the one before has left.
   const sync = (_method, model, options) => {
     const content = contentOf(model.attributes);
+    model.set("needs_manual_grade", content.manual_score === null && model.get("auto_score") === null);
     model.trigger("request");
     waiting += 1;
     previous = previous.then(async () => {
@@ -51,7 +52,7 @@
       } else {
         held.set(model.id, content);
         refusals.delete(model.id);
-        options.success({ needs_manual_grade: content.manual_score === null && model.get("auto_score") === null });
+        options.success({}); // any change to the model would redraw its box, over what is being typed
       }
       banner.textContent = [...refusals.values()].join("\n");
       banner.hidden = refusals.size === 0;
