@@ -5,6 +5,7 @@ import pytest
 from nnetcourse.grading.course import handins
 from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.migration import old_notes
+from nnetcourse.grading.course.term import Term
 from tests.moodle import files
 from tests.moodle.fake import DAY, DUE
 from tests.moodle.test_either_way import LATE, ByFiles, ByServices, way  # noqa: F401
@@ -76,6 +77,113 @@ def test_a_grade_given_to_the_earlier_attempt_stays_unless_told(way, task):  # n
     assert set(task.grades()) == set(LATE) - {"ana", "bruno"}
     way.export("--overwrite")
     assert task.grades() == LATE
+
+
+def resubmit(task, who, content, when):
+    task.reopen(who)
+    task.save(who, content, when, "submitted")
+
+
+@pytest.mark.parametrize("was_exported", [True, False])
+def test_a_grade_typed_on_an_earlier_attempt_outlives_a_new_one(services, task, was_exported):
+    services.collect()
+    if was_exported:
+        services.export()
+    for who, content, when in (("ana", "1", DUE + 14 * DAY), ("bruno", "0.8", DUE - 60)):
+        task.type(who, points=9)
+        resubmit(task, who, content, when)
+    services.collect()
+    said = services.export()
+    assert ("9 allí y 10 aquí" in said, "9 allí y 8 aquí" in said) == (True, True)
+    assert set(task.grades()) == set(LATE) - {"ana", "bruno"}
+    assert "(bruno@example.org): 9 → 8" in services.export("--overwrite")
+    assert task.grades() == LATE | {"bruno": 8}
+
+
+@pytest.mark.parametrize("takes_files", [True, False])
+def test_our_own_grade_goes_on_to_the_new_attempt(services, task, takes_files):
+    task.takes_files = takes_files
+    services.collect()
+    services.export()
+    resubmit(task, "ana", "1", DUE - 60)
+    resubmit(task, "bruno", "0.8", DUE - 60)
+    services.collect()
+    assert "(bruno@example.org): 5 → 8" in services.export()
+    assert task.grades() == LATE | {"bruno": 8}
+    assert "0 por enviar" in services.export()
+
+    task.type("ana", points=-1)
+    services.export()
+    assert "ana" not in task.grades()
+
+
+def test_an_earlier_attempts_grade_does_not_pass_for_one_that_a_rubric_dropped(
+    services, teacher, task, server
+):
+    services.collect()
+    services.export()
+    resubmit(task, "ana", "1", DUE - 60)
+    services.collect()
+    teacher.run("late", "--per-day", "0")
+    task.method, server.editing_teacher = "rubric", False
+    teacher.run("export", XOR, "--moodle", "--yes", status=1)
+    assert (task.grades()["diego"], task.grades()["elena"]) == (8, 8)
+
+
+@pytest.mark.parametrize("exports", [1, 2])
+def test_a_worksheet_hides_the_grade_of_the_attempt_before_a_resubmission(by_files, task, exports):
+    by_files.collect()
+    for _ in range(exports):
+        by_files.export()
+    task.type("bruno", points=9)
+    resubmit(task, "bruno", "0.8", DUE - 60)
+    by_files.collect()
+    assert "qué nota tiene el anterior (con --overwrite se les pone): Bruno" in by_files.export()
+    assert "bruno" not in task.grades()
+    by_files.export("--overwrite")
+    assert task.grades()["bruno"] == 8
+
+
+@pytest.mark.parametrize("collects_between", [True, False])
+def test_the_grade_does_not_depend_on_when_one_collected(services, teacher, task, server, collects_between):
+    if collects_between:
+        services.collect()
+    resubmit(task, "ana", "0.3", DUE + 14 * DAY)  # worth nothing
+    resubmit(task, "bruno", "0.5", DUE + 3 * DAY - 60)  # the same work
+    resubmit(task, "jose", "1", DUE + DAY - 60)
+    resubmit(task, "carla", "0.6", DUE - 60)
+    resubmit(task, "carla", "1", DUE + 14 * DAY)
+    said = services.collect()
+    assert "ana@example.org: Su última entrega llegó tan tarde" in said
+    assert teacher.marks() == EVERYONE | {"jose": 9, "carla": 6}
+    server.calls.clear()
+    assert "6 sin cambios" in services.collect()
+    assert server.calls["download"] == 0
+
+    task.save("jose", "0")  # reverted to a draft
+    services.collect()
+    assert teacher.marks()["jose"] == 9
+
+
+def test_each_member_has_the_teams_attempts_and_not_a_former_teams(services, teacher, teams):
+    resubmit(teams, "diego", "1", DUE + 14 * DAY)
+    teams.hand_in("elena", "0.25", DUE + 14 * DAY)
+    services.collect()
+    assert (teacher.marks()["carla"], teacher.marks()["diego"]) == (5, 5)
+    teams["bruno"].group = None
+    services.collect()
+    assert teacher.marks()["bruno"] == 0
+
+
+@pytest.mark.parametrize(("content", "days", "grade"), [("0.8", 3, 5.6), ("1", 14, 0)])
+def test_a_drafts_time_is_not_that_of_its_submission(services, teacher, task, content, days, grade):
+    task.save("hugo", "0.8", DUE - DAY)
+    services.collect()
+    task.save("hugo", content, DUE + days * DAY - 60, "submitted")
+    services.collect()
+    assert teacher.marks()["hugo"] == grade
+    with Term(teacher.course, "test").locked() as term:
+        assert not handins.is_draft(term.counting(XOR, "hugo@example.org").hand_in)
 
 
 def test_reopening_sends_nothing_again(services, task):

@@ -78,3 +78,10 @@ def test_a_grade_returns_to_the_address_that_moodle_still_has(teacher, task, ser
     teacher.grade()
     teacher.run("export", XOR, "--moodle", "--yes")
     assert (task.grades()["bruno"], teacher.grades()["bruno@otro.example.org"]) == (5, 5)
+
+
+def test_who_has_left_the_class_is_not_missing_a_hand_in(collected, task):
+    task["hugo"].suspended = task["ana"].suspended = True
+    collected.run(*IMPORT)
+    collected.grade()
+    assert sorted(collected.marks()) == [who for who in EVERYONE if who != "hugo"]

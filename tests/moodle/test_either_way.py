@@ -259,3 +259,36 @@ def test_an_extension_that_the_deadline_has_passed_costs_nothing(way, teacher, t
     task["diego"].extension, task["hugo"].override, task.due = DUE + DAY, DUE + 9 * DAY, DUE + 7 * DAY
     way.collect()
     assert teacher.marks()["diego"] == 10
+
+
+def test_a_grade_that_is_withheld_takes_no_page_and_can_be_adopted(way, teacher, task):
+    way.collect()
+    task.type("diego", points=9)
+    assert f"nnetcourse mark {XOR} ESTUDIANTE NOTA" in way.export()
+    assert (set(task["diego"].grade.files), set(task["elena"].grade.files)) == (set(), {PAGE})
+    teacher.run("mark", XOR, "diego@example.org", "9")
+    way.export()
+    assert (task.grades()["diego"], set(task["diego"].grade.files)) == (9, {PAGE})
+
+
+def test_moodles_own_rescaling_is_no_edit(way, teacher, task):
+    task.maximum = 100
+    way.collect()
+    way.export()
+    task.maximum = 20
+    for who, points in task.grades().items():
+        task[who].grade.points = points / 5
+    task.type("elena", points=19)
+    teacher.run("late", "--per-day", "0")
+    way.export()
+    assert task.grades() == {who: 2 * grade for who, grade in IN_TIME.items()} | {"elena": 19}
+
+
+def test_no_grade_goes_for_the_work_of_a_team_that_they_have_left(way, teams):
+    teams.hand_in("diego", "0.5", DUE - 2 * DAY)
+    way.collect()
+    teams["ana"].group = teams["diego"].group
+    assert "entrega recogida (repite «collect»): Ana" in way.export()
+    assert ("ana" in teams.grades(), teams.grades()["bruno"]) == (False, 10)
+    if type(way) is ByFiles:
+        assert "Equipo_1: el trabajo del grupo" in teams["bruno"].grade.files[PAGE].decode()

@@ -1,10 +1,14 @@
 """What is particular to the worksheet and the zips."""
 
+import re
+import zipfile
+from zoneinfo import ZoneInfo
+
 import pytest
 
 from tests.moodle import files
-from tests.moodle.fake import DAY, DUE
-from tests.moodle.test_either_way import IN_TIME, ByFiles
+from tests.moodle.fake import DAY, DUE, Person
+from tests.moodle.test_either_way import IN_TIME, PAGE, ByFiles, ByServices
 from tests.office.helpers import XOR
 
 
@@ -99,3 +103,65 @@ def test_a_grade_given_to_a_team_goes_to_its_members_when_they_are_known(teacher
     teacher.run("collect", XOR, archive, "--worksheet", sheet)
     teacher.grade()
     assert [teacher.marks()[who] for who in ("ana", "bruno", "carla")] == [3, 3, 5]
+
+
+def test_a_teams_page_does_not_take_the_name_of_a_former_members_new_team(teacher, teams):
+    way = ByFiles(teacher, teams)
+    way.collect()
+    teacher.run("mark", XOR, "ana@example.org", "7")
+    teams["ana"].group = teams["diego"].group
+    way.export()
+    assert "Equipo 1: el trabajo del grupo" in teams["bruno"].grade.files[PAGE].decode()
+
+
+def test_one_groups_worksheet_takes_only_its_pages(teacher, task, grades):
+    way = ByFiles(teacher, task)
+    way.collect()
+    task.people = {one.user: one for one in (task["ana"], task["bruno"])}
+    way.export()
+    with zipfile.ZipFile(grades / f"{XOR}_comentarios.zip") as archive:
+        assert [name.split("_")[1] for name in archive.namelist()] == ["101", "102"]
+
+
+@pytest.mark.parametrize(("kind", "other"), [("task", "numbers"), ("task", "zone"), ("teams", "zone")])
+def test_a_worksheet_that_contradicts_the_web_services_is_refused(
+    request, teacher, server, monkeypatch, kind, other
+):
+    task = request.getfixturevalue(kind)
+    task.hand_in("ana", "1", DUE + 2400)
+    ByServices(teacher, task).collect()
+    before = teacher.marks()
+    with monkeypatch.context() as patch:
+        if other == "zone":
+            patch.setattr(files, "MADRID", ZoneInfo("Atlantic/Canary"))
+        else:
+            patch.setattr(Person, "number", property(lambda one: one.user + 200))
+        archive, sheet = files.download(task, teacher.folder)
+    cause = "zona horaria" if other == "zone" else "números de participante"
+    for words in (("collect", XOR, archive), ("export", XOR)):
+        assert cause in teacher.run(*words, "--worksheet", sheet, status=1)
+    assert (teacher.marks(), before["ana"]) == (before, 9)
+    assert "0 nuevas, 0 actualizadas" in ByFiles(teacher, task).collect()
+
+
+def test_collecting_names_what_the_worksheet_has_and_the_zip_does_not_explain(teacher, task):
+    old, _ = files.download(task, teacher.folder)
+    ByFiles(teacher, task).collect()
+    task.hand_in("carla", "1", DUE - 60)
+    said = teacher.run("collect", XOR, old, "--worksheet", files.download(task, teacher.folder)[1])
+    assert re.findall(r"(\w+)@example.org: Según la hoja entregó de nuevo", said) == ["carla"]
+    del task.attempts[task["jose"].user]
+    said = ByFiles(teacher, task).collect()
+    assert re.findall(r"(\w+)@example.org: Según la hoja no ha entregado", said) == ["jose"]
+    assert teacher.marks()["carla"] == 10
+
+
+def test_overrides_that_have_gone_from_the_worksheet_are_named(teacher, task):
+    way, task["ana"].override = ByFiles(teacher, task), DUE - 2 * DAY
+    way.collect()
+    task["ana"].override = None
+    assert "ya no trae el plazo propio" in way.collect()
+    assert teacher.marks()["ana"] == 9
+    assert "Fíjalo con «nnetcourse due»" in way.collect("--replace")
+    teacher.run("due", XOR, "2025-12-14")
+    assert (teacher.marks()["ana"], teacher.marks()["diego"]) == (10, 8)

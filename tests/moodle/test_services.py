@@ -219,3 +219,9 @@ def test_an_assignment_without_feedback_files(collected, task, server):
     task.takes_files = False
     assert "Solo van las notas: marca «Fichero retroalimentación»" in collected.run(*EXPORT)
     assert (task.grades(), server.calls["upload.php"]) == (LATE, 0)
+
+
+def test_turning_feedback_files_off_sends_nothing_again(collected, task):
+    collected.run(*EXPORT)
+    task.takes_files = False
+    assert "0 por enviar, 6 sin cambios" in collected.run(*EXPORT)

@@ -108,8 +108,8 @@ def _files(term: Term, assignment: str, worksheet: Path | None, overwrite: bool)
             f"descargaste.{''.join(replaced)}"
         )
     files["Comentarios"] = output(course, f"{assignment}_comentarios.zip")
-    by_file.write_pages(files["Comentarios"], returns)
     gone = [one.standing for one in returns.going] if sheet else returns.published.standings
+    by_file.write_pages(files["Comentarios"], returns, gone)
     note_returned(term, assignment, gone)
     return Exported(summary, files, returns.warnings)
 

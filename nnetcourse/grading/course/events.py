@@ -308,6 +308,8 @@ class Sent(Event):
 
     kind: Literal["sent"] = "sent"
     points: float
+    #: What they were out of, if it is known.
+    maximum: float = 0
     seen: bool = False
     #: By the web services: a hash of the page, and the id and time of Moodle's record.
     page: str = ""

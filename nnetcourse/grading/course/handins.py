@@ -48,21 +48,30 @@ def is_submitted(hand_in: HandIn) -> bool:
     return bool(hand_in.files) and not (hand_in.by_hand or is_unknown or is_draft(hand_in))
 
 
+def are_of_two_teams(one: HandIn, other: HandIn) -> bool:
+    return one.team and other.team and one.number != other.number
+
+
 def arrivals(events: Iterable[Event]) -> list[HandIn]:
-    """The hand-ins not withdrawn. One whose clock time was read again, in another zone, takes that time."""
+    """The hand-ins not withdrawn, each with any correction that a later one makes to its time."""
     found: list[HandIn] = []
     for event in events:
         if isinstance(event, Withdrawal):
             found = []
         elif isinstance(event, HandIn):
-            found = [replace(old, time=event.time) if _reread(old, event) else old for old in found] + [event]
+            found = [*(_corrected(old, event) for old in found), event]
     return found
 
 
-def _reread(old: HandIn, new: HandIn) -> bool:
+def _corrected(old: HandIn, new: HandIn) -> HandIn:
+    """A draft arrives when it is submitted. A clock time may be read again, in another zone."""
     if old.by_hand or new.by_hand or not (old.time and new.time):
-        return False
-    return old.files == new.files and old.time.replace(tzinfo=None) == new.time.replace(tzinfo=None)
+        return old
+    if is_draft(old) and is_submitted(new) and old.work == new.work:
+        return replace(old, time=new.time, notes=new.notes)
+    if old.files == new.files and old.time.replace(tzinfo=None) == new.time.replace(tzinfo=None):
+        return replace(old, time=new.time)
+    return old
 
 
 def _latest_work(arrived: list[HandIn]) -> Counting:
@@ -116,23 +125,30 @@ def counting(events: Iterable[Event]) -> Counting | None:
         team=origin.team,
         refusal=_standing_refusal(arrived, now.last),
     )
-    has_moved = origin.team and last.team and last.number != origin.number and not hand_in.by_hand
+    has_moved = are_of_two_teams(origin, last) and not hand_in.by_hand
     return replace(now, hand_in=hand_in, doubt=now.doubt or (_MOVED if has_moved else ""))
 
 
 def _standing_refusal(arrived: list[HandIn], last: datetime | None) -> Note | None:
     """The last refusal that nothing has made good: neither the instructor, nor files that are no older."""
     for position, one in reversed(list(enumerate(arrived))):
-        if not one.refusal or (_is_before(one.time, last) and not one.by_hand):
+        if not one.refusal or (is_before(one.time, last) and not one.by_hand):
             continue
         later = arrived[position + 1 :]
-        if not any(each.by_hand or (each.files and not _is_before(each.time, one.time)) for each in later):
+        if not any(each.by_hand or (each.files and not is_before(each.time, one.time)) for each in later):
             return one.refusal
     return None
 
 
-def _is_before(one: datetime | None, other: datetime | None) -> bool:
+def is_before(one: datetime | None, other: datetime | None) -> bool:
     return bool(one and other and one < other)
+
+
+def _may_stand_in(one: HandIn, late: HandIn) -> bool:
+    """Other and earlier work; but not a former team's, nor a draft in place of what was submitted."""
+    if are_of_two_teams(one, late) or (is_draft(one) and not is_draft(late)):
+        return False
+    return one.work != late.work and is_before(one.time, late.time)
 
 
 def worthwhile(events: Iterable[Event], forfeits: Callable[[datetime], bool]) -> Counting | None:
@@ -144,7 +160,7 @@ def worthwhile(events: Iterable[Event], forfeits: Callable[[datetime], bool]) ->
     now: Counting | None = newest
     while now and now.hand_in.time and not now.doubt and forfeits(now.hand_in.time):
         late = now.hand_in
-        left = [each for each in left if each.work != late.work and _is_before(each.time, late.time)]
+        left = [each for each in left if _may_stand_in(each, late)]
         now = counting(left)
     if not now or now is newest or not now.hand_in.files:
         return newest

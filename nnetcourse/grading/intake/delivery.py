@@ -1,7 +1,9 @@
 """From parcels, and Moodle's list if there is one, to the journal. Files and web services both come here."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import handins
@@ -10,6 +12,7 @@ from nnetcourse.grading.course.notes import Note
 from nnetcourse.grading.course.roster import Roster, amended
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake import drafts
+from nnetcourse.grading.intake.agreement import require_agreement
 from nnetcourse.grading.intake.due_dates import take_dates
 from nnetcourse.grading.intake.identities import Author, Identities, check_names
 from nnetcourse.grading.intake.layouts import Parcel
@@ -21,15 +24,29 @@ from nnetcourse.spanish import counted, listed
 _STILL_COUNTS = (
     "En Moodle tiene un intento sin enviar. Sigue contando la última entrega enviada que se recogió."
 )
+_SAME_FILES = (
+    "Según la hoja entregó de nuevo, pero el zip trae los mismos archivos. Si el zip es anterior a la hoja, "
+    "descarga los dos y repite la orden."
+)
+_NOT_IN_SHEET = (
+    "Según la hoja no ha entregado, pero sigue contando lo que se recogió. Si retiró su entrega, borra su "
+    "carpeta de esta tarea en submitted/."
+)
 
 
 def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Collected:
     if listing:
         check_names(store.term.roster, listing)
     term, identities = store.term, Identities(store.term, store.assignment, listing)
+    if listing and not store.overrule:
+        require_agreement(term, store.assignment, listing)
     merged: dict[str, tuple[Parcel, Author]] = {}
+    earlier: dict[str, list[tuple[Parcel, Author]]] = defaultdict(list)
     for parcel in parcels:
         for author in identities.authors(parcel):
+            if parcel.is_earlier:
+                earlier[author.student.id].append((parcel, author))
+                continue
             first, by = merged.get(author.student.id, (replace(parcel, entries=[]), author))
             merged[author.student.id] = replace(first, entries=first.entries + parcel.entries), by
     authors = [author for _, author in merged.values()]
@@ -46,6 +63,10 @@ def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Col
     store.collected.warnings += _doubts(authors, term.roster, listing)
     for id, (parcel, author) in merged.items():
         _take(store, parcel, replace(author.origin, student=id, listed=parcel.listed))
+        for attempt, by in earlier[id]:
+            store.put_earlier(
+                store.unpack(attempt.entries, replace(by.origin, student=id, listed=attempt.listed))
+            )
     _retire_team_placeholders(store, authors)
     collected = store.commit()
     collected.warnings += dates
@@ -63,7 +84,12 @@ def _take(store: Store, parcel: Parcel, origin: HandIn) -> None:
         if not parcel.listed and drafts.may_hide_an_attempt(store, origin):
             store.put(HandIn(student=origin.student, refusal=drafts.EARLIER_ATTEMPT))
             return
-    store.put(store.unpack(parcel.entries, origin))
+    hand_in, held = store.unpack(parcel.entries, origin), store.before.get(origin.student)
+    store.put(hand_in)
+    if held and held.last and origin.time and not parcel.listed:
+        is_later = origin.time - held.last >= timedelta(minutes=1)
+        if is_later and hand_in.parcel == held.hand_in.parcel != "":
+            store.collected.warnings.append(f"{origin.student}: {_SAME_FILES}")
 
 
 def _confirm_students(term: Term, identities: Identities) -> None:
@@ -96,9 +122,11 @@ def _note_the_rest(store: Store, identities: Identities, authors: list[Author], 
             refusal = Note("no-files")
             store.put(HandIn(student=student.id, time=one.time, refusal=refusal), reported=False)
             missing.append(str(one))
-        elif live and held and held.hand_in.from_moodle and not (one.submitted or held.hand_in.by_hand):
-            refusal = Note("gone-from-moodle")
-            store.put(HandIn(student=student.id, time=held.last, refusal=refusal))
+        elif held and held.hand_in.from_moodle and not (one.submitted or held.hand_in.by_hand):
+            if live:
+                store.put(HandIn(student=student.id, time=held.last, refusal=Note("gone-from-moodle")))
+            elif not one.time:  # the worksheet may be older than the hand-in
+                store.collected.warnings.append(f"{student.id}: {_NOT_IN_SHEET}")
     if missing:
         store.collected.warnings.append(
             f"Según Moodle entregaron, pero no vienen sus archivos: {listed(missing)}."

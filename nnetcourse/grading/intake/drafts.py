@@ -10,11 +10,12 @@ EARLIER_ATTEMPT = Note("earlier-attempt")
 
 def last_submitted(store: Store, origin: HandIn) -> HandIn | None:
     """The last submitted work that the course has of this student, unless it is that of another team."""
-    for old in reversed(store.arrivals(origin.student)):
-        is_another_teams = origin.team and old.team and old.number != origin.number
-        if handins.is_submitted(old) and not is_another_teams:
-            return old
-    return None
+    last = None
+    for old in store.arrivals(origin.student):
+        is_usable = handins.is_submitted(old) and not handins.are_of_two_teams(old, origin)
+        if is_usable and not (last and handins.is_before(old.time, last.time)):
+            last = old
+    return last
 
 
 def may_hide_an_attempt(store: Store, draft: HandIn) -> bool:

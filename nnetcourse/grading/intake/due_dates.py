@@ -26,7 +26,7 @@ def take_dates(term: Term, assignment: str, listing: Listing, overrule: bool = F
     }
     general = min((one.due for one in listing.participants if one.due and listing.dated), default=None)
     wanted = {"": general} | {id: None if one.due == general else one.due for id, one in people.items()}
-    changed, news = {}, []
+    changed, news, kept = {}, [], []
     for id, moment in wanted.items():
         old = latest(about[id], MoodleDeadline) or MoodleDeadline()
         is_hidden = id in people and people[id].due_hidden
@@ -34,6 +34,8 @@ def take_dates(term: Term, assignment: str, listing: Listing, overrule: bool = F
         is_later = moment and (not old.moment or moment > old.moment)
         if moment != old.moment and (is_certain or is_later):
             changed[id] = moment
+        elif old.moment and id in people and not (people[id].due or is_hidden):
+            kept.append(str(people[id]))
         if id in changed or is_hidden != old.is_hidden:
             moment = changed.get(id, old.moment)
             news.append(MoodleDeadline(assignment=assignment, student=id, moment=moment, is_hidden=is_hidden))
@@ -53,6 +55,11 @@ def take_dates(term: Term, assignment: str, listing: Listing, overrule: bool = F
         f"Afecta a: {listed(who)}."
         for (own, theirs), who in disputed.items()
     ]
+    if kept:
+        said.append(
+            f"La hoja ya no trae el plazo propio de: {listed(kept)}. Como puede ser antigua, siguen todos "
+            "los plazos que había. Si los quitaste en Moodle, recoge con --replace."
+        )
     if hidden := [str(one) for one in listing.participants if one.due_hidden]:
         remedy = "Dáselo con «due --student»"
         if listing.live:

@@ -20,6 +20,8 @@ class Parcel:
     #: From the web services: whose it is, and a hash of how they list its files.
     members: tuple[Participant, ...] = ()
     listed: str = ""
+    #: Whether its authors submitted another attempt after it.
+    is_earlier: bool = False
 
 
 def parcels(

@@ -64,7 +64,7 @@ def _parcel(upload: Upload, folder: Path) -> Parcel:
         if (parts := parts_of(f"{file['filepath']}/{file['filename']}"))
     ]
     listed = _hash([str(upload.members[0].time), *map(_signature, upload.files)])
-    return Parcel(upload.label, upload.number, members, tuple(upload.members), listed)
+    return Parcel(upload.label, upload.number, members, tuple(upload.members), listed, upload.is_earlier)
 
 
 def _download(site: Site, folder: Path, file: Json) -> None:

@@ -16,7 +16,10 @@ def linked_courses(term: Term) -> list[tuple[str, int]]:
     """Each one's site and id."""
     links = (latest(term.journal.about(name), MoodleLink) for name in term.course.assignments())
     if not (courses := sorted({(link.site, link.course) for link in links if link})):
-        raise CourseError("El curso no está enlazado con Moodle. Ejecuta «nnetcourse moodle DIRECCIÓN».")
+        raise CourseError(
+            "Ninguna tarea está enlazada con Moodle, y la lista se trae del curso de las que lo están. "
+            "Enlaza una con «nnetcourse moodle DIRECCIÓN --link TAREA=NÚMERO»."
+        )
     return courses
 
 

@@ -104,6 +104,16 @@ class Store:
             sure = [old for old in arrived if old.time not in rivals and not old.by_hand and old != hand_in]
             events += [Withdrawal(assignment=self.assignment, student=student), *sure, hand_in]
 
+    def put_earlier(self, hand_in: HandIn) -> None:
+        """An attempt before the one that was ``put``. It takes its place in time, and displaces nothing."""
+        student, hand_in = hand_in.student, replace(hand_in, assignment=self.assignment)
+        if hand_in.refusal:
+            self.collected.warnings.append(
+                f"{student}: No se recogió un intento anterior: {hand_in.refusal.cause}."
+            )
+        elif hand_in not in self.arrivals(student) and not self._set_aside(hand_in):
+            self._events[student].append(hand_in)
+
     def _set_aside(self, hand_in: HandIn) -> bool:
         """Whether ``--replace`` put earlier work in its place. Collecting does restore a deleted folder."""
         history, arrived = self._history(hand_in.student), self.arrivals(hand_in.student)

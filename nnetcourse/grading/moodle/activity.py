@@ -27,6 +27,8 @@ class Upload:
     number: int | None
     files: list[Json]
     members: list[Participant] = field(default_factory=list)
+    #: Whether they submitted another attempt after this one.
+    is_earlier: bool = False
 
 
 @understood()
@@ -53,6 +55,11 @@ def points_of(record: Json | None) -> float | None:
     return points if record and (points := float(record.get("grade") or -1)) >= 0 else None
 
 
+def _is_graded(record: Json | None) -> bool:
+    """Whether somebody gave it a grade, or erased one. Merely looking at a student makes a record too."""
+    return record is not None and (points_of(record) is not None or record["grader"] > 0)
+
+
 class Activity:
     @understood()
     def __init__(self, site: Site, course: int, id: int) -> None:
@@ -68,7 +75,7 @@ class Activity:
         self._is_blind = bool(self.settings["blindmarking"] and not self.settings.get("revealidentities"))
         self._groups = self._own_groups()
         self._flags = self._by_user("mod_assign_get_user_flags", "userflags")
-        #: By user, the grade of the earlier attempt that counts. ``read`` finds them.
+        #: By user, the last grade given to an attempt before their latest. ``read`` finds them.
         self._earlier_grades: dict[int, Json] = {}
         #: Members who took no part in their team's attempt, whom Moodle leaves out of its list of grades.
         self._unlisted: set[int] = set()
@@ -109,14 +116,14 @@ class Activity:
 
     @understood()
     def grades(self) -> dict[int, Json]:
-        """By user, the record of their latest attempt's grade; without one, of the attempt that counts."""
+        """By user, the record of the last attempt that was graded, which is what the gradebook has."""
         records = self._by_user("mod_assign_get_grades", "grades")
         missing = sorted(self._unlisted - records.keys())
         for user, status in zip(missing, each(self._status, missing, "Notas"), strict=True):
             if record := (status.get("feedback") or {}).get("grade"):
                 records[user] = record
         for user, earlier in self._earlier_grades.items():
-            if points_of(records.get(user)) is None:
+            if not _is_graded(records.get(user)):
                 records[user] = earlier
         return records
 
@@ -170,47 +177,51 @@ class Activity:
                 self._unlisted.add(person["id"])
         return teams
 
-    def _counting_attempt(self, user: int, latest: Json) -> Json:
-        """The last attempt that was submitted; failing that, the last draft. Notes an earlier one's grade."""
-        if not latest.get("attemptnumber") or latest["status"] == "submitted":
-            return latest
+    def _attempts(self, user: int, latest: Json) -> list[Json]:
+        """Those submitted, last first; failing that, the last draft. Notes the grade of an earlier one."""
+        if not latest.get("attemptnumber"):
+            return [latest]
         earlier = sorted(
             self._status(user).get("previousattempts", ()), key=lambda one: -one["attemptnumber"]
         )
-        attempts = [{"submission": latest}, *(one for one in earlier if "submission" in one)]
-        submitted = [one for one in attempts if one["submission"]["status"] == "submitted"]
-        drafts = [one for one in attempts if one["submission"]["status"] == "draft"]
-        counting = (submitted or drafts or attempts)[0]
-        for one in attempts[: attempts.index(counting) + 1]:
-            if points_of(one.get("grade")) is not None:
-                self._earlier_grades[user] = one["grade"]
-                break
-        return counting["submission"]
+        if grades := [one["grade"] for one in earlier if _is_graded(one.get("grade"))]:
+            self._earlier_grades[user] = grades[0]
+        attempts = [latest, *(one["submission"] for one in earlier if "submission" in one)]
+        submitted = [one for one in attempts if one["status"] == "submitted"]
+        drafts = [one for one in attempts if one["status"] == "draft"]
+        return submitted or drafts[:1] or [latest]
 
     @understood()
     def read(self) -> tuple[Listing, list[Upload]]:
-        """The class that this teacher sees, and the files of the attempt that counts for each."""
+        """The class that this teacher sees, and the files of each attempt that may count."""
         people, numbers = self._people(), {}
         latest = self._latest_attempts(people)
         with suppress(Rejected):  # only for editing teachers
             numbers = self._by_user("mod_assign_get_user_mappings", "mappings")
 
-        def ask_about(person: Json) -> tuple[Json, datetime | None]:
-            attempt = self._counting_attempt(person["id"], latest.get(self._owner(person), {}))
-            return attempt, self._due(person["id"])
+        def ask_about(person: Json) -> tuple[list[Json], datetime | None]:
+            attempts = self._attempts(person["id"], latest.get(self._owner(person), {}))
+            return attempts, self._due(person["id"])
 
         answers = list(each(ask_about, people, "Plazos"))
-        grades, participants, uploads = self.grades(), [], dict[int, Upload]()
-        for person, (attempt, due) in zip(people, answers, strict=True):
+        grades, participants, uploads = self.grades(), [], dict[tuple[int, int], Upload]()
+        for person, (attempts, due) in zip(people, answers, strict=True):
             user, owner = person["id"], self._owner(person)
-            one = self._participant(person, attempt, due)
+            one = self._participant(person, attempts[0], due)
+            is_resubmitted = user in self._earlier_grades and latest[owner]["status"] == "submitted"
             one = replace(
-                one, number=one.number or numbers.get(user, {}).get("id"), grade=points_of(grades.get(user))
+                one,
+                number=one.number or numbers.get(user, {}).get("id"),
+                grade=points_of(grades.get(user)),
+                awaits_grade=is_resubmitted and grades[user] == self._earlier_grades[user],
             )
             participants.append(one)
-            if files := _files(attempt.get("plugins", [])):
-                new = Upload(one.group or str(one), owner if one.group else one.number, files)
-                uploads.setdefault(owner, new).members.append(one)
+            for age, attempt in enumerate(attempts):
+                if files := _files(attempt.get("plugins", [])):
+                    number = owner if one.group else one.number
+                    new = Upload(one.group or str(one), number, files, is_earlier=age > 0)
+                    member = replace(one, time=_moment(attempt["timemodified"]))
+                    uploads.setdefault((owner, age), new).members.append(member)
         listing = Listing(
             self.settings["title"],
             participants,
@@ -280,7 +291,7 @@ class Activity:
             and self._content(files[ours]) == page
         ):
             page = None
-        if not page and participant.has(points):
+        if not page and participant.has(points) and not participant.awaits_grade:
             return
         # Without this Moodle refuses to save if there is a comment, which keeps one that we cannot read.
         if comment or (overwrite and self.conceals(user)):

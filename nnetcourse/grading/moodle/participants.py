@@ -29,6 +29,8 @@ class Participant:
     grade: float | None = None
     precision: float = 0.001
     maximum: float = 10
+    #: That grade is an earlier attempt's, and the one that they have submitted since has none.
+    awaits_grade: bool = False
 
     def scaled(self, grade: float) -> float:
         """A grade of 0-10, on their scale."""

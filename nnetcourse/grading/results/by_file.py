@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course.events import Sent
 from nnetcourse.grading.course.roster import Student
 from nnetcourse.grading.moodle import names
 from nnetcourse.grading.moodle.participants import Participant
@@ -27,7 +26,7 @@ _UNNUMBERED = (
 def write_worksheet(path: Path, sheet: Worksheet, returns: Returns) -> None:
     standings, events = returns.standings, []
     for going in returns.going:
-        about = Sent(assignment=standings.assignment, student=going.standing.student.id, points=going.points)
+        about = going.event(standings.assignment)
         last, one = going.last, going.participant
         unseen = {old.points for old in going.sent if not old.seen and not one.has(old.points)} - {
             going.points
@@ -46,11 +45,11 @@ def write_worksheet(path: Path, sheet: Worksheet, returns: Returns) -> None:
     )
 
 
-def write_pages(path: Path, returns: Returns) -> None:
-    """A file with a team's number goes to all its members, so they get one page with nothing personal."""
+def write_pages(path: Path, returns: Returns, going: list[Standing]) -> None:
+    """Zip the pages of ``going``. A team's goes to all its members, so it has nothing personal."""
     standings, file = returns.standings, f"comentarios-{returns.standings.assignment}.html"
     owners: dict[str, list[Standing]] = defaultdict(list)
-    for one in filter(lambda one: one.has_page, returns.published.standings):
+    for one in filter(lambda one: one.has_page, going):
         origin, listed = standings.hand_in(one.student.id), returns.participants.get(one.student.id)
         number = listed.number if listed and not (origin.team or listed.group) else origin.number
         if number:
@@ -82,7 +81,9 @@ def _impersonal(standings: Standings, members: list[Standing], listed: Participa
     if not one:
         return None
     days = one.days_late if len({member.days_late for member in members}) == 1 else 0
-    name = listed.group if listed and listed.group else standings.hand_in(ids[0]).label
+    name = standings.hand_in(ids[0]).label
+    if listed and names.likeness(name, listed.group):
+        name = listed.group  # a folder's name has lost some characters
     team = Student("", f"{name}: el trabajo del grupo. Tu nota es la que figura en Moodle.")
     shared = standings.totalled(replace(one, student=team, days_late=days, due=None, override=None))
     return replace(shared, state="revisar") if one.cause else shared

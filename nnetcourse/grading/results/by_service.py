@@ -41,15 +41,10 @@ class Shipment:
     def __post_init__(self) -> None:
         self._records, assignment = self.activity.grades(), self.returns.standings.assignment
         for going in self.returns.going:
-            id, user, last = (
-                going.standing.student.id,
-                going.participant.user or 0,
-                going.last,
-            )
-            event = Sent(
-                assignment=assignment, student=id, points=going.points, page=_hash(self._page(going))
-            )
-            if last and last.seen and last.page == event.page and going.participant.has(going.points):
+            user, last = going.participant.user or 0, going.last
+            event = replace(going.event(assignment), page=_hash(self._page(going)))
+            is_there = going.participant.has(going.points) and not going.participant.awaits_grade
+            if last and last.seen and is_there and (last.page == event.page or not self.activity.takes_files):
                 self.unchanged += 1
             elif self.activity.conceals_grade(user):
                 self.returns.left[_UNREADABLE].append(str(going.standing.student))
@@ -96,7 +91,8 @@ class Shipment:
                 )
             record = self.activity.grades().get(user)
             saved = replace(going.participant, grade=points_of(record))
-            if record and saved.has(going.points):
+            # An earlier attempt's record is still there if Moodle dropped the grade.
+            if record and record != self._records.get(user) and saved.has(going.points):
                 self._records[user] = record
                 self.changes[self.changes.index((going, event))] = replace(going, participant=saved), event
                 with term.locked():

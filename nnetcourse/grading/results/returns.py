@@ -1,15 +1,17 @@
 """Which grades go back to Moodle, and why the others do not. Files and web services both come here."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import handins
-from nnetcourse.grading.course.events import HandIn, Returned, Sent
+from nnetcourse.grading.course.events import Event, HandIn, Returned, Sent
 from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.intake.agreement import require_agreement
 from nnetcourse.grading.intake.due_dates import take_dates
 from nnetcourse.grading.intake.identities import Identities, check_names
+from nnetcourse.grading.moodle import names
 from nnetcourse.grading.moodle.participants import Listing, Participant
 from nnetcourse.grading.results.publish import Published, publish
 from nnetcourse.grading.results.standings import Standing, Standings
@@ -17,8 +19,12 @@ from nnetcourse.spanish import listed, number
 
 EDITED = "Sin nota, porque se cambió en Moodle (con --overwrite se sustituye)"
 _HIDDEN_GRADE = (
-    "Sin nota, porque tienen un intento sin enviar, y la hoja no dice si el anterior ya está calificado "
+    "Sin nota, porque tienen otro intento, y la hoja no dice qué nota tiene el anterior "
     "(con --overwrite se les pone)"
+)
+_ADOPT = (
+    "Lo que cambies en Moodle no llega al acta. Para quedarte con una nota de allí, ponla aquí, sobre 10, "
+    "con «nnetcourse mark {assignment} ESTUDIANTE NOTA»."
 )
 
 
@@ -35,12 +41,16 @@ class Return:
     def last(self) -> Sent | None:
         return self.sent[-1] if self.sent else None
 
+    def event(self, assignment: str) -> Sent:
+        student, maximum = self.standing.student.id, self.participant.maximum
+        return Sent(assignment=assignment, student=student, points=self.points, maximum=maximum)
+
     def __str__(self) -> str:
         before = "sin nota" if self.participant.grade is None else number(self.participant.grade)
-        same = self.participant.has(self.points)
-        return f"{self.standing.student}: " + (
-            f"{before}, con otros comentarios" if same else f"{before} → {number(self.points)}"
-        )
+        if not self.participant.has(self.points):
+            return f"{self.standing.student}: {before} → {number(self.points)}"
+        why = "para su nuevo intento" if self.participant.awaits_grade else "con otros comentarios"
+        return f"{self.standing.student}: {before}, {why}"
 
 
 @dataclass
@@ -56,10 +66,10 @@ class Returns:
 
     @property
     def warnings(self) -> list[str]:
-        return [
-            *self.notes,
-            *(f"{reason}: {listed(names, len(names))}." for reason, names in self.left.items()),
-        ]
+        said = [*self.notes, *(f"{reason}: {listed(who, len(who))}." for reason, who in self.left.items())]
+        if EDITED in self.left:
+            said.append(_ADOPT.format(assignment=self.standings.assignment))
+        return said
 
 
 def plan(term: Term, assignment: str, listing: Listing | None, overwrite: bool) -> Returns:
@@ -81,6 +91,7 @@ def plan(term: Term, assignment: str, listing: Listing | None, overwrite: bool) 
             f"«{listing.source}» no es la hoja de «{assignment}»: sus números de participante no son "
             "los de las entregas. Usa la de esa misma tarea."
         )
+    require_agreement(term, assignment, listing)
     notes = take_dates(term, assignment, listing)
     returns = Returns(standings := Standings(term, assignment), publish(term, assignment), notes)
     ours = {one.student.id: one for one in returns.published.standings if one.state != "sin_entrega"}
@@ -95,13 +106,17 @@ def plan(term: Term, assignment: str, listing: Listing | None, overwrite: bool) 
             returns.left["Sin nota, porque entregaron en Moodle y falta recogerlo"].append(str(one))
     for id in sorted(ours.keys() - returns.participants.keys()):
         reason = (
-            "No están en la hoja o en Moodle (si es por su correo, añádelo en Formgrader, «Manage Students»)"
+            "No están en la hoja o en Moodle (puede que sean de otro grupo; si es por su correo, añádelo en "
+            "Formgrader, «Manage Students»)"
         )
         if listing.limits:
             reason = f"{listing.limits} Quedan fuera"
         returns.left[reason].append(str(standings.roster[id]))
     if listing.workflow:
-        notes.append("La tarea usa el flujo de trabajo: nadie verá su nota hasta que la publiques en Moodle.")
+        notes.append(
+            "La tarea usa el flujo de trabajo: quien ya está en «Publicada» verá su nota enseguida; los "
+            "demás no la verán hasta que la publiques en Moodle."
+        )
     if listing.blind:
         notes.append(
             "La corrección es a ciegas: las notas pasarán al libro de Moodle al revelar las identidades."
@@ -117,7 +132,7 @@ def _decide(
         returns.left[obstacle].append(str(standing.student))
         return
     assert standing.grade is not None
-    sent = [event for event in standings.events(id) if isinstance(event, Sent)]
+    sent = [_rescaled(event, one) for event in standings.events(id) if isinstance(event, Sent)]
     sent = sent[max((i for i, event in enumerate(sent) if event.seen), default=0) :]
     known = [event.points for event in sent]
     if not sent:  # a grade that went out by another way may have been typed there
@@ -125,7 +140,7 @@ def _decide(
     going = Return(standing, one, one.scaled(standing.grade), sent)
     # The web services can tell an erased grade from a new attempt's, and do so when they send.
     is_blank = one.grade is None and not (listing.live or overwrite)
-    if is_blank and _is_unsent(one, standings.hand_in(id)):
+    if is_blank and (_is_unsent(one, standings.hand_in(id)) or _has_resubmitted(one, standings.events(id))):
         returns.left[_HIDDEN_GRADE].append(str(standing.student))
     elif is_blank and sent and sent[0].seen:
         returns.left[EDITED].append(f"{standing.student}, sin nota allí")
@@ -135,6 +150,21 @@ def _decide(
         returns.left[EDITED].append(
             f"{standing.student}, {number(one.grade)} allí y {number(going.points)} aquí"
         )
+
+
+def _rescaled(sent: Sent, one: Participant) -> Sent:
+    """On today's scale, if Moodle took it there when the assignment's maximum was changed."""
+    if sent.maximum in (0, one.maximum):
+        return sent
+    points = sent.points * one.maximum / sent.maximum
+    return replace(sent, points=points) if one.has(points) else sent
+
+
+def _has_resubmitted(one: Participant, events: list[Event]) -> bool:
+    """Whether Moodle's hand-in is later than the one for which a grade was last sent."""
+    last = max((position for position, event in enumerate(events) if isinstance(event, Sent)), default=0)
+    times = [event.time for event in events[:last] if isinstance(event, HandIn) and event.time]
+    return bool(times and one.time and one.time - max(times) >= timedelta(minutes=1))
 
 
 def _is_unsent(one: Participant, own: HandIn) -> bool:
@@ -158,6 +188,9 @@ def _obstacle(standings: Standings, listing: Listing, standing: Standing, one: P
     own = standings.hand_in(standing.student.id)
     if standing.student.id in standings.submitters and not (own.from_moodle or own.refusal):
         return ""  # it came by another way
+    has_moved = own.team and one.group and not names.likeness(own.label, one.group)
+    if has_moved and not own.by_hand and standing.override is None:
+        return "Sin nota, porque su grupo ya no es el de la entrega recogida (repite «collect»)"
     if one.draft and own.files and not own.time:
         return "Sin nota, porque se recogió un borrador (repite «collect» con --worksheet)"
     if _is_unsent(one, own) and (handins.is_submitted(own) or own.by_hand or own.refusal):

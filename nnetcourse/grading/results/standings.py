@@ -184,7 +184,8 @@ class Standings:
             if self.submitters.keys().isdisjoint(ids)
         )
         others = (one for one in people if one.identified and self.roster.role(one.id) != "staff")
-        everyone = [*(self.roster[id] for id in self.submitters), *others]
+        expected = (one for one in others if not one.withdrawn or self.whole_grade(one.id))
+        everyone = [*(self.roster[id] for id in self.submitters), *expected]
         return sorted(everyone, key=lambda student: student.order)
 
     def __iter__(self) -> Iterator[Standing]:
