@@ -100,7 +100,7 @@ def test_nor_is_it_on_the_hub(office, monkeypatch, collected_between):
     monkeypatch.setenv("JUPYTER_CONFIG_PATH", str(office.folder))
     office.run("due", XOR, (datetime.now(UTC) - timedelta(days=1, hours=1)).isoformat())
     first = submit(1)
-    last_change = "nnetcourse.grading.intake.exchange._last_change"
+    last_change = "nnetcourse.grading.intake.inbox._last_change"
     monkeypatch.setattr(last_change, lambda folder: datetime.now(UTC) - timedelta(days=2 * (folder == first)))
     if collected_between:
         office.run("collect", XOR)
