@@ -165,6 +165,15 @@ def test_the_grade_does_not_depend_on_when_one_collected(services, teacher, task
     assert teacher.marks()["jose"] == 9
 
 
+def test_a_zips_draft_gives_way_to_the_last_of_several_attempts(by_files, services, teacher, task):
+    resubmit(task, "bruno", "0.8", DUE - 60)
+    services.collect()
+    task.reopen("bruno")
+    task.save("bruno", "0")
+    by_files.collect("--replace")
+    assert teacher.marks()["bruno"] == 8
+
+
 def test_each_member_has_the_teams_attempts_and_not_a_former_teams(services, teacher, teams):
     resubmit(teams, "diego", "1", DUE + 14 * DAY)
     teams.hand_in("elena", "0.25", DUE + 14 * DAY)
