@@ -161,8 +161,14 @@ def test_a_deadline_is_typed_and_shown_in_the_courses_zone(lab):
             box.press("Backspace")
         page.click("button.save")
         assert box.evaluate("box => box.validationMessage").startswith("Escribe ")
+
+    date.fill("2027-06-21T23:59")
+    due(lab.course, PERCEPTRON, "2027-06-25")
+    with page.expect_event("dialog") as refusal:
+        page.click("button.save")
+    assert "el plazo ha cambiado" in refusal.value.message
     with opened(lab.course, "test") as term:
-        assert term.deadline(PERCEPTRON) == datetime(2027, 6, 20, 21, 59, tzinfo=UTC)
+        assert term.deadline(PERCEPTRON) == datetime(2027, 6, 25, 21, 59, tzinfo=UTC)
 
 
 def test_the_reports_links_work_and_lead_to_nothing_else(lab):

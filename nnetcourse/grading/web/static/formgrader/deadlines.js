@@ -15,10 +15,19 @@
     };
   };
 
-  // The list may be old, and saving its date again would undo a later change.
-  const { openModal } = AssignmentUI.prototype;
+  // The dialog opens on the present date, and does not save if that has changed since.
+  const { openModal, save } = AssignmentUI.prototype;
   AssignmentUI.prototype.openModal = function () {
     this.model.fetch().then(() => openModal.call(this));
+  };
+  AssignmentUI.prototype.save = async function () {
+    const now = await (await fetch(this.model.url(), { headers: { "X-XSRFToken": getCookie("_xsrf") } })).json();
+    if (now.duedate === this.model.get("duedate")) {
+      save.call(this);
+      return;
+    }
+    alert("No se ha guardado: el plazo ha cambiado desde que abriste este diálogo. Míralo, y repítelo si hace falta.");
+    this.model.fetch();
   };
 
   const isOffset = text => /^[-+]\d\d:?(\d\d)?$/.test(text);

@@ -63,6 +63,6 @@
   for (const model of [Grade, window.Comment]) Object.assign(model.prototype, { parse, sync });
   addEventListener("beforeunload", event => {
     document.activeElement.blur(); // which saves what is being typed
-    if (waiting) event.preventDefault();
+    if (waiting || document.querySelector("input:invalid")) event.preventDefault();
   });
 }
