@@ -284,6 +284,17 @@ def test_moodles_own_rescaling_is_no_edit(way, teacher, task):
     assert task.grades() == {who: 2 * grade for who, grade in IN_TIME.items()} | {"elena": 19}
 
 
+@pytest.mark.parametrize(("maximum", "is_filled_in"), [(10, True), (100, False)])
+def test_the_last_worksheet_is_used_only_while_it_has_moodles_scale(
+    teacher, task, server, maximum, is_filled_in
+):
+    ByFiles(teacher, task).collect()
+    task.maximum = maximum
+    ByServices(teacher, task).collect()
+    teacher.run("export", XOR)
+    assert (teacher.course.root / "grades" / f"{XOR}_moodle.csv").exists() == is_filled_in
+
+
 def test_no_grade_goes_for_the_work_of_a_team_that_they_have_left(way, teams):
     teams.hand_in("diego", "0.5", DUE - 2 * DAY)
     way.collect()

@@ -19,6 +19,7 @@ from nnetcourse.grading.moodle import settings, tokens
 from nnetcourse.grading.moodle.activity import Activity, Upload
 from nnetcourse.grading.moodle.participants import Listing
 from nnetcourse.grading.moodle.site import Json, Rejected, Site, each
+from nnetcourse.grading.moodle.worksheet import Worksheet
 
 
 def linked(term: Term, assignment: str) -> Activity:
@@ -26,7 +27,18 @@ def linked(term: Term, assignment: str) -> Activity:
         raise CourseError(
             f"«{assignment}» no está enlazada con Moodle. Ejecuta «nnetcourse moodle DIRECCIÓN»."
         )
-    return Activity(tokens.site(link.site), link.course, link.activity)
+    activity = Activity(tokens.site(link.site), link.course, link.activity)
+    _forget_outdated_worksheet(term, assignment, activity.settings["grade"])
+    return activity
+
+
+def _forget_outdated_worksheet(term: Term, assignment: str, maximum: float) -> None:
+    """Delete the course's copy of the last one, if ``export`` would fill it in on another scale."""
+    kept = term.course.worksheet(assignment)
+    with suppress(CourseError, FileNotFoundError):
+        listing = Worksheet.read(kept).listing(term.policy.zone, grades=True)
+        if any(one.maximum != maximum for one in listing.participants):
+            kept.unlink()
 
 
 def _hash(value: object) -> str:
