@@ -81,7 +81,13 @@ def test_a_score_takes_a_comma_and_one_out_of_range_is_refused(lab):
         box.fill(typed)
         box.blur()
         assert "No se ha guardado" in box.evaluate("box => box.validationMessage")
-    assert grades_of(lab.course)[ANA] == 9.5
+    address = page.url
+    page.locator("li.next a").first.click()
+    assert (page.url, grades_of(lab.course)[ANA]) == (address, 9.5)
+    box.fill("0,75")
+    pages.slow_down(page).locator("li.next a").first.click()
+    page.wait_for_url(lambda url: url != address)
+    assert grades_of(lab.course)[ANA] == 8.75
 
 
 def test_writes_in_quick_succession_are_all_kept(lab):

@@ -61,6 +61,17 @@
 
   // Formgrader's model takes the name of the browser's own Comment.
   for (const model of [Grade, window.Comment]) Object.assign(model.prototype, { parse, sync });
+
+  // A link waits for the saves, and is not followed if one fails.
+  document.addEventListener("click", async event => {
+    const link = event.target.closest("a[href]:not([target])");
+    const invalid = document.querySelector("input:invalid");
+    if (!link || !(waiting || invalid)) return;
+    event.preventDefault();
+    invalid?.reportValidity();
+    await previous;
+    if (!invalid && refusals.size === 0) location.assign(link.href);
+  });
   addEventListener("beforeunload", event => {
     document.activeElement.blur(); // which saves what is being typed
     if (waiting || document.querySelector("input:invalid")) event.preventDefault();
