@@ -1,6 +1,7 @@
 """A user without a browser: the requests that JupyterLab makes, through the Hub's proxy on loopback."""
 
 import json
+import time
 import uuid
 from contextlib import closing
 from urllib.parse import urlsplit
@@ -84,19 +85,44 @@ class Client:
             timeout=5 * PATIENCE,
         )
         with closing(channel):
+            _await_outputs(channel)
             return "".join(_execute(channel, cell, stream) for cell in cells)
 
 
-def _execute(channel, code, stream):
+def _send(channel, kind, content):
+    """Returns the request's id."""
     identity = uuid.uuid4().hex
-    header = {"msg_id": identity, "msg_type": "execute_request", "session": identity, "version": "5.3"}
-    request = {"header": header, "parent_header": {}, "metadata": {}, "channel": "shell"}
-    channel.send(json.dumps(request | {"content": {"code": code, "silent": False, "stop_on_error": False}}))
-    printed = ""
+    header = {"msg_id": identity, "msg_type": kind, "session": identity, "version": "5.3"}
+    request = {"header": header, "parent_header": {}, "metadata": {}, "channel": "shell", "content": content}
+    channel.send(json.dumps(request))
+    return identity
+
+
+def _messages(channel):
+    """It fails in the end. The socket's own timeout would not, since the server pings it."""
+    deadline = time.monotonic() + 5 * PATIENCE
     while True:
-        kind, data = channel.recv_data()
-        # Binary frames carry the widgets' pictures.
-        message = json.loads(data) if kind != websocket.ABNF.OPCODE_BINARY else {"parent_header": {}}
+        assert time.monotonic() < deadline, "gave up waiting for the kernel"
+        kind, data = channel.recv_data(control_frame=True)
+        if kind == websocket.ABNF.OPCODE_TEXT:  # binary frames carry the widgets' pictures
+            yield json.loads(data)
+
+
+def _await_outputs(channel):
+    """A kernel that has just restarted answers requests before its outputs reach a new connection."""
+    asked = {_send(channel, "kernel_info_request", {})}
+    for message in _messages(channel):
+        if message["parent_header"].get("msg_id") in asked:
+            if message["channel"] == "iopub":
+                return
+            time.sleep(0.05)
+            asked.add(_send(channel, "kernel_info_request", {}))
+
+
+def _execute(channel, code, stream):
+    identity = _send(channel, "execute_request", {"code": code, "silent": False, "stop_on_error": False})
+    printed = ""
+    for message in _messages(channel):
         if message.get("content", {}).get("execution_state") == "restarting":
             return printed
         if message["parent_header"].get("msg_id") != identity:
