@@ -295,6 +295,12 @@ def test_the_last_worksheet_is_used_only_while_it_has_moodles_scale(
     assert (teacher.course.root / "grades" / f"{XOR}_moodle.csv").exists() == is_filled_in
 
 
+def test_a_worksheet_with_no_dates_leaves_the_deadline_that_the_services_gave(teacher, task, server):
+    ByServices(teacher, task).collect()
+    ByFiles(teacher, task).collect("--replace")
+    assert teacher.marks()["diego"] == 8
+
+
 def test_no_grade_goes_for_the_work_of_a_team_that_they_have_left(way, teams):
     teams.hand_in("diego", "0.5", DUE - 2 * DAY)
     way.collect()

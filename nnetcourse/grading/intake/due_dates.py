@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import partial
 
 from nnetcourse.grading.course import dates, deadlines
-from nnetcourse.grading.course.events import Deadline, MoodleDeadline
+from nnetcourse.grading.course.events import Deadline, MoodleDeadline, MoodleLink
 from nnetcourse.grading.course.journal import latest
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.identities import Identities
@@ -26,6 +26,8 @@ def take_dates(term: Term, assignment: str, listing: Listing, overrule: bool = F
     }
     general = min((one.due for one in listing.participants if one.due and listing.dated), default=None)
     wanted = {"": general} | {id: None if one.due == general else one.due for id, one in people.items()}
+    if not (listing.live or listing.dated) and latest(about[""], MoodleLink):
+        del wanted[""]  # the web services have told it, and this worksheet does not
     changed, news, kept = {}, [], []
     for id, moment in wanted.items():
         old = latest(about[id], MoodleDeadline) or MoodleDeadline()
