@@ -7,7 +7,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from jupyterhub.handlers import default_handlers
 from jupyterhub.utils import random_port
+from tornado.web import RedirectHandler
 from traitlets.config import Config
 
 from deploy import leftovers, limits
@@ -25,6 +27,7 @@ def configure(c: Config, root: Path) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     _network(c, settings)
     _people(c, layout, settings)
+    _logout(c, settings)
     _servers(c, layout, settings)
     c.JupyterHub.template_paths = [
         str(folder / "templates") for folder in (Path(__file__).parent, layout.jupyter / "common")
@@ -77,8 +80,18 @@ def _people(c: Config, layout: Layout, settings: Settings) -> None:
     # Blocking those who have left the list also revokes their sessions and tokens.
     c.Authenticator.blocked_users = set(layout.former_logins(settings))
     c.Authenticator.delete_invalid_users = True
-    # Logging out revokes the tokens of the browser's session, so no cookie may outlive that session.
-    c.JupyterHub.tornado_settings = {"cookie_options": {"expires_days": None}}
+
+
+def _logout(c: Config, settings: Settings) -> None:
+    c.JupyterHub.tornado_settings = {
+        # Logging out revokes the tokens of the browser's session, so no cookie may outlive that session.
+        "cookie_options": {"expires_days": None},
+        "headers": {"Cache-Control": "no-store"},
+    }
+    # JupyterLab logs out at its own path on the Hub's host, which the Hub passes on only to a user's
+    # running server. ``extra_handlers`` would come after the Hub's own route for that path.
+    to_logout = {"url": f"{settings.public_url}/hub/logout", "permanent": False}
+    default_handlers.insert(0, ("/(?:user|services)/[^/]+/logout", RedirectHandler, to_logout))
 
 
 def _servers(c: Config, layout: Layout, settings: Settings) -> None:

@@ -19,6 +19,12 @@ _STATUS_WITH_TOKEN = """async () => {
     return (await fetch(`${baseUrl}api/contents`, {headers: {Authorization: `token ${token}`}})).status;
 }"""
 
+# Where «Archivo → Cerrar sesión» goes.
+_LOGOUT_ADDRESS = """() => {
+    const {hubHost, baseUrl} = JSON.parse(document.getElementById("jupyter-config-data").textContent);
+    return `${hubHost}${baseUrl}logout`;
+}"""
+
 
 def tab_with_terminal(context, address):
     """JupyterLab's page, with its token and an open websocket, but without its scripts, which are slow."""
@@ -82,3 +88,42 @@ def test_no_cookie_outlives_the_session_that_logging_out_ends(server, computer):
     expiry = {cookie["name"]: cookie["expires"] for cookie in computer.cookies}
     names = ("jupyterhub-hub-login", f"jupyterhub-user-{server.profe}", f"service-{server.course}")
     assert [expiry[name] for name in names] == [-1, -1, -1]
+
+
+def test_the_shared_lab_logs_out_and_back_shows_no_marks(browser, server, pages, returned):
+    shared, report = server.settings.service_url, server.layout.course / "informe.html"
+    report.write_text(server.ana)
+    private = ("formgrader/manage_students", "formgrader/api/students", f"files/{report.name}")
+    with browser.new_context() as context:
+        page = pages.enter(context, server, server.profe, "/hub/home")
+        page.get_by_role("button", name="Ir al curso").wait_for()
+        for path in private:
+            page.goto(shared + path)
+            page.get_by_text(server.ana).first.wait_for()
+        # In another tab, because intercepting a tab's requests turns its cache off.
+        with tab_with_terminal(context, shared) as lab:
+            lab.goto(lab.evaluate(_LOGOUT_ADDRESS))
+            assert lab.get_by_label("Usuario:").is_visible()
+        page.goto(server.settings.public_url)
+        assert page.get_by_label("Usuario:").is_visible()
+        for path in reversed(private):
+            assert page.go_back().status == 403 or page.get_by_label("Usuario:").is_visible(), path
+    report.unlink()
+
+
+def test_a_students_lab_logs_out_even_if_its_server_has_stopped(server, luis):
+    for login in (server.luis, server.eva):
+        answer = luis.request("GET", f"/hub/user/{login}/logout")
+        assert answer.headers["Location"] == f"{server.settings.public_url}/hub/logout"
+
+
+def test_the_browser_may_store_only_static_assets(server, luis, submitted):
+    def is_stored(path):
+        answer = luis.request("GET", f"/user/{luis.login}/{path}", luis.host_of(luis.login))
+        assert answer.status_code == 200, path
+        return "no-store" not in answer.headers.get("Cache-Control", "")
+
+    notebook = f"tareas/{ASSIGNMENT}/{ASSIGNMENT}.ipynb"
+    script = "static/lab/package.json"
+    paths = ("lab", "courses", f"api/contents/{notebook}", f"files/{notebook}", script)
+    assert list(filter(is_stored, paths)) == [script]

@@ -92,6 +92,8 @@ def rerun(server, luis, returned, outsiders, browser, pages):
         context.close()
     confirmation = pages.enter(browser.new_context(), server, server.ana, f"/hub/user-redirect/{_HAND_IN}")
     confirmation.locator("form button").wait_for()
+    evas_tab = pages.enter(browser.new_context(), server, server.eva, "/hub/home")
+    evas_tab.get_by_role("button", name="Ir al curso").wait_for()
     server.stop()
     for lesson in (edited, untouched):
         notebook = json.loads(lesson.read_bytes())
@@ -109,6 +111,7 @@ def rerun(server, luis, returned, outsiders, browser, pages):
     return SimpleNamespace(
         confirmation=confirmation,
         eva=eva,
+        evas_tab=evas_tab,
         profe=profe,
         edited=edited,
         untouched=untouched,
@@ -181,6 +184,15 @@ def test_only_those_in_the_list_get_in(server, rerun, outsiders):
     assert server.layout.home(server.eva).is_dir()
 
 
+def test_a_browser_logged_in_as_someone_who_left_can_log_out(server, rerun):
+    page = rerun.evas_tab
+    assert page.goto(server.settings.public_url).status == 403
+    page.get_by_role("link", name="Salir").click()
+    page.get_by_label("Usuario:").wait_for()
+    assert page.goto(server.settings.public_url).status == 200
+    page.context.close()
+
+
 def test_a_former_instructor_loses_the_course(rerun):
     assert rerun.profe.request("GET", "/hub/api/user").ok
     assert not opens_the_course(rerun.profe)
@@ -242,6 +254,8 @@ def test_a_student_returns_over_tls_on_a_single_domain_and_is_culled_when_idle(s
     summary = server.set_up([server.eva], [server.profe], *options)
     assert f"https://localhost:{server.port}" in summary
     server.start()
+    logout = Client(server, server.profe).request("GET", f"/services/{server.course}/logout")
+    assert logout.headers["Location"].endswith("/hub/logout")
 
     eva = Client(server, server.eva)
     assert eva.log_in(server.password(server.eva))

@@ -10,6 +10,8 @@ c.KernelManager.transport = "ipc"
 c.HubOAuth.cache_max_age = 3
 # As the Hub's own cookies, this server's ends when the browser is closed.
 c.HubOAuth.cookie_options = {"expires_days": None}
+# Or the Back button would show names and marks after a logout. Static assets set their own header.
+c.ServerApp.tornado_settings = {"headers": {"Cache-Control": "no-store"}}
 # A login shell would reset PATH, and lose the course's commands.
 c.ServerApp.terminado_settings = {"shell_command": ["/bin/bash"]}
 c.ServerApp.extra_template_paths = [str(Path(__file__).parent / "templates")]
