@@ -30,6 +30,15 @@ LOOPS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def _no_foreign_callbacks():
+    """Hypothesis times each collection. Stopping a loop of them in its callback would fail the test."""
+    callbacks = gc.callbacks[:]
+    gc.callbacks.clear()
+    yield
+    gc.callbacks[:] = callbacks
+
+
 def student(body):
     return run("import numpy as np, time\ndef gira():\n while True: pass", f"def logistica(z):\n {body}")
 

@@ -301,6 +301,13 @@ def test_a_worksheet_with_no_dates_leaves_the_deadline_that_the_services_gave(te
     assert teacher.marks()["diego"] == 8
 
 
+def test_a_grade_typed_for_someone_with_no_hand_in_is_named(way, task):
+    way.collect()
+    task.type("hugo", points=8)
+    (line,) = (line for line in way.export().splitlines() if "No tienen entrega" in line)
+    assert "Hugo Ejemplo" in line and ", 8" in line and task.grades()["hugo"] == 8
+
+
 def test_no_grade_goes_for_the_work_of_a_team_that_they_have_left(way, teams):
     teams.hand_in("diego", "0.5", DUE - 2 * DAY)
     way.collect()

@@ -191,7 +191,8 @@ def test_a_class_with_a_copy_and_a_known_mistake(course, tmp_path):
     assert office.grades()[LUIS] == "revisar"
     office.mark(LUIS, 0, "calculo-1")
     assert office.grades() == {ANA: 10, LUIS: 9.5, EVA: 9.5}
-    assert "otra persona de la clase" in office.page(LUIS)
+    assert result(office.course, LUIS, "calculo-1").explanation.startswith("Esos números no son los tuyos")
+    assert "salen del nombre de otra persona" in office.page(LUIS)
     assert "el error de cada patrón lleva un ½" in office.page(EVA)
     assert not re.search(r"[$\\]", result(office.course, EVA, "calculo-1").explanation)
     assert worked("Eva Ejemplo") not in office.page(EVA).replace(".", ",")

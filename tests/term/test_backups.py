@@ -135,7 +135,7 @@ def test_a_copy_that_cannot_be_merged_holds_every_grade(office, laptop, clash):
         if clash == "renames":
             edit(policy.path(each.course), "examen", word)
         if clash == "rubric":
-            Marker(each.course).ask(pile=QUESTION).edit(f"Cita {word}.", "1")
+            Marker(each.course).ask(pile=QUESTION, go="next").edit(f"Cita {word}.", "1")
         each.run("export")
     sync(office, laptop)
     if clash == "damage":

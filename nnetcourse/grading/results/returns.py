@@ -18,6 +18,7 @@ from nnetcourse.grading.results.standings import Standing, Standings
 from nnetcourse.spanish import listed, number
 
 EDITED = "Sin nota, porque se cambió en Moodle (con --overwrite se sustituye)"
+_ONLY_THERE = "No tienen entrega, pero sí nota en Moodle, que no llega al acta si no la pones con «mark»"
 _HIDDEN_GRADE = (
     "Sin nota, porque tienen otro intento, y la hoja no dice qué nota tiene el anterior "
     "(con --overwrite se les pone)"
@@ -104,6 +105,8 @@ def plan(term: Term, assignment: str, listing: Listing | None, overwrite: bool) 
             returns.left["Ya no tienen nota aquí, pero sí en Moodle: quítala allí"].append(str(one))
         elif one.submitted:
             returns.left["Sin nota, porque entregaron en Moodle y falta recogerlo"].append(str(one))
+        elif one.grade is not None:
+            returns.left[_ONLY_THERE].append(f"{one}, {number(one.grade)}")
     for id in sorted(ours.keys() - returns.participants.keys()):
         reason = (
             "No están en la hoja o en Moodle (puede que sean de otro grupo; si es por su correo, añádelo en "
