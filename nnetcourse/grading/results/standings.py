@@ -343,7 +343,7 @@ class Standings:
 
     def _doubt(self, student: str) -> str:
         if self.flagged(student):
-            return "Tiene puesta la bandera: quítala cuando esté resuelta."
+            return "La marcaste con la bandera de Formgrader: quítala cuando esté resuelta."
         if len(ids := [id for id in self.roster.ids(student) if id in self.submitters]) > 1:
             return f"Esta persona tiene varias entregas ({', '.join(ids)}): deja solo una en submitted/."
         return "" if self.maximum else "La tarea no tiene ningún ejercicio que puntúe."
