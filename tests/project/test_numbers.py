@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from nnetcourse import cli
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import rubric
-from nnetcourse.grading.intake import mark_sheets
+from nnetcourse.grading.intake import mark_columns
 from nnetcourse.grading.moodle.worksheet import Worksheet
 from nnetcourse.grading.web import papers
 from nnetcourse.questions import Variant, marking
@@ -41,7 +41,7 @@ def readers(tmp_path):
         "command": cli._number,
         "reply": lambda text: marking.read(QUESTION, text),
         "marking page": papers.decimal,
-        "table of marks": lambda text: mark_sheets._grade(text, 10),
+        "table of marks": lambda text: mark_columns._grade(text, 10),
         "worksheet": worksheet,
     }
 

@@ -1,6 +1,5 @@
 """A table of marks given elsewhere."""
 
-import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,32 +11,38 @@ from nnetcourse.columns import Columns, named_columns
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.roster import Roster
 from nnetcourse.grading.intake import people
-from nnetcourse.spanish import NUMBER, NotANumber, counted, folded, joined, listed, number, parse_number
+from nnetcourse.grading.intake.mark_columns import (
+    BLANK,
+    MARK_TITLES,
+    Column,
+    OverTheScale,
+    agree,
+    has_numbers,
+    is_absent,
+    is_number,
+    is_same_number,
+    parse_scale,
+    title_scale,
+    without_scale,
+)
+from nnetcourse.spanish import counted, folded, joined, listed, number
 
-_TITLES = people.TITLES | {
-    "grade": (
-        *(
-            "nota",
-            "nota final",
-            "nota numerica",
-            "calificacion",
-            "calificacion final",
-            "calificacion numerica",
+_TITLES = (
+    people.TITLES
+    | MARK_TITLES
+    | {
+        "maximum": (
+            "maximo",
+            "calificacion maxima",
+            "nota maxima",
+            "maxim",
+            "qualificacio maxima",
+            "maximum grade",
         ),
-        *("qualificacio", "qualificacio final", "qualificacio numerica", "grade", "final grade"),
-    ),
-    "points": ("puntos", "puntuacion", "punts", "puntuacio", "points"),
-    "maximum": (
-        "maximo",
-        "calificacion maxima",
-        "nota maxima",
-        "maxim",
-        "qualificacio maxima",
-        "maximum grade",
-    ),
-    "comment": ("comentario", "comentarios", "comentari", "comentaris"),
-    "part": ("ejercicio", "pregunta", "exercici"),
-}
+        "comment": ("comentario", "comentarios", "comentari", "comentaris"),
+        "part": ("ejercicio", "pregunta", "exercici"),
+    }
+)
 #: What ``--column`` takes.
 _WORDS = {
     **{"correo": "email", "usuario": "login", "dni": "dni", "documento": "document"},
@@ -46,16 +51,6 @@ _WORDS = {
 _NEEDED = ({"email", "login", "dni", "document"}, {"grade", "points"})
 #: Moodle's gradebook ends each title with how it shows the mark.
 _HINTS = {"grade": ("real", "porcentaje", "percentatge", "percentage")}
-#: How a title ends that gives its scale: «/10,00», «(sobre 20)», «(máx. 4)». Not «12/01», a date.
-_OUT_OF = re.compile(
-    r"[\s(\[]*(?:(?P<slash>(?<!\d)/)|\bsobre |\bout of |(?:\bde )?\b0 ?(?:-|a) ?"
-    r"|\bm[aáà]x(?:im[oa]?|imum)?\b[.:= ]*|[(\[](?=[\d.,]+ ?p))\s*(?P<top>\d[\d.,]*)"
-    r"(?: ?(?:puntos|punts|points|pto?s\.?))?[)\]]?$",
-    re.IGNORECASE,
-)
-#: Not «Examen (40 %)», which is a weight.
-_PERCENT = re.compile(r"([^\d\s]\s*%|\((porcentaje|percentatge|percentage))\)?$", re.IGNORECASE)
-_ABSENT = re.compile(r"n ?p|no presenta(do|da|doa|t|tda|tada)|no (se|es) presenta|ausente|absent")
 #: The closing rows of Moodle's quiz report, where it is not in Spanish.
 _AVERAGE = re.compile(r"mitjana( total| general| global| del grup)?|(overall|group) average")
 #: A word that makes a title sound like a mark's, whatever else it says.
@@ -63,13 +58,7 @@ _MARK_WORD = re.compile(
     r"\b(nota|calif\w*|qualif\w*|grade|mark|final|definiti\w+|revis\w+|recl\w+|correg\w+)\b"
 )
 _REMARKS = re.compile("comm?ent|observ")
-_BLANK = ("", "-")
-_LARGEST = 1e6
 _SAY_THE_SCALE = "Si las notas van sobre otro número, repite la orden con él, como en --column máximo=20."
-
-
-class _OverTheScale(ValueError):
-    """A mark above its maximum: either may be the wrong one."""
 
 
 @dataclass
@@ -89,33 +78,6 @@ class MarkSheet:
         return "\n".join([summary, source, *(f"Aviso: {warning}" for warning in self.warnings)])
 
 
-@dataclass(frozen=True)
-class _Column:
-    """One that may hold the marks."""
-
-    title: str
-    #: By line.
-    cells: dict[int, str]
-    #: The scale that the user or the title gives, if any; and the one to use if nothing does.
-    stated: float | None
-    usual: float
-    #: False if it only has words, as «Aprobado» in an acta.
-    has_numbers: bool
-
-    def mark(self, line: int, maximum: str) -> tuple[float | None, float]:
-        """That line's grade, as `_grade` gives it, and its scale. ``maximum`` is the row's own, or empty."""
-        text = self.cells[line]
-        if text.endswith("%"):
-            return _grade(text.removesuffix("%").strip(), 100), 100
-        own = _maximum(maximum) if maximum else None
-        if own and self.stated and own != self.stated:
-            raise ValueError(
-                f"su máximo es {number(own)}, pero «{self.title}» va sobre {number(self.stated)}"
-            )
-        scale = self.stated or own or self.usual
-        return _grade(text, scale), scale
-
-
 class _Marks:
     """A file's table: whom each row is about, and the mark that it gives."""
 
@@ -124,12 +86,12 @@ class _Marks:
         if {"grade", "points"} <= named.keys():
             raise CourseError("Usa --column para «nota» o para «puntos», pero no para los dos.")
         given = None
-        if _is_number(named.get("maximum", "")):
-            given = _scale(named.pop("maximum"), "--column máximo")
+        if is_number(named.get("maximum", "")):
+            given = parse_scale(named.pop("maximum"), "--column máximo")
         self._path = path
         #: Whether the user has said which column has the marks.
         self.is_named = not named.keys().isdisjoint(("grade", "points"))
-        self._wanted = Columns(_TITLES, _NEEDED, named, _WORDS, _without_scale, _HINTS)
+        self._wanted = Columns(_TITLES, _NEEDED, named, _WORDS, without_scale, _HINTS)
         table = self._wanted.table(path)
         if not table.rows:
             raise CourseError(f"«{path}» no tiene notas: solo tiene la cabecera.")
@@ -158,9 +120,9 @@ class _Marks:
         #: The column whose scale nothing settles, if there is one.
         self.assumed = first if in_doubt and not first.stated and "maximum" not in places else None
 
-    def _column(self, place: int, given: float | None, usual: float) -> _Column:
+    def _column(self, place: int, given: float | None, usual: float) -> Column:
         title, cells = self._title(place), self._cells(place)
-        return _Column(title, cells, given or _title_scale(title), usual, _has_numbers(cells))
+        return Column(title, cells, given or title_scale(title), usual, has_numbers(cells))
 
     def _title(self, place: int) -> str:
         return " ".join(self._table.header[place].split())
@@ -168,18 +130,18 @@ class _Marks:
     def _cells(self, place: int) -> dict[int, str]:
         return {line: " ".join(row[place].split()) for line, row in self._table.rows.items()}
 
-    def _rivals_among(self, places: list[int], given: float | None, read: _Column) -> list[_Column]:
+    def _rivals_among(self, places: list[int], given: float | None, read: Column) -> list[Column]:
         """The columns of numbers that are titled like a mark, or repeat most of those in ``read``."""
         rivals = []
         for place in places:
             title, cells = self._title(place), self._cells(place)
-            repeats = sum(_is_same_number(cells[line], read.cells[line]) for line in cells)
+            repeats = sum(is_same_number(cells[line], read.cells[line]) for line in cells)
             is_copy = repeats > 1 and 2 * repeats > len(cells)
-            if _has_numbers(cells) and (is_copy or _MARK_WORD.search(folded(title))):
+            if has_numbers(cells) and (is_copy or _MARK_WORD.search(folded(title))):
                 stated = given or read.stated
                 with suppress(CourseError):  # a scale in doubt matters only if the column is chosen
-                    stated = given or _title_scale(title) or stated
-                rivals.append(_Column(title, cells, stated, read.usual, has_numbers=True))
+                    stated = given or title_scale(title) or stated
+                rivals.append(Column(title, cells, stated, read.usual, has_numbers=True))
         return rivals
 
     def _words_after(self, place: int, taken: set[int]) -> dict[int, str]:
@@ -200,22 +162,22 @@ class _Marks:
         return any(people.is_summary({}, cell) or _AVERAGE.fullmatch(folded(cell)) for cell in cells)
 
     def mark(self, line: int) -> tuple[float | None, float] | None:
-        """What `_Column.mark` gives, if the line's columns agree; None if they are all blank."""
+        """What `Column.mark` gives, if the line's columns agree; None if they are all blank."""
         maximum = self.rows[line].get("maximum", "")
         self._require_one_reading(line, maximum)
-        is_blank = all(column.cells[line] in _BLANK for column in self._columns)
+        is_blank = all(column.cells[line] in BLANK for column in self._columns)
         # Words stand beside a number, which they cannot contradict unless they say «No presentado».
         verdicts = [
             column
             for column in self._verdicts
-            if _is_absent(column.cells[line]) or (is_blank and column.cells[line] not in _BLANK)
+            if is_absent(column.cells[line]) or (is_blank and column.cells[line] not in BLANK)
         ]
         speaking = verdicts if is_blank else [*self._columns, *verdicts]
         if not speaking:
             return None
         first, *others = speaking
         for other in others:
-            if not _agree(first, other, line, maximum):
+            if not agree(first, other, line, maximum):
                 why = self._wanted.two_columns(self._path, self._key, first.title, other.title)
                 raise CourseError(f"{why} Difieren en la línea {line}.")
         return first.mark(line, maximum)
@@ -231,8 +193,8 @@ class _Marks:
             )
         for rival in self._rivals:
             cell = rival.cells[line]
-            is_mark = _is_number(cell.removesuffix("%")) or _is_absent(cell)
-            if is_mark and not _agree(read, rival, line, maximum):
+            is_mark = is_number(cell.removesuffix("%")) or is_absent(cell)
+            if is_mark and not agree(read, rival, line, maximum):
                 options = (self._wanted.option(self._key, one.title) for one in (read, *self._rivals))
                 raise CourseError(
                     f"«{self._path}» tiene varias columnas que pueden ser la nota, y en la línea {line} no "
@@ -313,7 +275,7 @@ def _require_one_sheet(path: Path, roster: Roster) -> None:
 
 def _is_marked(row: list[str], roster: Roster) -> bool:
     """Whether it has someone's address or login, and a short number."""
-    return any(map(roster.id_of, row)) and any(_is_number(cell) and len(cell) < 7 for cell in row)
+    return any(map(roster.id_of, row)) and any(is_number(cell) and len(cell) < 7 for cell in row)
 
 
 def _refuse(path: Path, problems: dict[int, ValueError]) -> None:
@@ -321,94 +283,6 @@ def _refuse(path: Path, problems: dict[int, ValueError]) -> None:
     try:
         people.refuse(path, problems)
     except CourseError as error:
-        if any(isinstance(problem, _OverTheScale) for problem in problems.values()):
+        if any(isinstance(problem, OverTheScale) for problem in problems.values()):
             raise CourseError(f"{error}\n{_SAY_THE_SCALE}") from None
         raise
-
-
-def _agree(first: _Column, other: _Column, line: int, maximum: str) -> bool:
-    """Whether two columns give one line the same grade."""
-    if first.cells[line] in _BLANK or other.cells[line] in _BLANK:
-        return False
-    try:
-        one, another = first.mark(line, maximum)[0], other.mark(line, maximum)[0]
-    except _OverTheScale:
-        return False
-    if one is None or another is None:
-        return one is another
-    return math.isclose(one, another)
-
-
-def _without_scale(title: str) -> str:
-    """``calificacion`` for «Calificación/10,00»."""
-    title = " ".join(title.split())
-    bare = folded(_OUT_OF.sub("", title))
-    return bare if bare in (*_TITLES["grade"], *_TITLES["points"]) else folded(title)
-
-
-def _title_scale(title: str) -> float | None:
-    """The maximum that a column's title gives, if any."""
-    if _PERCENT.search(title):
-        return 100
-    if not (found := _OUT_OF.search(title)):
-        return None
-    is_known = _without_scale(title) != folded(title)
-    if found["slash"] and found["top"].isdigit() and not is_known:  # as in «Examen enero/27»
-        raise CourseError(
-            f"No sé si «{title}» va sobre {found['top']}. Dilo con --column máximo={found['top']}, "
-            "o con el número que sea."
-        )
-    return _scale(found["top"], f"«{title}»")
-
-
-def _scale(text: str, source: str) -> float:
-    """The maximum that ``source``, a title or an option, gives for a whole column."""
-    if not _is_number(text) or not 0 < _number(text) < _LARGEST:
-        raise CourseError(f"En {source}, «{text}» no puede ser la nota máxima.")
-    return _number(text)
-
-
-def _is_number(text: str) -> bool:
-    return bool(re.fullmatch(NUMBER, text.lstrip("'").strip()))
-
-
-def _has_numbers(cells: dict[int, str]) -> bool:
-    return any(_is_number(cell.removesuffix("%")) for cell in cells.values())
-
-
-def _is_same_number(one: str, other: str) -> bool:
-    """Zeros say nothing: whoever has a 0 has it in every part too."""
-    with suppress(ValueError):
-        return _number(one) == _number(other) != 0
-    return False
-
-
-def _is_absent(text: str) -> bool:
-    return bool(_ABSENT.fullmatch(folded(text)))
-
-
-def _number(text: str) -> float:
-    """A cell's number. A spreadsheet may put an apostrophe before it, to keep it as text."""
-    text = text.lstrip("'")
-    try:
-        return parse_number(text)
-    except NotANumber as cause:
-        raise ValueError(f"«{text}» no es una nota ({cause}): escribe un número como 7,5, o NP") from None
-
-
-def _maximum(text: str) -> float:
-    value = _number(text)
-    if not 0 <= value < _LARGEST:
-        raise ValueError(f"«{text}» no puede ser la nota máxima")
-    return value
-
-
-def _grade(text: str, scale: float) -> float | None:
-    """From 0 to 10, for a cell that is out of ``scale``; None if it says that the person was absent."""
-    if _is_absent(text):
-        return None
-    value = _number(text)
-    if value < 0 or round(value, 9) > scale:
-        kind = ValueError if value < 0 else _OverTheScale
-        raise kind(f"«{text}» no está entre 0 y {number(scale)}")
-    return min(10, value if scale == 10 else 10 * value / scale)
