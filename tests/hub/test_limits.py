@@ -17,7 +17,7 @@ from deploy import limits, preflight
 from deploy.layout import Layout
 from deploy.settings import Settings
 from tests.hub.client import Client
-from tests.hub.server import why_not
+from tests.hub.server import wait_for, why_not
 
 # Each notes how it was called. systemd-run then becomes the command, as with --scope.
 _SYSTEMD = {
@@ -207,6 +207,13 @@ def test_a_student_reads_why_their_kernel_stopped(browser, server, pages):
     eva.lab("PUT", "api/contents/memoria.ipynb", json={"type": "notebook", "content": content})
     lab = pages.enter(browser.new_context(), server, server.eva, "/hub/user-redirect/doc/tree/memoria.ipynb")
     notebook = lab.locator(".jp-NotebookPanel", has_text="bytearray")
+
+    def is_connected():
+        sessions = eva.lab("GET", "api/sessions")
+        return any(one["path"] == "memoria.ipynb" and one["kernel"]["connections"] for one in sessions)
+
+    # The indicator reads idle before there is a kernel too, and JupyterLab then skips the cell.
+    wait_for(is_connected, "the notebook's kernel")
 
     def run(position):
         notebook.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
