@@ -29,7 +29,7 @@ class Update:
     cells: dict[Path, list[str]] = field(default_factory=dict)
 
 
-def _hash(content: bytes) -> str:
+def exact_hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
@@ -50,7 +50,7 @@ def _cells(content: bytes) -> dict[str, str] | None:
             ]
             if source or flags:  # running the last cell adds an empty one
                 id = str(flags.get("grade_id") or cell.get("id") or position)
-                found[id + f"#{position}" * (id in found)] = _hash(json.dumps(written).encode())[:12]
+                found[id + f"#{position}" * (id in found)] = exact_hash(json.dumps(written).encode())[:12]
         return found
     return None
 
@@ -58,7 +58,7 @@ def _cells(content: bytes) -> dict[str, str] | None:
 def essence(content: bytes) -> str:
     """A hash that running a notebook, or saving it again, does not change."""
     hashes = _cells(content)
-    return _hash(content if hashes is None else " ".join(hashes.values()).encode())[:16]
+    return exact_hash(content if hashes is None else " ".join(hashes.values()).encode())[:16]
 
 
 class Copy:
@@ -80,11 +80,11 @@ class Copy:
         return self.notes["files"].setdefault(name, [])
 
     def is_news(self, name: str, content: bytes) -> bool:
-        return not {_hash(content), essence(content)} & set(self.given(name))
+        return not {exact_hash(content), essence(content)} & set(self.given(name))
 
     def is_latest(self, name: str, content: bytes) -> bool:
         """Whether this is the last edition that the file has been given."""
-        return self.given(name)[-1:] == [_hash(content)]
+        return self.given(name)[-1:] == [exact_hash(content)]
 
     def is_edited(self, name: str) -> bool:
         if not (path := self.directory / name).is_file():
@@ -93,7 +93,7 @@ class Copy:
 
     def note(self, name: str, content: bytes) -> None:
         """This is the latest edition that the file has been given."""
-        hashes = [essence(content), _hash(content)]
+        hashes = [essence(content), exact_hash(content)]
         self.notes["files"][name] = [old for old in self.given(name) if old not in hashes] + hashes
         self.notes["cells"][name] = _cells(content) or {}
 
@@ -106,7 +106,7 @@ class Copy:
         same = current is not None and essence(current) == essence(content)
         if not os.path.lexists(target) and not hold:
             self.done.added.append(self._write(target, content))
-        elif current == content or (same and self.given(name)[-1:] in ([], [_hash(content)])):
+        elif current == content or (same and self.given(name)[-1:] in ([], [exact_hash(content)])):
             pass  # with the outputs of whoever has run it
         elif not hold and not self.is_edited(name):
             self.done.replaced.append(self._write(target, content))

@@ -1,6 +1,5 @@
 """A student's lessons and assignments on a Hub, which take corrections while they are being worked on."""
 
-import hashlib
 import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any, Literal
 from nnetcourse import workspace
 from nnetcourse.grading.web.places import Places
 from nnetcourse.notebook import merging
-from nnetcourse.notebook.editions import Copy, essence, free_name
+from nnetcourse.notebook.editions import Copy, essence, exact_hash, free_name
 
 LESSONS, ASSIGNMENTS = "lecciones", "tareas"
 
@@ -114,7 +113,7 @@ class Home(Copy):
 
     def _corrections(self) -> dict[str, str]:
         every = (self.outdated(assignment) for assignment in self.places.released())
-        return {name: _sha256(content) for files in every for name, content in files.items()}
+        return {name: exact_hash(content) for files in every for name, content in files.items()}
 
     def _released(self, assignment: str) -> dict[str, Path]:
         """The assignment's files in the exchange, by their name in the home."""
@@ -156,7 +155,7 @@ class Home(Copy):
             self._put_beside(name, content, sections)
 
     def _rewrite(self, news: News, old: bytes, new: bytes) -> None:
-        self._rewritten[news.name] = [_sha256(new), self.known_hash(news.name, _sha256(old))]
+        self._rewritten[news.name] = [exact_hash(new), self.known_hash(news.name, exact_hash(old))]
         self.done.replaced.append(self._write(self.directory / news.name, new))
         self._tell(news)
 
@@ -171,7 +170,3 @@ class Home(Copy):
 
     def _tell(self, news: News) -> None:
         self._news[news.name] = asdict(news)
-
-
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
