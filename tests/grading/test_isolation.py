@@ -26,6 +26,8 @@ from nnetcourse.grading.sandbox.session import Exhausted, Session
 from nnetcourse.grading.sandbox.supervisor import Overrun
 from tests.grading.helpers import XOR, graded_text, marks, needs_isolation, solved, submit, with_cells
 
+pytestmark = pytest.mark.usefixtures("fresh_sandbox")
+
 NOBODY = 65534
 GRADE = """
 import sys

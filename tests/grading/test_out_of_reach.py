@@ -7,7 +7,7 @@ import pytest
 from nnetcourse.grading.commands.grade import grade
 from tests.grading.helpers import XOR, needs_isolation, position, result, solved, submit
 
-pytestmark = needs_isolation
+pytestmark = [needs_isolation, pytest.mark.usefixtures("fresh_sandbox")]
 
 SOURCES = {
     "reference": "from nnetcourse.exercises.tareas.tarea0_xor import sigmoide as f",

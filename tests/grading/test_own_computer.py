@@ -21,7 +21,7 @@ from nnetcourse.grading.sandbox.supervisor import Overrun
 from tests.grading.helpers import XOR, graded_text, needs_isolation, position, solved, submit, with_cells
 from tests.grading.test_isolation import _printed
 
-pytestmark = needs_isolation
+pytestmark = [needs_isolation, pytest.mark.usefixtures("fresh_sandbox")]
 
 WRONG = "def sigmoide(z):\n    return z"
 #: Each works only on the student's computer.

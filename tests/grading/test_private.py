@@ -32,7 +32,7 @@ from tests.grading.helpers import (
     with_cells,
 )
 
-pytestmark = needs_isolation
+pytestmark = [needs_isolation, pytest.mark.usefixtures("fresh_sandbox")]
 
 HIDDEN = "\n### BEGIN HIDDEN TESTS\nassert tangente(0.125) > 0, 'OCULTO'\n### END HIDDEN TESTS"
 ASSERTS = {"tangente": HIDDEN, "raiz": "\nassert raiz(0) == 0, 'con cero'"}

@@ -1,0 +1,22 @@
+import subprocess
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from nnetcourse.grading.sandbox import launcher
+from tests import preloaded
+
+
+@pytest.fixture(scope="session", autouse=True)
+def preloaded_sandbox():
+    with TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(launcher, "subprocess", preloaded.Subprocess(folder))
+        yield
+
+
+@pytest.fixture(scope="module")
+def fresh_sandbox():
+    """For the tests of the sandbox itself: each fork server is a new interpreter, as it is for a user."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(launcher, "subprocess", subprocess)
+        yield
