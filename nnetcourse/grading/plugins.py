@@ -1,5 +1,6 @@
 """What a course's nbgrader configuration names, for generating and for autograding."""
 
+import json
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
@@ -9,9 +10,9 @@ from typing import Any
 import nbformat
 from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode
+from nbgrader import utils
 from nbgrader.converters import NbGraderException
-from nbgrader.preprocessors import NbGraderPreprocessor
-from nbgrader.utils import is_solution
+from nbgrader.preprocessors import NbGraderPreprocessor, SaveCells
 from traitlets import Bool
 
 from nnetcourse.errors import CourseError
@@ -20,7 +21,6 @@ from nnetcourse.grading.course import gradebook, material
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.term import Term, bring_up_to_date
 from nnetcourse.grading.handout import generation, inventory, labels, masters, prose
-from nnetcourse.notebook import cells
 
 Resources = dict[str, Any]
 
@@ -39,6 +39,40 @@ class MasterExporter(NotebookExporter):
     def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
         labelled = labels.labelled(prose.headless(nb))
         return super().from_notebook_node(nbformat.from_dict(labelled), resources, **options)
+
+    def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
+        return super().register_preprocessor(
+            _SaveAtOnce if preprocessor is SaveCells else preprocessor, enabled
+        )
+
+
+class _SaveAtOnce(SaveCells):
+    """In one transaction. nbgrader takes one for each cell, and that is most of the time of generating."""
+
+    def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
+        which, kernelspec = resources["nbgrader"], json.dumps(nb.metadata.get("kernelspec", {}))
+        cells = [kept for kept in map(_as_stored, nb.cells) if kept]
+        with gradebook.opened(self.parent.parent.course) as tables:
+            tables.save(which["assignment"], which["notebook"], kernelspec, cells)
+        return nb, resources
+
+
+def _as_stored(cell: NotebookNode) -> gradebook.MasterCell | None:
+    """None if nbgrader keeps no copy of it."""
+    tests = {"GradeCell": utils.is_grade, "SolutionCell": utils.is_solution, "TaskCell": utils.is_task}
+    roles, locked = tuple(role for role, has in tests.items() if has(cell)), utils.is_locked(cell)
+    if not roles and not locked:
+        return None
+    flags = cell.metadata.nbgrader
+    return gradebook.MasterCell(
+        flags["grade_id"],
+        cell.cell_type,
+        locked,
+        cell.source,
+        flags.get("checksum"),
+        roles,
+        flags.get("points"),
+    )
 
 
 def _generate(converter: Any) -> None:
@@ -74,17 +108,12 @@ class ClearLeftovers(NbGraderPreprocessor):
         if not isinstance(converter, generation.Generate):
             raise CourseError("A la configuración de nbgrader le falta algo: ejecuta «nnetcourse init .».")
         masters.finish(nb, converter.course, resources["nbgrader"]["assignment"])
-        if not converter.no_database:
-            which, roles = resources["nbgrader"], ("grade", "solution", "task")
-            locked = [c for c in cells.of(nb) if c.flags.get("locked") and not any(map(c.flags.get, roles))]
-            names = [cell.grade_id for cell in locked]
-            gradebook.set_locked(converter.course, which["assignment"], which["notebook"], names)
         nb = nbformat.from_dict(nb)
         nb.metadata.pop("widgets", None)
         nb.metadata.get("language_info", {}).pop("version", None)
         for cell in nb.cells:
             cell.metadata.pop("execution", None)
-            if is_solution(cell):
+            if utils.is_solution(cell):
                 cell.pop("attachments", None)
         return nb, resources
 

@@ -1,14 +1,18 @@
 """Making a course directory, and the student versions."""
 
 import json
+import sqlite3
 import stat
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from nnetcourse.errors import CourseError
+from nnetcourse.grading import plugins
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.handout.generation import generate
 from tests.declared import ASSIGNMENTS, is_as_shipped
 from tests.grading.helpers import PLAIN, XOR, contents, nbgrader, solved, submit, write_plain_master
 
@@ -54,6 +58,32 @@ def test_a_student_version_keeps_signatures_and_has_nothing_of_the_instructors(s
     stub = "def doble(x):\n    # Escribe aquí tu código\n    raise NotImplementedError"
     assert "".join(json.loads(text)["cells"][3]["source"]) == stub
     assert (tmp_path / "one/release" / PLAIN / "datos.txt").exists()
+
+
+def _masters_rows(course):
+    """What the gradebook has of its masters, with the ids of the cells that can have grades."""
+    queries = [
+        "SELECT name, assignment_id, kernelspec FROM notebook",
+        "SELECT name, notebook_id, cell_type, locked, source, checksum FROM source_cell",
+        "SELECT * FROM base_cell",
+        "SELECT * FROM grade_cells",
+        "SELECT * FROM solution_cells",
+        "SELECT * FROM task_cells",
+    ]
+    with closing(sqlite3.connect(course.gradebook_file)) as database:
+        return [set(database.execute(query)) for query in queries]
+
+
+def test_the_gradebook_gets_the_rows_that_nbgrader_would_write(new_course, monkeypatch):
+    ours, theirs = new_course(), new_course()
+    for course in ours, theirs:
+        _edit(course.source(PLAIN), '"points": 3', '"points": 2.5')
+        _edit(course.source(PLAIN), '"grade_id": "efecto"', '"grade_id": "otro"')
+    before = _masters_rows(ours)
+    generate(ours, PLAIN)
+    monkeypatch.setattr(plugins, "_SaveAtOnce", plugins.SaveCells)
+    generate(theirs, PLAIN)
+    assert _masters_rows(ours) == _masters_rows(theirs) != before
 
 
 def test_init_again_changes_nothing(course):

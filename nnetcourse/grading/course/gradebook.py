@@ -7,8 +7,8 @@ time and the points it was out of. ``nnetcourse_shown`` says which answer each r
 import re
 import shlex
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,6 +30,8 @@ _OF_CELL = (
 _SUBMISSION = "JOIN submitted_assignment s ON s.id = r.{} JOIN assignment a ON a.id = s.assignment_id"
 _SHOWN = "JOIN nnetcourse_shown w USING (notebook_id, cell_id)"
 _POINTS = "SELECT id, max_score FROM grade_cells UNION ALL SELECT id, max_score FROM task_cells"
+#: By nbgrader's class for a cell, its table.
+_CELL_TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
 #: A table; what a person may change in its row ``r``; the event that this makes; and the joins for that.
 _WATCHED = (
     ("student", "r.id", _OF_STUDENT, ""),
@@ -86,6 +88,18 @@ class Master(NamedTuple):
 
     points: dict[str, float]
     sources: dict[str, str]
+
+
+class MasterCell(NamedTuple):
+    """A cell that nbgrader keeps a copy of. ``roles`` has its classes for it: none if it is only locked."""
+
+    name: str
+    cell_type: str
+    locked: bool
+    source: str
+    checksum: str | None
+    roles: tuple[str, ...]
+    points: float | None
 
 
 class _Notebook(NamedTuple):
@@ -223,16 +237,52 @@ class Gradebook:
             for notebook in self._notebooks(assignment)
         }
 
+    def save(self, assignment: str, notebook: str, kernelspec: str, cells: Sequence[MasterCell]) -> None:
+        """Store a master, as nbgrader's ``SaveCells`` does. A cell that stays keeps its id, and its grades.
+
+        If one that can have grades comes or goes, the rows of the assignment's hand-ins are forgotten.
+        """
+        which = {"name": notebook, "assignment_id": self._find("assignment", {"name": assignment})}
+        owner = self._find("notebook", which)
+        rows = self._run("SELECT type, name, id FROM base_cell WHERE notebook_id = ?", [owner])
+        ids = {(role, name): id for role, name, id in rows}
+        wanted = {(role, cell.name) for cell in cells for role in cell.roles}
+        if wanted != ids.keys() and self._find("submitted_notebook", {"notebook_id": owner}):
+            self.forget(assignment)
+        with self._transaction():
+            self._set("notebook", which, kernelspec=kernelspec)
+            owner = self._find("notebook", which)
+            self._delete_cells(owner)
+            for cell in cells:
+                self._add_cell(owner, cell, ids)
+
+    def _add_cell(self, notebook_id: str, cell: MasterCell, ids: dict[tuple[str, str], str]) -> None:
+        """``ids`` has those to use again, by role and name."""
+        which = {"name": cell.name, "notebook_id": notebook_id}
+        copy = {"locked": cell.locked, "source": cell.source, "checksum": cell.checksum}
+        self._set("source_cell", which, cell_type=cell.cell_type, **copy)
+        for role in cell.roles:
+            row = {"id": ids.get((role, cell.name), uuid4().hex)}
+            self._set("base_cell", row, type=role, **which)
+            if role == "SolutionCell":
+                self._set(_CELL_TABLES[role], row)
+            else:
+                self._set(_CELL_TABLES[role], row, max_score=cell.points, cell_type=cell.cell_type)
+
+    def _delete_cells(self, notebook_id: str) -> None:
+        cells = "SELECT id FROM base_cell WHERE notebook_id = ?"
+        for table in _CELL_TABLES.values():
+            self._run(f"DELETE FROM {table} WHERE id IN ({cells})", [notebook_id])
+        for table in ("base_cell", "source_cell"):
+            self._run(f"DELETE FROM {table} WHERE notebook_id = ?", [notebook_id])
+
     def rename(self, old: str, new: str) -> None:
         """If the tables already have the new name, what they have under the old one goes."""
         self.forget(old)
         with self._transaction():
             self._run("UPDATE OR IGNORE assignment SET name = ? WHERE name = ?", [new, old])
             for notebook in self._notebooks(old):
-                for table in ("grade_cells", "solution_cells", "task_cells"):
-                    self._db.executemany(f"DELETE FROM {table} WHERE id = ?", [c[:1] for c in notebook.cells])
-                for table in ("base_cell", "source_cell"):
-                    self._run(f"DELETE FROM {table} WHERE notebook_id = ?", [notebook.id])
+                self._delete_cells(notebook.id)
                 self._run("DELETE FROM notebook WHERE id = ?", [notebook.id])
             self._run("DELETE FROM assignment WHERE name = ?", [old])
 
@@ -361,21 +411,6 @@ def stock(course: Course) -> Any:
     from nbgrader import api
 
     return api.Gradebook(f"sqlite:///{course.gradebook_file}", course.identity.course_id)
-
-
-def set_locked(course: Course, assignment: str, notebook: str, names: Collection[str]) -> None:
-    """Make these the notebook's merely locked cells, which nbgrader would not change after hand-ins."""
-    from nbgrader.api import MissingEntry
-
-    with stock(course) as book, suppress(MissingEntry):
-        stored = book.find_notebook(notebook, assignment)
-        scored = {cell.name for cell in (*stored.grade_cells, *stored.solution_cells, *stored.task_cells)}
-        for cell in stored.source_cells:
-            if cell.name not in scored and cell.name not in names:
-                book.db.delete(cell)
-        book.db.commit()
-        for name in set(names) - {cell.name for cell in stored.source_cells}:
-            book.add_source_cell(name, notebook, assignment, cell_type="markdown")
 
 
 def create(course: Course) -> None:

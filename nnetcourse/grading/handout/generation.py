@@ -38,6 +38,14 @@ class Generate(GenerateAssignment):
         folder = self._format_source(self.coursedir.assignment_id, self.coursedir.student_id)
         self.assignments = {folder: [f"{folder}{os.sep}{path.name}" for path in self._masters]}
 
+    def init_assignment(self, assignment_id: str, student_id: str) -> None:
+        """nbgrader is slow to find that the gradebook has these notebooks already, and nothing to change."""
+        if not self.no_database:
+            with gradebook.opened(self.course) as tables:
+                if tables.masters(assignment_id).keys() == {path.stem for path in self._masters}:
+                    return
+        super().init_assignment(assignment_id, student_id)
+
 
 class _Errors(logging.Handler):
     """Keeps the cause in each traceback that nbgrader logs: its exception only points to the log."""
@@ -151,7 +159,7 @@ def _convert(course: Course, paths: list[Path], draft: Path, config: Config, dat
         cause = errors.causes[0] if errors.causes else str(error)
         if "submissions associated" not in cause:
             raise CourseError(cause) from error
-        # nbgrader changes no cell that has grades. Its rows are only a view of the journal, and can go.
+        # nbgrader changes no notebook that has grades. Its rows are only a view of the journal, and can go.
         with gradebook.opened(course) as tables:
             if not tables.forget(draft.name):
                 raise CourseError(cause) from error
