@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from functools import lru_cache
 from types import FunctionType
 from typing import Any
 
@@ -81,7 +82,28 @@ def record(
     checking = "\n".join(source for source in code if calls.find(source, "comprobar"))
     names = [*points, *(name for name in known if re.search(rf"""["']{name}["']""", checking))]
     private = [known[name] for name in dict.fromkeys(names) if name in known and known[name].private]
-    session = _Session(private_bundles(catalogue, code))
+    bundles = tuple(private_bundles(catalogue, code))
+    recorded = _recorded(tuple(private), bundles, exam, pool, _FOR_CASES * MAX_KEY)
+    return key.written(
+        {
+            "exam": exam,
+            "lesson": catalogue.folder.name == registry.LESSONS,
+            "points": {name: 0 if exam else float(worth) for name, worth in points.items()},
+            "other_points": 0 if exam else float(other_points),
+            "rules": catalogue.rules,
+            "public": {name: [each.stored() for each in found[name] if each.is_public] for name in found},
+            **recorded,
+            **variants.recorded(catalogue, code),
+        }
+    )
+
+
+@lru_cache(maxsize=16)
+def _recorded(
+    private: tuple[Exercise, ...], bundles: tuple[Bundle, ...], exam: bool, pool: int, room: float
+) -> dict[str, Any]:
+    """A key's entries for these exercises. They are kept, since a build makes each notebook twice."""
+    session = _Session(bundles)
     with generators_kept(), quiet():
         random.seed(0)
         np.random.seed(0)  # noqa: NPY002
@@ -92,24 +114,12 @@ def record(
                 audit.require_tolerance(each)
         draws = {each: _example(each) if exam else _draws(each, pool) for each in private}
         if not exam:
-            draws = thinning.fitted(draws, _FOR_CASES * MAX_KEY)
+            draws = thinning.fitted(draws, room)
         write = session.exam if exam else session.whole
         written = {each.name: write(each, draws[each]) for each in private}
         session.run(draws, exam=exam)
-    return key.written(
-        {
-            "exam": exam,
-            "lesson": catalogue.folder.name == registry.LESSONS,
-            "points": {name: 0 if exam else float(worth) for name, worth in points.items()},
-            "other_points": 0 if exam else float(other_points),
-            "rules": catalogue.rules,
-            "public": {name: [each.stored() for each in found[name] if each.is_public] for name in found},
-            "exercises": written,
-            "factories": session.factories,
-            "tapes": list(map(session.packed_tape, session.tapes.values())),
-            **variants.recorded(catalogue, code),
-        }
-    )
+    tapes = list(map(session.packed_tape, session.tapes.values()))
+    return {"exercises": written, "factories": session.factories, "tapes": tapes}
 
 
 def assignments_in(code: Iterable[str]) -> list[str]:
