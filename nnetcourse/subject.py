@@ -1,9 +1,11 @@
 """A ``curso.toml``'s ``[curso]`` table and ``archivos``, for the parts that run without the validator."""
 
+import copy
 import json
 import tomllib
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +52,15 @@ def line_for(kind: str, owner: str, names: Iterable[str]) -> str:
     return f"bajo [{kind}.{table}], archivos = {json.dumps(list(names), ensure_ascii=False)}"
 
 
+def parsed(text: str) -> dict[str, Any]:
+    """As ``tomllib.loads``, which is slow for a file that one command reads dozens of times."""
+    return copy.deepcopy(_parsed_once(text))
+
+
+_parsed_once = lru_cache(maxsize=8)(tomllib.loads)
+
+
 def _table(path: Path, name: str = "curso") -> dict[str, Any]:
     if not path.is_file():
         return {}
-    return dict(tomllib.loads(path.read_text("utf-8-sig")).get(name, {}))
+    return dict(parsed(path.read_text("utf-8-sig")).get(name, {}))

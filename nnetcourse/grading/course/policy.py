@@ -281,7 +281,7 @@ def _text(file: Path, otherwise: str = "") -> str:
 def _parse(kind: type[T], text: str, name: str, inherited: Mapping[str, Any] | None = None) -> T:
     """``inherited`` has the values of the keys that the table ``curso`` leaves out."""
     try:
-        given = tomllib.loads(text)
+        given = subject.parsed(text)
         if inherited and isinstance(own := given.get("curso", {}), dict):
             given["curso"] = {**inherited, **own}
         return kind.model_validate(given)
