@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -166,6 +167,7 @@ def dump(notebook: Json) -> bytes:
     return f"{written}\n".encode()
 
 
+@lru_cache(maxsize=512)  # every hand-in repeats the statement
 def _unlinked(markdown: str) -> str:
     return " ".join(_TARGET.sub(r"\1", _LINK.sub(r"\1", markdown)).split())
 

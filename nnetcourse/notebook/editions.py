@@ -6,6 +6,7 @@ import json
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,7 @@ def exact_hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+@lru_cache(maxsize=2)  # an offer asks several times about the file, and about its new edition
 def _cells(content: bytes) -> dict[str, str] | None:
     """By id, a hash of what a person wrote in each cell. None if it is not a notebook."""
     found = {}

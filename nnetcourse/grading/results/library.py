@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,7 +71,10 @@ def of(catalogue: Catalogue, assignments: Iterable[str]) -> Library:
         for bundle in catalogue.bundles(assignment):
             if bundle.is_public:
                 files += [(f"{assignment}/{name}", bundle.text(name)) for name in bundle.code.values()]
-    return Library(files)
+    return _indexed(tuple(files))
+
+
+_indexed = lru_cache(maxsize=4)(Library)
 
 
 @cache
