@@ -110,7 +110,14 @@ def key(kind="private"):
 
 def notebook(kind="private", **answers):
     """The namespace of a notebook with these answers, and the right ones to the rest."""
-    return run(key(kind), IMPORTS, *(RIGHT | answers).values())
+    namespace = run(IMPORTS, *(RIGHT | answers).values())
+    Memory.of(namespace).use(_loaded(kind))
+    return namespace
+
+
+@cache
+def _loaded(kind):
+    return Memory.of(run(key(kind))).key
 
 
 def verdict(name, kind="private", **answers):
