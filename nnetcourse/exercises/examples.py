@@ -135,7 +135,7 @@ def _cases(
 
 
 class _NeedsSteps(BaseException):
-    """A call raises on purpose, changes its arguments, needs keywords, or has more than data in or out."""
+    """A call raises on purpose, changes its arguments, has keywords, or has more than data in or out."""
 
 
 class _ChangesAndReturns(_NeedsSteps):
@@ -163,10 +163,10 @@ def _calls(name: str, scope: Scope, region: str) -> list[tuple[Any, ...]]:
     reference, found = scope[name], []
 
     def recorded(*args: Any, **keywords: Any) -> Any:
-        given = _in_order(reference, args, keywords)
+        given = [*args, *keywords.values()]
         if _has_objects(given, scope):
             raise _NeedsSteps
-        found.append(tuple(_argument(each, scope) for each in given))
+        found.append(tuple(_argument(each, scope) for each in args))
         before = changes.snapshots(given)
         try:
             result = reference(*args, **keywords)
@@ -176,7 +176,7 @@ def _calls(name: str, scope: Scope, region: str) -> list[tuple[Any, ...]]:
             raise
         if changes.positions(given, before):
             raise _NeedsSteps if result is None else _ChangesAndReturns
-        if callable(result) or isinstance(result, Iterator) or _has_objects(result, scope):
+        if keywords or callable(result) or isinstance(result, Iterator) or _has_objects(result, scope):
             raise _NeedsSteps
         return result
 
@@ -210,19 +210,6 @@ def _is_deliberate(error: Exception, scope: Scope) -> bool:
     *_, (frame, number) = traceback.walk_tb(error.__traceback__)
     line = linecache.getline(frame.f_code.co_filename, number).lstrip()
     return frame.f_globals.get("__name__") == scope["__name__"] and line.startswith(("raise ", "assert "))
-
-
-def _in_order(function: Function, args: tuple[Any, ...], keywords: dict[str, Any]) -> list[Any]:
-    """A call's arguments by position, up to the last that it gives."""
-    signature = inspect.signature(function)
-    given = signature.bind(*args, **keywords)
-    if not keywords:
-        return list(args)
-    if any(each.kind is not each.POSITIONAL_OR_KEYWORD for each in signature.parameters.values()):
-        raise _NeedsSteps
-    last = max(map(list(signature.parameters).index, given.arguments))
-    given.apply_defaults()
-    return list(given.args[: last + 1])
 
 
 def _argument(value: Any, scope: Scope) -> Any:

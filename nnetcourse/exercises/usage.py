@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Collection
+from typing import TypeGuard
 
 _PRINTING = ("print", "display")
 
@@ -84,6 +85,9 @@ def with_results_shown(region: str, name: str) -> ast.Module:
     """A function's cases, with an expression in place of each assignment of a result that nothing reads."""
     tree = ast.parse(region)
     read, sources = variables(tree, ast.Load), derived(tree, [name])
+    for node in ast.walk(tree):
+        if isinstance(node, ast.AugAssign):
+            read |= variables(node.target, ast.Store)
 
     class Showing(ast.NodeTransformer):
         def visit_Assign(self, node: ast.Assign) -> ast.stmt:
@@ -106,6 +110,8 @@ def shows_only_results(tree: ast.AST, name: str) -> bool:
     for node in ast.walk(tree):  # but for those that are then made into something else
         if isinstance(node, ast.Assign | ast.AugAssign) and not _is_call(node.value, name):
             results -= variables(node, ast.Store)
+    if _changes_after_keeping(tree, name):
+        return False
 
     def is_plain(node: ast.expr) -> bool:
         if _is_call(node, name) or not mentions(node, sources):
@@ -130,6 +136,27 @@ def shows_only_results(tree: ast.AST, name: str) -> bool:
     shown = [node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)]
     shown += [node.test for node in ast.walk(tree) if isinstance(node, ast.Assert)]
     return all(map(is_plain, shown))
+
+
+def _changes_after_keeping(tree: ast.AST, name: str) -> bool:
+    """Whether they change an object once a variable has a result, which may be part of it or hold it."""
+    kept = [node.lineno for node in ast.walk(tree) if _keeps_result(node, name)]
+    if not kept:
+        return False
+    return any(_may_change(node, name) and getattr(node, "lineno", 0) >= min(kept) for node in ast.walk(tree))
+
+
+def _keeps_result(node: ast.AST, name: str) -> TypeGuard[ast.Assign]:
+    return isinstance(node, ast.Assign) and mentions(node.value, [name])
+
+
+def _may_change(node: ast.AST, name: str) -> bool:
+    match node:
+        case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store() | ast.Del()):
+            return True
+        case ast.Expr(ast.Call() as call):
+            return not _is_call(call, name) and printed(call) is None
+    return isinstance(node, ast.AugAssign)
 
 
 def _is_call(node: ast.AST, name: str) -> bool:

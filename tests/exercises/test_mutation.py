@@ -92,6 +92,12 @@ def test_cases_with_one_result_let_a_constant_pass(tmp_path):
     assert "dan lo mismo" in warning
 
 
+def test_what_a_solution_prints_is_said_not_to_count(tmp_path):
+    solution = MOMENTUM + "\n    def mostrar(self):\n        print(self.v)\n"
+    (warning,) = weaknesses(tmp_path, solution, EXERCISES["state"][2] + "\nm.mostrar()")
+    assert "«print(self.v)»" in warning
+
+
 def test_an_order_that_does_not_count_lets_the_argument_pass(tmp_path):
     (warning,) = weaknesses(tmp_path, "def f(s):\n    return s.sort_values()", "f(pd.Series(rng.random(5)))")
     assert "ordered" in warning

@@ -38,7 +38,7 @@ def arguments(exercise, draw="visible"):
 
 
 def test_each_call_is_a_case_and_the_first_is_the_example(tmp_path):
-    exercise = written(tmp_path, "f", DOUBLE, "f(1)\nfor x in (2, 3):\n    print(f(x))\nassert f(x=4) == 8")
+    exercise = written(tmp_path, "f", DOUBLE, "f(1)\nfor x in (2, 3):\n    print(f(x))\nassert f(4) == 8")
     assert (exercise.title, exercise.private) == ("El título", True)
     assert arguments(exercise) == [(1,), (2,), (3,), (4,)]
 
@@ -148,6 +148,8 @@ def test_an_object_that_nothing_looks_at_is_refused(tmp_path):
 
 
 ROOT = "def f(x):\n    if x < 0:\n        raise ValueError('negativo')\n    return x**0.5"
+BOARD = "def f(n):\n    return [[0] * n for _ in range(n)]"
+SHARED_ROWS = " for _ in range(n)]", "] * n"
 
 
 @pytest.mark.parametrize(
@@ -166,11 +168,35 @@ ROOT = "def f(x):\n    if x < 0:\n        raise ValueError('negativo')\n    retu
             ("sorted", "list"),
         ),
         ("def f(x, k=2):\n    return k * x", "f(2)\nf(3, 4)", ("k=2", "k=3")),
+        ("def f(x, k=2):\n    return x", "f(3, k=4)", ("k=2", "otro=2")),
+        (BOARD, "t = f(3)\nt[0][0] = 1\nt", SHARED_ROWS),
+        (BOARD, "t = f(3)\nfila = t[0]\nfila += [1]\nprint(t)", SHARED_ROWS),
+        (
+            "def f(d):\n    return dict(d)",
+            "d = {'a': 1, 'b': 2}\ne = f(d)\ndel e['a']\ne\nd",
+            ("dict(d)", "d"),
+        ),
+        ("def f(x):\n    return x[:]", "x = [1, 2]\nr = f(x)\nx.append(9)\nr", ("x[:]", "x")),
     ],
 )
 def test_a_function_of_any_sort_passes_and_its_slip_does_not(solution, cases, slip, tmp_path):
     exercise = written(tmp_path, "f", solution, cases)
     assert [score(exercise, each) for each in (solution, solution.replace(*slip))] == [1, 0]
+
+
+@pytest.mark.parametrize("parameters", ["x, maximo=10, minimo=0", "x, *, minimo=0, maximo=10"])
+def test_an_argument_that_the_cases_name_goes_by_its_name(parameters, tmp_path):
+    solution = "def f({}):\n    return min(max(x, minimo), maximo)"
+    cases = "f(12)\nfor x in (1, 5, 9):\n    f(x, minimo=2, maximo=8)"
+    exercise = written(tmp_path, "f", solution.format("x, minimo=0, maximo=10"), cases)
+    assert score(exercise, solution.format(parameters)) == 1
+
+
+def test_an_argument_that_only_an_f_string_reads_is_used(tmp_path):
+    exercise = written(tmp_path, "f", "def f(x, y):\n    return f'{x}: {y}'", "f(1, 2)")
+    namespace = run(IMPORTS, "def f(x, y):\n    return f'{x}'")
+    verdict = judge(exercise, lambda request: answer(namespace, request, {"f": exercise}), 0)
+    assert "Tu función no usa `y`." in verdict.explanation
 
 
 @pytest.mark.parametrize("body", ["print(x)", "x.sort()"])

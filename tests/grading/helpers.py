@@ -43,9 +43,8 @@ def write_plain_master(solutions):
     code, prose = v4.new_code_cell, v4.new_markdown_cell
     test = {"grade": True, "locked": True}
     solution = "def {}(x):\n    ### BEGIN SOLUTION\n    return {}  # MODELO\n    ### END SOLUTION"
-    hidden = (
-        "### BEGIN HIDDEN TESTS\nprint('OCULTO')\nassert doble(-7) == -14, 'OCULTO'\n### END HIDDEN TESTS"
-    )
+    secret = "print('OCULTO')\nassert doble(-7) == -abs(14), 'OCULTO'"
+    hidden = f"### BEGIN HIDDEN TESTS\n{secret}\n### END HIDDEN TESTS"
     task = "Ordena tu código.\n\n=== BEGIN MARK SCHEME ===\nRÚBRICA\n=== END MARK SCHEME ==="
     cells = [
         _cell(code, "import numpy as np\nvistos = []  # y datos.txt", "inicio", locked=True),

@@ -25,6 +25,8 @@ def conclude(exercise: Exercise, probes: list[Probe], got: Reply) -> Verdict:
         return Verdict("not_attempted", explanation=text)
     if got.stop == "signature":
         text = f"Has cambiado los argumentos de la función. Debe empezar por `def {exercise.signature}:`."
+        if any(not probe.scenario and len(probe.case.args) < len(exercise.parameters) for probe in probes):
+            text += " Ponles los valores por defecto que pide el enunciado."
         return Verdict("raised", explanation=text)
     if got.stop == "delegated":
         text = paragraphs(

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from nnetcourse.exercises import bundles
+from nnetcourse.exercises import bundles, usage
 from nnetcourse.exercises.bundles import Bundle, inside
 from nnetcourse.exercises.declaration import Case, DeclarationError, Exercise
 from nnetcourse.exercises.judging import audit, compare, explanations, search, trials, variations
@@ -71,7 +71,7 @@ def weaknesses(exercise: Exercise, solution: Bundle, seed: str) -> list[str]:
     # It is only advice, so a solution that cannot be run apart from its notebook gets none.
     with suppress(DeclarationError, SyntaxError, wire.Malformed), quiet(), inside(bundles.home(solution)):
         mutation = _Mutation(exercise, vars(bundles.run(solution)), seed)
-        found += filter(None, [mutation.order(), mutation.tie(), mutation.weakness()])
+        found += filter(None, [mutation.printing(), mutation.order(), mutation.tie(), mutation.weakness()])
     return found
 
 
@@ -112,6 +112,17 @@ class _Mutation:
         self._probes = sorted(trials.probes(exercise, seed), key=lambda probe: probe.size)
         self._seen = [probe.encoded for probe in self._probes]
         self._work = 4 * search.WORK
+
+    def printing(self) -> str:
+        """Whether it prints, which nothing compares."""
+        for node in itertools.chain.from_iterable(map(ast.walk, self._code.own)):
+            if usage.printed(node) is not None:
+                return (
+                    f"Tu solución de «{self._exercise.name}» tiene «{ast.unparse(node)}», y lo que se "
+                    "imprime no se compara: vale una respuesta que imprima otra cosa, o nada. Si cuenta, "
+                    "pide que lo devuelva."
+                )
+        return ""
 
     def order(self) -> str:
         """Whether it sorts a table whose order nothing checks."""

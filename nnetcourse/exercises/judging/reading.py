@@ -4,6 +4,7 @@ import ast
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from nnetcourse.exercises import usage
 from nnetcourse.exercises.judging.code import Code, Span
 from nnetcourse.exercises.judging.edits.kinds import GLOBAL, R_INDEX
 from nnetcourse.exercises.judging.errors import ARROW, POWER, R_NAMES
@@ -135,7 +136,9 @@ def _is_pure(code: Code, value: ast.expr) -> bool:
 
 def _unused(code: Code) -> Iterator[Finding]:
     for function in code.own:
-        unread = [name for name, read in code.parameters_of(function).items() if not read and name != "cls"]
+        # What is read only in a ``print`` or an f-string is used too.
+        used = {"cls", *usage.variables(function, ast.Load)}
+        unread = [name for name, read in code.parameters_of(function).items() if not (read or name in used)]
         if unread:
             subject = f"Tu método `{function.name}`" if code.noun == "clase" else "Tu función"
             yield Finding(UNUSED, f"{subject} no usa {names(unread, 'ni')}.")

@@ -11,13 +11,11 @@ import re
 import sys
 import textwrap
 import traceback
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from nnetcourse.exercises.running.quiet import running_shell
-from nnetcourse.notebook import calls
 
 #: What an assignment imports from the checker, by name.
 OURS: dict[str, Any] = {}
@@ -37,15 +35,18 @@ def wrapped(text: str) -> str:
 
 
 @contextmanager
-def our_names(namespace: dict[str, Any], source: str) -> Iterator[None]:
+def our_names(namespace: dict[str, Any], source: str, ours: Mapping[str, Any] = OURS) -> Iterator[None]:
     """For a cell that only calls them: a student may have a variable named ``semilla`` or ``resumen``."""
-    called = Counter(call.name for call in calls.find(source, *OURS))
-    only_called = [name for name in called if called[name] == len(re.findall(rf"\b{name}\b", source))]
-    lost = [name for name in only_called if not callable(namespace.get(name))]
+    lost = [name for name in ours if not callable(namespace.get(name)) and _is_only_called(name, source)]
     theirs = {name: namespace[name] for name in lost if name in namespace}
-    namespace.update({name: OURS[name] for name in lost})
+    namespace.update({name: ours[name] for name in lost})
     yield
-    namespace.update({name: theirs[name] for name in theirs if namespace.get(name) is OURS[name]})
+    namespace.update({name: theirs[name] for name in theirs if namespace.get(name) is ours[name]})
+
+
+def _is_only_called(name: str, source: str) -> bool:
+    brackets = re.findall(rf"(?<![\w.]){name}\b(\(?)", source)
+    return bool(brackets) and all(brackets)
 
 
 def keep_going() -> None:

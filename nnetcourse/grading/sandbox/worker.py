@@ -30,7 +30,7 @@ import numpy as np
 from nnetcourse.exercises import Exercise, Verdict
 from nnetcourse.exercises.keys.key import Key
 from nnetcourse.exercises.running import barrier, delegation
-from nnetcourse.exercises.selfcheck.kernel import our_names
+from nnetcourse.exercises.selfcheck.kernel import OURS, our_names
 from nnetcourse.exercises.selfcheck.memory import Memory
 from nnetcourse.grading.sandbox import borrowing, ordinary
 from nnetcourse.grading.sandbox.shell import Shell
@@ -89,7 +89,10 @@ def serve(shell: Shell, settings: dict[str, Any], requests: IO[bytes], replies: 
         memory.graded = not step["checks"]
         memory.verdicts = {name: (mark, Verdict(*rest)) for name, (mark, *rest) in step["verdicts"].items()}
         barrier.census.expire()
-        with our_names(shell.user_ns, step["source"] if step["verdicts"] else ""):
+        ours = dict(OURS) if step["verdicts"] else {}
+        if not step["go_on"]:  # the instructor's cell, which may call ``sum`` after a student's ``sum = 0``
+            ours |= {name: value for name, value in vars(builtins).items() if name in shell.user_ns}
+        with our_names(shell.user_ns, step["source"], ours):
             return shell.run(step["source"], before_statement, go_on=step["go_on"])
 
     send(encode({"ready": True}))
