@@ -13,6 +13,8 @@ _IMPORT = re.compile(
 )
 #: Without one, a file's name is just a word, which a text may have by chance.
 _EXTENSION = re.compile(r"[^/]\.[^\W\d_]\w*$")
+#: The last part of a path that ends a string.
+_QUOTED_END = re.compile(r"""(?<=["'/\\])[^"'/\\\n]+\.\w+(?=["'])""")
 #: A block that runs only when its file is the program.
 _AS_PROGRAM = re.compile(
     r"""^if[ (]+(?:__name__ *== *["']__main__["']|["']__main__["'] *== *__name__)[ )]*:.*"""
@@ -39,6 +41,17 @@ def named(text: str, files: Iterable[str]) -> list[str]:
         if _EXTENSION.search(name) and any(_stands_alone(name, spelling) for spelling in spellings):
             found.append(file)
     return found
+
+
+def used(code: str, files: Collection[str]) -> list[str]:
+    """Those that it names, and those whose path it may put together, as ``folder / "y.csv"`` does."""
+    ends = {unicodedata.normalize("NFC", end) for end in _QUOTED_END.findall(code)}
+    whole = set(named(code, files))
+    return [file for file in files if file in whole or _last_part(file) in ends]
+
+
+def _last_part(file: str) -> str:
+    return unicodedata.normalize("NFC", file.rpartition("/")[2])
 
 
 def _stands_alone(name: str, text: str) -> bool:

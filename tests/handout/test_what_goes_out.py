@@ -219,6 +219,27 @@ def with_exercise(course, statement, solution, hidden):
     )
 
 
+@pytest.mark.parametrize("listed", [[], ["datos"]])
+def test_a_hidden_tests_file_stays_though_its_path_is_put_together(course, listed):
+    stray(course, f"source/{OWN}/datos/esperado.txt")
+    written(course.source(OWN).parent / "datos" / "dato.txt", "1")
+    with_exercise(
+        course, "Da 1.", "uno = 1", "import os\nopen(os.path.join('datos', 'esperado.txt')).close()"
+    )
+    rule(course, "tareas", OWN, archivos=listed)
+    assert f"source/{OWN}/datos/esperado.txt" in build(course).kept
+    assert MARK not in all_given(course)
+
+
+def test_a_file_that_the_text_names_and_only_a_hidden_test_reads_waits_to_be_listed(course):
+    written(course.source(OWN).with_name("esperado.txt"), "1")
+    with_exercise(course, "Se compara con `esperado.txt`.", "uno = 1", "open('esperado.txt').close()")
+    with pytest.raises(CourseError, match=r"nombra esperado\.txt, y solo lo usa una prueba oculta"):
+        build(course)
+    rule(course, "tareas", OWN, archivos=["esperado.txt"])
+    assert f"source/{OWN}/esperado.txt" in build(course).new
+
+
 def test_the_instructors_own_results_and_what_only_a_hidden_comment_names_stay(course, tmp_path):
     names = [f"source/{OWN}/{name}" for name in (*WRITING, "examen.txt")]
     for name in names:

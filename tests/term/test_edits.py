@@ -134,7 +134,7 @@ def test_a_sheet_that_is_out_with_a_marker_survives_new_names_and_numbers(office
 def test_the_answer_to_a_question_that_has_gone_answers_no_other(office, handed_out):
     submit(office.course, "eva", bare(answered(handed_out[1], {"pregunta-1": ""})), "q")
     rearrange(office, range(5))
-    assert "ejecuta antes «nnetcourse build»" in office.run("grade", "q")
+    assert "y cuenta lo de antes" in office.run("grade", "q")
     regraded(office)
     _, question = records.load(office.course, "eva", "q").cells
     assert ANSWERS["pregunta-2"] not in question.source
@@ -182,7 +182,7 @@ def test_a_new_test_of_an_old_answer_is_graded_and_asks_before_it_lowers(office,
     edit(office.course.source("q"), "int(open", "float(open")
     edit(office.course.source("q"), "is int", "is float")
     for command in (("grade", "q"), ("export",)):
-        assert "ejecuta antes «nnetcourse build»" in office.run(*command)
+        assert "y cuenta lo de antes" in office.run(*command)
     office.run("build")
     assert "nnetcourse grade q" in office.run("export", "q", status=1)
     assert list(office.finals().values()) == [None]

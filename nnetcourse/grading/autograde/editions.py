@@ -82,7 +82,7 @@ def present(course: Course, catalogue: Catalogue, assignment: Released) -> Editi
 def _files_named(course: Course, assignment: str, tests: Mapping[str, str]) -> dict[str, Path]:
     """Those of the grader's that these tests name, which may hold what they expect."""
     files = material.for_grading(course, assignment, [Cell("code", code) for code in tests.values()])
-    return {name: files[name] for name in mentions.named("\n".join(tests.values()), sorted(files))}
+    return {name: files[name] for name in mentions.used("\n".join(tests.values()), sorted(files))}
 
 
 def _file_hash(path: Path) -> str:
@@ -99,7 +99,7 @@ def remember(course: Course, catalogue: Catalogue, assignment: Released) -> None
     for name, file in _files_named(course, assignment.name, edition.tests).items():
         if not (path := _kept_file(folder, edition.files[name])).exists():
             write_atomically(path, file.read_bytes())
-    if not (path := folder / f"{edition.digest[:16]}.json").exists():
+    if not (path := _edition_file(folder, edition.digest)).exists():
         stored.save(path, edition)
     write_atomically(course.edition_file(assignment.name), edition.digest)
 
@@ -108,6 +108,13 @@ def remember_generated(course: Course, assignment: str) -> None:
     """``remember`` an assignment that has just been generated, unless it cannot be graded as it is."""
     with suppress(CourseError, DeclarationError), gradebook.opened(course) as tables:
         remember(course, course.catalogue(assignment), released.read(course, tables, assignment))
+
+
+def last_generated(course: Course, assignment: str) -> Edition | None:
+    """None if it is not known, as in a course from an older version."""
+    if not (path := course.edition_file(assignment)).exists():
+        return None
+    return stored.cached(Edition, _edition_file(_folder(course, assignment), path.read_text("ascii")))
 
 
 def others(course: Course, assignment: str, now: Edition) -> tuple[Edition, ...]:
@@ -150,6 +157,10 @@ def _code(assignment: Released) -> list[str]:
 
 def _folder(course: Course, assignment: str) -> Path:
     return course.private / "references" / assignment
+
+
+def _edition_file(folder: Path, digest: str) -> Path:
+    return folder / f"{digest[:16]}.json"
 
 
 def _bundle_file(folder: Path, digest: str) -> Path:

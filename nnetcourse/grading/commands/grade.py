@@ -73,9 +73,10 @@ def grade(
         with opened(course, command, assignment, only=students) as term:
             rubrics.take(term, assignment)
             standings = Standings(term, assignment)
+        plan = blueprint.load(course, standings.released)
+        edits.require_built(course, standings.released)
         if warning := edits.unbuilt(course, standings.released):
             console.say(f"Aviso: {warning}")
-        plan = blueprint.load(course, standings.released)
         if plan.questions:
             plan = replace(plan, names=_names(standings))
         chosen = {

@@ -91,8 +91,7 @@ def asked_for(
     """
     files, cells, solved = possible(folder), list(cells), list(solved)
     results = {*written, *_saved([*cells, *solved]), *_to_write(files, cells, listed, solved)}
-    tests = "\n".join(cell.source for cell in solved if cell.is_test)
-    private = mentions.named(tests, files)
+    private = of_hidden_tests(files, cells, solved)
     pending = [
         name
         for entry in listed
@@ -103,6 +102,19 @@ def asked_for(
     pending += mentions.imported(_code(cells), files)
     allowed = {name: path for name, path in files.items() if name in listed or name not in results}
     return {name: files[name] for name in sorted(_with_imports(pending, allowed))}
+
+
+def of_hidden_tests(files: Collection[str], cells: Iterable[Cell], solved: Iterable[Cell]) -> set[str]:
+    """Those of the ``files`` that the tests use, and the code of the student's ``cells`` does not."""
+    tests = _code(cell for cell in solved if cell.is_test)
+    return set(mentions.used(tests, files)) - set(mentions.used(_COMMENT.sub("", _code(cells)), files))
+
+
+def for_tests(folder: Path, tests: Iterable[Cell]) -> list[str]:
+    """The files that these cells ask for, also by a path that they put together."""
+    tests = list(tests)
+    in_parts = mentions.used(_COMMENT.sub("", _code(tests)), possible(folder))
+    return sorted({*asked_for(folder, tests), *in_parts} - _saved(tests))
 
 
 def modules_to_write(
@@ -220,7 +232,7 @@ def for_grading(course: Course, assignment: str, tests: Iterable[Cell]) -> dict[
             f"Las pruebas de «{assignment}» usan {joined(lost)}, que ya no está en «{folder}». Devuélvelo "
             "allí; o, si has cambiado las pruebas, ejecuta «nnetcourse build»."
         )
-    wanted = {*given(course, assignment), *asked_for(folder, tests)} - results
+    wanted = {*given(course, assignment), *for_tests(folder, tests)} - results
     return {name: path for name, path in there.items() if name in wanted}
 
 
@@ -235,7 +247,7 @@ def remember(course: Course, assignment: str, tests: Iterable[Cell]) -> None:
     }
     write_together({_kept(course, assignment) / name: path.read_bytes() for name, path in gone.items()})
     files = sorted(name for name in given(course, assignment) if not name.endswith(".ipynb"))
-    record = _Given(tuple(files), tuple(asked_for(course.source(assignment).parent, tests)))
+    record = _Given(tuple(files), tuple(for_tests(course.source(assignment).parent, tests)))
     if record != (stored.cached(_Given, _record(course, assignment)) or _Given()):
         stored.save(_record(course, assignment), record)
 

@@ -1,32 +1,68 @@
 """What an edit of its master does to an assignment that has hand-ins, in words."""
 
+import filecmp
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from nnetcourse.errors import CourseError
-from nnetcourse.grading.course import layouts
+from nnetcourse.exercises import DeclarationError
+from nnetcourse.grading.autograde import editions
+from nnetcourse.grading.course import layouts, material
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Event, Worth
 from nnetcourse.grading.course.released import Part, Released, ReleasedNotebook
 from nnetcourse.grading.handout import masters
 from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import Cell
-from nnetcourse.spanish import number
+from nnetcourse.spanish import joined, number
 
 _UNASKED = "Si pide algo que un cuaderno no traía, a ese no le cuenta."
 
 
 def unbuilt(course: Course, released: Released) -> str:
-    """A warning, if a master's graded cells, points or tests have been edited since it was generated."""
+    """A warning, if something that its grades come from has been edited since it was generated."""
+    with suppress(CourseError, DeclarationError):
+        if changed := _changed_references(course, released):
+            return _unbuilt(released, joined(changed))
     for notebook in released.notebooks:
         with suppress(CourseError, OSError, cells.Unreadable):
             master = cells.of(masters.read(course.source(released.name).with_stem(notebook.name)))
             if _differs(notebook, master):
-                return (
-                    f"Has cambiado ejercicios, pruebas o puntos de «{released.name}», y cuentan los de "
-                    "antes. Para usar los nuevos, ejecuta antes «nnetcourse build», con ella en «tareas»."
-                )
+                return _unbuilt(released, "ejercicios, pruebas o puntos")
     return ""
+
+
+def _unbuilt(released: Released, what: str) -> str:
+    return (
+        f"Has cambiado {what} de «{released.name}», y cuenta lo de antes. Para usar lo nuevo, ejecuta "
+        "«nnetcourse build», con ella en «tareas», y después «nnetcourse grade»."
+    )
+
+
+def require_built(course: Course, released: Released) -> None:
+    """Refuse to grade with a reference or a file that nobody has tried, and no student has been given."""
+    if changed := _changed_references(course, released):
+        raise CourseError(
+            f"No se corrige «{released.name}», porque has cambiado {joined(changed)} después de generarla. "
+            "Si debe contar lo nuevo, ejecuta «nnetcourse build», con ella en «tareas»; si no, deshaz el "
+            "cambio."
+        )
+
+
+def _changed_references(course: Course, released: Released) -> list[str]:
+    """In words, what the grader takes from the course's own files, and differs from what was generated."""
+    own = material.possible(course.source(released.name).parent)
+    given = material.possible(course.release(released.name).parent)
+    files = {name for name in own.keys() & given.keys() if not filecmp.cmp(own[name], given[name])}
+    changed = []
+    if last := editions.last_generated(course, released.name):
+        now = editions.present(course, course.catalogue(released.name), released)
+        files |= {name for name in last.files if now.files.get(name, last.files[name]) != last.files[name]}
+        if now.exercises != last.exercises:
+            changed.append("una solución, unos casos o una declaración")
+        if now.questions != last.questions:
+            changed.append("una pregunta de preguntas/")
+    return [*(f"«{name}»" for name in sorted(files)), *changed]
 
 
 def _differs(notebook: ReleasedNotebook, master: list[Cell]) -> bool:

@@ -3,8 +3,9 @@
 import logging
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +15,9 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
+from nnetcourse import subject
 from nnetcourse.errors import CourseError
+from nnetcourse.exercises.written import without_cases
 from nnetcourse.files import remove_folder, write_together
 from nnetcourse.grading.autograde import editions
 from nnetcourse.grading.course import gradebook, material, policy
@@ -108,6 +111,7 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
                 material.asked_for(paths[0].parent, content, listed, originals, written), config
             )
             _refuse(_answering_modules(files, listed, originals))
+            _refuse(_expected_answers(assignment, files, listed, content, originals))
             _refuse(leaks.report(notebooks | files, leaks.secrets(course, assignment, paths)))
         except CourseError as error:
             raise CourseError(f"No se pudo generar «{assignment}»: {error}") from error
@@ -188,6 +192,21 @@ def _answering_modules(files: Mapping[str, bytes], listed: list[str], originals:
                 "Si el alumnado debe tenerlo, ponlo en «archivos», en curso.toml."
             )
     return problems
+
+
+def _expected_answers(
+    assignment: str, files: Collection[str], listed: list[str], given: list[Cell], originals: list[Cell]
+) -> list[str]:
+    """A sentence for each file that goes out for being in the text, and only a hidden test reads."""
+    answers = [cell for cell in originals if not cell.is_test]
+    tests = [replace(cell, source=without_cases(cell.source)) for cell in originals if cell.is_test]
+    return [
+        f"El enunciado nombra {name}, y solo lo usa una prueba oculta. Si tiene las respuestas, quita su "
+        "nombre del enunciado. Si el alumnado debe tenerlo, escribe en curso.toml, "
+        + subject.line_for("tareas", assignment, [*listed, name])
+        for name in sorted(material.of_hidden_tests(files, [*given, *answers], tests))
+        if name not in listed
+    ]
 
 
 def with_markers(notebook: Json) -> bytes:
