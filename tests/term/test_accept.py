@@ -12,6 +12,7 @@ from nnetcourse.exercises import replies, semilla
 from nnetcourse.grading.autograde.autograder import Autograder
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
+from nnetcourse.grading.handout.generation import generate
 from tests.grading.helpers import needs_isolation
 from tests.own_course import TASK, OwnCourse, cell, heading, replace_in, solution
 from tests.term.helpers import Office, Terminal
@@ -193,10 +194,20 @@ def test_what_cannot_be_accepted_is_refused(office):
     assert "No consta ninguna referencia anterior" in accept(office, "--previous", status=1)
 
 
-def test_an_edition_that_was_only_graded_with_counts_too(office):
+def test_a_calculation_whose_numbers_change_is_graded_on_those_that_each_was_given(office):
+    replace_in(office.course.root / "preguntas" / "mias.py", "(11, 9999)", "(10_000, 19_999)")
+    office.run("build")
+    office.receive(new=answered(office, RIGHT))
+    office.run("grade", TASK)
+    assert office.grades()["right"] == office.grades()["new"] == CORRECTED["right"]
+    assert office.grades()["other"] == 0
+
+
+def test_every_edition_that_was_built_counts(office):
     replace_in(office.declarations, RIGHT_REFERENCE, "desvios.min()")
-    grade(office.course, TASK, ["blank"])
+    generate(office.course, TASK)
     replace_in(office.declarations, "desvios.min()", RIGHT_REFERENCE)
+    generate(office.course, TASK)
     office.run("grade", TASK)
     accept(office, "--previous")
     assert office.grades() == CORRECTED | {"old": 4, "late": 4, "other": 4}
@@ -205,7 +216,7 @@ def test_an_edition_that_was_only_graded_with_counts_too(office):
 def test_a_corrected_check_is_a_correction_and_one_more_assert_is_not(office):
     lax = "cases=casos, check=lambda result, t, y: None,"
     replace_in(office.declarations, "cases=casos,", lax)
-    grade(office.course, TASK, ["blank"])
+    generate(office.course, TASK)
     replace_in(office.declarations, lax, "cases=casos,")
     replace_in(office.master, "assert doble(3) == 6", r"assert doble(3) == 6\nassert doble(5) == 10")
     office.run("build")
@@ -224,6 +235,7 @@ def test_nothing_runs_twice_for_a_right_answer_or_after_an_edit_that_corrects_no
     shutil.rmtree(office.course.private / "references")
     grade(office.course, TASK, ["other"], force=True)
     replace_in(office.declarations, "(2, 3, 5, 8)", "(2, 3, 5, 8, 13)")
+    generate(office.course, TASK)
     grade(office.course, TASK, ["other"])
     assert len(runs) == 3
 

@@ -127,6 +127,26 @@ def test_marks_given_under_the_old_name_follow_a_rename_on_the_other_computer(of
     assert office.finals() == {A: 7.5, B: 5, C: 5}
 
 
+def test_a_new_assignment_takes_no_folder_that_was_synced_under_its_name(office):
+    office.run("rename", XOR, "p1")
+    office.run("rename", "p1", "p2")
+    shutil.copytree(office.course.submitted(A, "p2"), office.course.submitted(A, "p1"))
+    office.run("new", "p1")
+    office.run("export")
+    assert (office.course.students("p1"), office.course.students("p2")) == ([], [A, B, C])
+
+
+def test_rules_that_an_editor_puts_back_after_a_rename_are_named(office):
+    office.run("rename", XOR, "p1")
+    written(policy.path(office.course), stale := "[tareas.p1]\npeso = 3\n")
+    office.run("rename", "p1", "p2")
+    office.run("new", "p1")
+    office.run("export")
+    written(policy.path(office.course), stale)
+    said = office.run("export")
+    assert "Nuevo en curso.toml: «p1» pesa 3." in said and "Ya no está en curso.toml: «p2» pesa 3." in said
+
+
 @pytest.mark.parametrize("clash", ["renames", "rubric", "damage"])
 def test_a_copy_that_cannot_be_merged_holds_every_grade(office, laptop, clash):
     for student in (A, B, C):

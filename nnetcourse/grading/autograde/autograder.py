@@ -126,7 +126,11 @@ class Autograder:
             if not (grader := self._grader_before(position)):
                 continue
             for old in grader.grade(hand_in).record.cells:
-                if old.cell in correction.parts and old.points and old.points > _best(results[old.cell]):
+                if old.cell not in correction.parts or (old.points or 0) <= _best(results[old.cell]):
+                    continue
+                if old.cell in correction.redrawn:
+                    results[old.cell] = old
+                elif old.points:
                     previous = PreviousResult(old.points, old.doubt)
                     results[old.cell] = replace(results[old.cell], previous=previous)
         return tuple(results.values())

@@ -6,6 +6,7 @@ so the drafts that came before an assignment was handed out seldom count.
 
 import filecmp
 import inspect
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -31,6 +32,8 @@ class Correction:
 
     before: Blueprint
     parts: frozenset[str]
+    #: The calculations among them that then asked about other numbers. A right answer to those is right.
+    redrawn: frozenset[str]
 
 
 def found_in(plan: Blueprint) -> list[Correction]:
@@ -42,7 +45,8 @@ def found_in(plan: Blueprint) -> list[Correction]:
             corrected = (key for key in edition.tests if _is_corrected(key, before, plan))
             parts = frozenset(key for key in corrected if not _is_covered(key, before, found))
             if parts:
-                found.append(Correction(before, parts))
+                redrawn = frozenset(key for key in parts if _is_redrawn(key, before, plan))
+                found.append(Correction(before, parts, redrawn))
     return found
 
 
@@ -82,6 +86,13 @@ def _is_corrected(key: str, before: Blueprint, now: Blueprint) -> bool:
     return any(
         _answers(before.catalogue.question(name), label) != _answers(now.catalogue.question(name), label)
         for label, name in replies.asked(old_code)
+    )
+
+
+def _is_redrawn(key: str, before: Blueprint, now: Blueprint) -> bool:
+    return any(
+        _numbers(before.catalogue.question(name), label) != _numbers(now.catalogue.question(name), label)
+        for label, name in replies.asked(_code(before, key))
     )
 
 
@@ -138,3 +149,10 @@ def _source(function: Function) -> str:
 
 def _answers(question: Question, label: str) -> list[Any]:
     return [question.variant(seed).answer for seed in replies.every_seed(label)]
+
+
+def _numbers(question: Question, label: str) -> list[list[str]]:
+    """Those in each variant's statement, in any order."""
+    return [
+        sorted(re.findall(r"\d+", question.variant(seed).statement)) for seed in replies.every_seed(label)
+    ]

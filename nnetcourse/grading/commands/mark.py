@@ -92,7 +92,7 @@ def _imported(course: Course, assignment: str, source: Path, columns: Sequence[s
                 if term.roster.in_class(id) and outside.grade(term, assignment, id) is None
             )
             summary = str(table)
-            if absent:
+            if absent and not term.policy.of(assignment).resits:
                 summary += f"\nAviso: Sin nota, cuentan como no presentados: {listed(absent)}."
             return outside.decide(term, assignment, grades, summary)
     with opened(course, "mark", assignment) as term:
@@ -141,4 +141,7 @@ def _part(
     if comment is not None:
         events.append(Remark(**about, part=part.answers[-1], text=comment))  # type: ignore[arg-type]
     outcome = "sin puntuación manual" if value is None else f"{number(value)} de {number(part.points)}"
-    return f"«{part.name}» de {student}: {outcome}.", events
+    summary = f"«{part.name}» de {student}: {outcome}."
+    if standings.of(id).override is not None:
+        summary += " No cuenta mientras tenga una nota entera, que se quita con --clear."
+    return summary, events

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import remove_folder, write_atomically
-from nnetcourse.grading.course import policy, policy_edits, renaming, stored
+from nnetcourse.grading.course import policy, policy_edits, renaming, stored, works
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import Filed, Renaming, Token
+from nnetcourse.grading.course.events import Filed, HandIn, Renaming, Token
 from nnetcourse.grading.course.gradebook import Gradebook
 from nnetcourse.grading.course.journal import Journal, latest
 from nnetcourse.spanish import joined
@@ -112,6 +112,18 @@ def present_names(journal: Journal) -> dict[str, str]:
         if isinstance(event, Renaming) and event.what == "assignment":
             present = {old: event.names.get(now, now) for old, now in present.items()} | event.names
     return {old: now for old, now in present.items() if old not in journal.assignments()}
+
+
+def shelve_strays(course: Course, journal: Journal) -> None:
+    """Put away the copies of known hand-ins that another computer has filed under an assignment's old name.
+
+    A later assignment of that name would take them for its own.
+    """
+    for old, now in present_names(journal).items():
+        for student in course.students(old):
+            known = {event.files for event in journal.about(now, student) if isinstance(event, HandIn)}
+            if works.digest(folder := course.submitted(student, old)) in known:
+                works.shelve(course, folder, student, now)
 
 
 def stamp(course: Course, journal: Journal, via: str) -> None:

@@ -243,10 +243,16 @@ class Policy(_Table):
     def __str__(self) -> str:
         said = [f"Fuera de plazo, {self.late}.", f"Las horas son las de {self.zone}."]
         for name, own in self.assignments.items():
-            if own.weight != 1:
-                said.append(f"«{name}» pesa {own.weight:g}.")
             if own.late.model_fields_set:
                 said.append(f"En «{name}», {self.late_in(name)}.")
+        return " ".join([*said, *self.of_the_final_grade()])
+
+    def of_the_final_grade(self) -> list[str]:
+        """A sentence for each rule that bears only on it."""
+        said = []
+        for name, own in self.assignments.items():
+            if own.weight != 1:
+                said.append(f"«{name}» pesa {own.weight:g}.")
             if own.minimum:
                 said.append(f"«{name}» exige un {number(own.minimum)}.")
             if own.resits:
@@ -255,7 +261,7 @@ class Policy(_Table):
             said.append(f"Sin un mínimo, el tope es {number(self.final.cap)}.")
         if self.final.sittings:
             said.append(f"Se presenta quien hace: {', '.join(self.final.sittings)}.")
-        return " ".join(said)
+        return said
 
 
 class _Caps(_Table):
@@ -336,9 +342,9 @@ def load(course: Course, text: str | None = None, *, adding: str = "") -> Policy
     if unknown := missing("tareas", named, known):
         raise CourseError(
             f"En curso.toml, la tarea «{unknown[0]}» no existe: no hay un cuaderno en source/{unknown[0]}/. "
-            f"Hay: {', '.join(known) or 'ninguna'}. Si la has quitado, bórrala de curso.toml; si tiene otro "
-            "nombre, dilo con «nnetcourse rename ANTES AHORA». Una que se corrige fuera lleva "
-            "«externa = true»."
+            f"Hay: {', '.join(known) or 'ninguna'}. Si la has quitado, bórrala de curso.toml, también de "
+            "«recupera» y de «presentado»; si tiene otro nombre, dilo con «nnetcourse rename ANTES AHORA». "
+            "Una que se corrige fuera lleva «externa = true»."
         )
     return policy
 

@@ -54,6 +54,15 @@ def lock(path: Path, wait: float, busy: str) -> Iterator[FileLock]:
         held.release()
 
 
+def _say_what_changes(before: Policy, now: Policy) -> None:
+    """These rules move no assignment's grade, so nothing else would show an edit that was not meant."""
+    old, new = before.of_the_final_grade(), now.of_the_final_grade()
+    if added := [rule for rule in new if rule not in old]:
+        console.say(f"Nuevo en curso.toml: {' '.join(added)}")
+    if gone := [rule for rule in old if rule not in new]:
+        console.say(f"Ya no está en curso.toml: {' '.join(gone)}")
+
+
 def bring_up_to_date(course: Course) -> None:
     """Migrate it, and follow any renamed assignment, for a command that has no other use for its journal."""
     with Term(course, "open").locked():
@@ -96,6 +105,7 @@ class Term:
                 if self._is_new:
                     self._is_new = False
                     self._follow_assignments()
+                    assignments.shelve_strays(self.course, self.journal)
                 yield self
 
     @contextmanager
@@ -185,8 +195,10 @@ class Term:
         self._follow_assignments()
         self.policy = policy.load(self.course)
         rules = Rules(settings=self.policy.settings())
-        if rules != latest(self.journal.about(""), Rules):
+        if rules != (before := latest(self.journal.about(""), Rules)):
             self.add([rules], POLICY_FILE)
+            if before and "text" not in before.settings:
+                _say_what_changes(Policy.model_validate(before.settings), self.policy)
 
     def counting(self, assignment: str, student: str) -> handins.Counting | None:
         return handins.worthwhile(

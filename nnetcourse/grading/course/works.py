@@ -5,6 +5,7 @@ import json
 import shutil
 from contextlib import suppress
 from datetime import datetime, tzinfo
+from itertools import count
 from pathlib import Path
 
 from nnetcourse.files import files_in, hash_files, remove_folder
@@ -71,6 +72,13 @@ def keep(course: Course, folder: Path) -> HandIn:
         target.parent.mkdir(exist_ok=True)
         draft.rename(target)
     return HandIn(files=files, work=work_of(paths), secret=stamp(folder / SECRET))
+
+
+def shelve(course: Course, folder: Path, student: str, assignment: str) -> None:
+    """Move a folder of ``submitted/`` to ``anteriores/``."""
+    (course.root / "anteriores").mkdir(mode=0o700, exist_ok=True)
+    (shelf := course.root / "anteriores" / student / assignment).mkdir(parents=True, exist_ok=True)
+    folder.rename(next(path for number in count(1) if not (path := shelf / str(number)).exists()))
 
 
 def work_of(files: list[Path]) -> str:

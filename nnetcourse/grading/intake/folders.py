@@ -3,7 +3,6 @@
 import shutil
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import count
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
@@ -81,9 +80,7 @@ def _place(term: Term, assignment: str, student: str) -> None:
     )
     (folder / _INSTEAD).unlink(missing_ok=True)
     if folder.exists() and works.digest(folder) != hand_in.files:
-        (course.root / "anteriores").mkdir(mode=0o700, exist_ok=True)
-        (shelf := course.root / "anteriores" / student / assignment).mkdir(parents=True, exist_ok=True)
-        folder.rename(next(path for number in count(1) if not (path := shelf / str(number)).exists()))
+        works.shelve(course, folder, student, assignment)
     if not hand_in.files or not (kept := works.kept(course, hand_in.files)).exists():
         return
     if not folder.exists():

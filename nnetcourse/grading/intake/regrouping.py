@@ -28,8 +28,9 @@ def compare(
     successors = _successors(vanished, appeared) | {key: key for key in old if key in new_names}
     renamed = {old_names[key]: new_names[heir] for key, heir in successors.items()}
     warnings = [
-        f"El grupo «{old_names[key]}» desaparece, y tiene un plazo propio en {joined(dated[key])}. Si otro "
-        "grupo debe tenerlo, ponlo con «nnetcourse due TAREA FECHA --group GRUPO»."
+        f"El grupo «{old_names[key]}» desaparece, y tiene un plazo propio en {joined(dated[key])}. Si ya ha "
+        "vencido, sus miembros lo conservan. Si no, dáselo a sus grupos nuevos con «nnetcourse due TAREA "
+        "FECHA --group GRUPO»."
         for key in vanished
         if key in dated and key not in successors
     ]

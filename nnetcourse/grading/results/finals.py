@@ -184,5 +184,9 @@ class Finals:
                 f"No van al acta, porque no tienen notas y pueden ser del profesorado: {listed(unsure)}. Di "
                 "quién lo es con «nnetcourse roster --staff PERSONA», o con «--staff nadie»."
             )
+        for name in self.assignments:
+            is_due = name not in self.term.policy.outside and self._would_count(name)
+            if is_due and name in self._with_marks and not self.term.submitters(name):
+                yield f"«{name}» no se ha recogido, pero cuenta por sus notas a mano: los demás tienen un 0."
         if self.unused and roster.has_list:
             yield f"No cuentan, porque no se han recogido: {', '.join(self.unused)}."
