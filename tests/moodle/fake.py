@@ -42,10 +42,14 @@ class Person:
     #: Their grade is overridden in the gradebook; or the teacher's filter hides them.
     overridden: bool = False
     filtered: bool = False
+    #: The grade that overrides theirs.
+    in_gradebook: float | None = None
     #: Whether a marker other than the token's owner has been allocated to them.
     anothers: bool = False
     #: Whether they have a record of their own for their team's attempt, as whoever submits it does.
     took_part: bool = True
+    #: That record, which the worksheet shows while their present team has no attempt.
+    own_attempt: Attempt | None = None
     #: Of their latest attempt.
     grade: Grade | None = None
     #: In the course, rather than in the assignment.

@@ -31,7 +31,7 @@ def _group(person):
 
 
 def _row(task, one):
-    attempt, grade = task.attempt(one), one.grade
+    attempt, grade = task.attempt(one) or one.own_attempt, one.grade
     state = [
         STATES[attempt.status] if attempt else "Sin entrega - La Tarea está retrasada por: 18 días 6 horas"
     ]
@@ -60,17 +60,20 @@ def _row(task, one):
 
 def download(task, folder, recode=str):
     """The zip and the worksheet. ``recode`` is what a zip program does to a name."""
-    files, rows = {}, [_row(task, one) for one in task.people.values()]
+    files, dates, rows = {}, {}, [_row(task, one) for one in task.people.values()]
     for one in filter(task.attempt, task.people.values()):
         name = _group(one).replace("&", "amp;") if task.teams else "Participante" if task.blind else one.name
         number = (f"_{one.group[0]}" if one.group else "") if task.teams else f"_{one.number}"
         prefix = name.replace("_", " ").replace("'", "") + number
-        files |= {
-            recode(f"{prefix}_assignsubmission_file/{file}"): data
-            for file, data in task.attempt(one).files.items()
-        }
+        uploaded = datetime.fromtimestamp(task.attempt(one).time, MADRID).timetuple()[:6]
+        for file, data in task.attempt(one).files.items():
+            path = recode(f"{prefix}_assignsubmission_file/{file}")
+            files[path], dates[path] = data, uploaded
         if task.online_text:
             files[f"{prefix}_assignsubmission_onlinetext/onlinetext.html"] = b"<p>Hola</p>"
+    files = {
+        zipfile.ZipInfo(path, dates[path]) if path in dates else path: data for path, data in files.items()
+    }
     writer = csv.DictWriter(text := io.StringIO(), rows[0])
     writer.writeheader()
     writer.writerows(rows)

@@ -52,6 +52,7 @@ class Server(ThreadingHTTPServer):
         self.staff = []
         #: The groups of the token's owner, all that a non-editing teacher sees if they are separate.
         self.own_groups = []
+        self.shows_gradebook = True
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def __exit__(self, *details):
@@ -186,6 +187,15 @@ class Server(ThreadingHTTPServer):
         rows = [_record(one.user, one.grade, len(self._earlier(one))) for one in people]
         return self._per_assignment(form, "grades", rows)
 
+    def gradereport_user_get_grade_items(self, form):
+        if not self.shows_gradebook:
+            raise Failure("nopermissions")
+        one = self.task.people[int(form["userid"])]
+        other = {"cmid": ID, "itemnumber": 0, "graderaw": 1, "gradeislocked": True, "gradeisoverridden": True}
+        ours = other | {"cmid": CMID, "gradeislocked": False, "gradeisoverridden": one.overridden}
+        ours["graderaw"] = one.in_gradebook
+        return {"usergrades": [{"gradeitems": [other, ours]}]}
+
     def _earlier(self, one):
         return self.task.attempts.get(self.task.owner(one), [])[:-1]
 
@@ -205,6 +215,9 @@ class Server(ThreadingHTTPServer):
                 "plugins": [comment, self._listed(f"feedback/{one.user}", one.grade.files, 0)],
                 "grade": _record(one.user, one.grade, len(self._earlier(one))),
             }
+            if one.grade.points >= 0 and not task.blind:
+                slash = " / " if task.method else "&nbsp;/&nbsp;"
+                status["feedback"]["gradefordisplay"] = f"{one.grade.points:.2f}{slash}{task.maximum},00"
         return status
 
     def mod_assign_save_grade(self, form):

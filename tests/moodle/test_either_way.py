@@ -1,5 +1,7 @@
 """What must come out the same through files and through the web services."""
 
+import re
+
 import pytest
 
 from tests.moodle import files
@@ -66,6 +68,10 @@ def test_extensions_and_overrides_come_by_themselves(way, teacher, task):
     said = way.collect()
     assert teacher.marks() == IN_TIME | {"jose": 6.75, "hugo": "sin_entrega"}
     assert "18 de diciembre de 2025, 23:59): Diego Ejemplo, Elena Ejemplo" in said
+    assert "12 de diciembre de 2025, 23:59): José." in said
+    general = re.findall(r"Plazo en Moodle: \w+, (\d+)", said)
+    assert general == (["14"] if type(way) is ByServices else [])
+    assert "Es el más temprano de los de Moodle" in teacher.run("due", XOR)
 
 
 def test_of_two_dates_the_student_gets_the_later_and_it_says_so(way, teacher, task):
@@ -74,7 +80,8 @@ def test_of_two_dates_the_student_gets_the_later_and_it_says_so(way, teacher, ta
     teacher.run("due", XOR, "2025-12-20", "--student", "diego@example.org")
     said = way.collect()
     assert (teacher.marks()["diego"], teacher.marks()["elena"]) == (10, 9)
-    assert said.count("vale el más tardío") == 2
+    # Elena's is an exception to a deadline that is the same on both sides.
+    assert re.findall(r"vale el más tardío. Afecta a: (.*)\.", said) == ["Diego Ejemplo"]
 
 
 def test_an_extension_given_after_collecting_reaches_the_export(way, task):
@@ -108,6 +115,18 @@ def test_going_back_in_moodle_to_an_earlier_grade_of_ours_is_an_edit_too(way, te
     task.type("diego", points=10)
     assert "10 allí y 8 aquí" in way.export()
     assert task.grades()["diego"] == 10
+
+
+def test_typing_back_a_grade_that_a_worksheet_replaced_is_an_edit(way, teacher, task, server):
+    way.collect()
+    ByServices(teacher, task).export()
+    teacher.run("late", "--per-day", "0")
+    teacher.run("export", XOR, "--worksheet", files.download(task, teacher.folder)[1])
+    # Diego's is uploaded and then typed back. Elena's is never uploaded.
+    task.type("diego", points=10)
+    task.type("diego", points=8)
+    way.export()
+    assert task.grades() == LATE | {"elena": 10}
 
 
 def test_every_team_is_collected_and_no_one_reads_what_is_anothers(way, teacher, teams):
@@ -163,6 +182,22 @@ def test_revealing_identities_makes_no_one_new(way, teacher, task, request, in_t
     assert "0 nuevas, 0 actualizadas" in way.collect()
 
 
+def test_no_grade_goes_blind_if_a_groups_deadline_would_change_it(way, teacher, task):
+    rows = "".join(
+        f"{one.email};{one.name};{'B' if one is task['diego'] else 'A'}\n" for one in task.people.values()
+    )
+    teacher.run("roster", written(teacher.folder / "lista.csv", f"correo;nombre;grupo\n{rows}"))
+    task.blind = True
+    way.collect()
+    assert "Participante 104, Participante 105" in teacher.run("due", XOR, "2025-12-20", "--group", "B")
+    way.export()
+    assert task.grades() == {who: LATE[who] for who in ("ana", "bruno", "carla", "jose")}
+    task.blind = False
+    way.collect()
+    way.export()
+    assert task.grades() == LATE | {"diego": 10}
+
+
 def test_it_says_what_marking_workflow_will_do(way, task):
     task.workflow, task["ana"].state = True, "inreview"
     way.collect()
@@ -203,8 +238,10 @@ def test_a_grade_by_hand_is_not_for_work_that_came_after_it(way, teacher, task):
 
 def test_no_grade_goes_for_a_submission_that_is_no_longer_theirs(way, teacher, teams):
     way.collect()
+    teams["bruno"].own_attempt = teams.attempt(teams["bruno"])
     before, teams["bruno"].group = teams["bruno"].group, (9, "Nuevo")
     way.collect()
+    assert (teacher.marks()["ana"], teacher.marks()["bruno"]) == (10, "revisar")
     assert "Bruno" in way.export()
     assert "bruno" not in teams.grades()
     teams["bruno"].group = before

@@ -1,6 +1,5 @@
 """What is particular to the worksheet and the zips."""
 
-import re
 import zipfile
 from zoneinfo import ZoneInfo
 
@@ -47,7 +46,8 @@ def test_an_old_worksheet_takes_no_extension_away(teacher, task):
     archive, old = files.download(task, teacher.folder)
     task["diego"].extension = DUE + 4 * DAY
     ByFiles(teacher, task).collect()
-    teacher.run("collect", XOR, archive, "--worksheet", old)
+    for words in (("collect", XOR, archive), ("export", XOR)):
+        assert "retraso de: Diego Ejemplo." in teacher.run(*words, "--worksheet", old, status=1)
     assert teacher.marks()["diego"] == 10
     assert "10 → 8" in teacher.run("due", XOR, "--student", "diego@example.org", "--clear")
 
@@ -77,6 +77,18 @@ def test_a_teams_page_has_no_members_lateness_and_the_default_group_is_named(tea
     (page,) = teams["diego"].grade.files.values()
     assert not [word for word in ("Carla", "Diego", "de retraso", "Tu plazo") if word in page.decode()]
     assert (teams.grades()["carla"], teams.grades()["diego"]) == (9, 10)
+    with zipfile.ZipFile(teacher.course.root / "grades" / f"{XOR}_comentarios.zip") as archive:
+        assert sorted(name.split("_")[1] for name in archive.namelist()) == ["1", "2"]
+
+
+def test_a_teams_page_does_not_replace_a_personal_one(teacher, teams, server):
+    ByServices(teacher, teams).collect()
+    teacher.run("mark", XOR, "bruno@example.org", "3", "--comment", "No has trabajado.")
+    ByServices(teacher, teams).export()
+    ByFiles(teacher, teams).export()
+    pages = teams["bruno"].grade.files
+    assert set(pages) == {PAGE, f"comentarios-{XOR}-grupo.html"}
+    assert "No has trabajado." in pages[PAGE].decode()
 
 
 def test_two_groups_with_one_folder_name_are_not_guessed(teacher, teams):
@@ -144,24 +156,54 @@ def test_a_worksheet_that_contradicts_the_web_services_is_refused(
     assert "0 nuevas, 0 actualizadas" in ByFiles(teacher, task).collect()
 
 
-def test_collecting_names_what_the_worksheet_has_and_the_zip_does_not_explain(teacher, task):
-    old, _ = files.download(task, teacher.folder)
-    ByFiles(teacher, task).collect()
-    task.hand_in("carla", "1", DUE - 60)
-    said = teacher.run("collect", XOR, old, "--worksheet", files.download(task, teacher.folder)[1])
-    assert re.findall(r"(\w+)@example.org: Según la hoja entregó de nuevo", said) == ["carla"]
-    del task.attempts[task["jose"].user]
-    said = ByFiles(teacher, task).collect()
-    assert re.findall(r"(\w+)@example.org: Según la hoja no ha entregado", said) == ["jose"]
-    assert teacher.marks()["carla"] == 10
-
-
-def test_overrides_that_have_gone_from_the_worksheet_are_named(teacher, task):
-    way, task["ana"].override = ByFiles(teacher, task), DUE - 2 * DAY
+def test_a_zip_that_is_older_than_its_worksheet_is_refused(teacher, task):
+    way, (old, _) = ByFiles(teacher, task), files.download(task, teacher.folder)
     way.collect()
+    task.hand_in("carla", "1", DUE - 60)
+    task.hand_in("bruno", "0.5", DUE - 60)
+    sheet = files.download(task, teacher.folder)[1]
+    said = teacher.run("collect", XOR, old, "--worksheet", sheet, status=1)
+    assert "los de antes: Bruno O'Ejemplo, Mª Carla Peña Ejemplo." in said
+    assert "más reciente que la recogida: Bruno" in way.export()
+    way.collect()
+    assert [teacher.marks()[who] for who in ("bruno", "carla")] == [5, 10]
+
+
+def test_a_withdrawn_hand_in_is_open_unless_the_worksheet_is_known_to_be_old(teacher, task):
+    teacher.run("due", XOR, "2025-12-14")
+    way, (archive, old) = ByFiles(teacher, task), files.download(task, teacher.folder)
+    task.hand_in("hugo", "1")
+    task.hand_in("carla", "1", DUE - 60)
+    task["elena"].extension = DUE + 4 * DAY
+    way.collect()
+    teacher.run("collect", XOR, archive, "--worksheet", old)
+    assert [teacher.marks()[who] for who in ("hugo", "carla", "elena")] == [10, 10, 10]
+    # The worksheet says that Hugo is overdue. Nothing in it is later than Diego's hand-in.
+    task.attempts = {task["ana"].user: task.attempts[task["ana"].user]}
+    way.collect()
+    assert [teacher.marks()[who] for who in ("hugo", "diego")] == ["revisar", 8]
+    task.hand_in("jose", "1", DUE + 3 * DAY)
+    way.collect()
+    assert teacher.marks()["diego"] == "revisar"
+
+
+@pytest.mark.parametrize("first", [ByFiles, ByServices])
+def test_a_worksheet_whose_overrides_have_gone_is_refused_until_it_is_confirmed(teacher, task, server, first):
+    task["ana"].override = DUE - 2 * DAY
+    first(teacher, task).collect()
     task["ana"].override = None
-    assert "ya no trae el plazo propio" in way.collect()
+    archive, sheet = files.download(task, teacher.folder)
+    assert "retraso de: Ana" in teacher.run("collect", XOR, archive, "--worksheet", sheet, status=1)
     assert teacher.marks()["ana"] == 9
-    assert "Fíjalo con «nnetcourse due»" in way.collect("--replace")
+    assert "Fíjalo con «nnetcourse due»" in ByFiles(teacher, task).collect("--replace")
     teacher.run("due", XOR, "2025-12-14")
     assert (teacher.marks()["ana"], teacher.marks()["diego"]) == (10, 8)
+
+
+def test_the_last_worksheet_still_serves_after_the_services_have_given_an_extension(teacher, task, server):
+    ByFiles(teacher, task).collect()
+    task["diego"].extension = DUE + 4 * DAY
+    ByServices(teacher, task).collect()
+    teacher.run("export", XOR)
+    files.upload_worksheet(task, teacher.course.root / "grades" / f"{XOR}_moodle.csv")
+    assert (task.grades()["diego"], task.grades()["elena"]) == (10, 8)

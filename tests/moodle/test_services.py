@@ -9,7 +9,7 @@ import pytest
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.moodle import site, tokens
 from tests.grading.helpers import contents
-from tests.moodle.fake import CMID, DAY, DUE, ID
+from tests.moodle.fake import CMID, DAY, DUE, ID, Person
 from tests.moodle.server import PASSWORD, TOKEN, USER, Server
 from tests.moodle.test_either_way import LATE, PAGE, ByServices
 from tests.office.helpers import XOR
@@ -146,12 +146,43 @@ def test_a_grade_typed_while_it_asks_is_left_alone(collected, task, monkeypatch)
     assert task.grades() == LATE | {"ana": 9}
 
 
-def test_whoever_moodle_does_not_save_is_named(collected, task):
-    task["carla"].overridden = True
+def test_a_grade_overridden_in_the_gradebook_is_named_and_gets_no_page(collected, task, server):
+    collected.run(*EXPORT)
+    page = task["diego"].grade.files[PAGE]
+    for who, points in (("diego", 2), ("hugo", 7)):
+        task[who].overridden, task[who].in_gradebook = True, points
+    said = collected.run(*EXPORT)
+    assert ("(diego@example.org), 2 allí y 8 aquí" in said, "Hugo Ejemplo, 7" in said) == (True, True)
+    collected.run("late", "--per-day", "0")
+    collected.run(*EXPORT, "--overwrite")
+    assert (task.grades(), task["diego"].grade.files[PAGE]) == (LATE | {"elena": 10}, page)
+
+
+def test_whoever_moodle_does_not_save_is_named_and_gets_no_page(collected, task, server):
+    task["carla"].overridden, server.shows_gradebook = True, False
     for _ in range(2):
         said = collected.run(*EXPORT, status=1).partition("Error")[2]
         assert ("Carla" in said, "Ana" in said) == (True, False)
     assert set(task.grades()) == set(LATE) - {"carla"}
+    assert (set(task["carla"].grade.files), set(task["ana"].grade.files)) == (set(), {PAGE})
+
+
+def test_work_from_another_assignment_comes_only_by_force_and_can_be_undone(collected, task, monkeypatch):
+    way, right = ByServices(collected, task), dict(task.attempts)
+    with monkeypatch.context() as patch:
+        patch.setattr(Person, "number", property(lambda one: one.user + 200))
+        task.attempts = {}
+        task.hand_in("ana", "0", DUE - 60)
+        assert "no es la tarea de Moodle" in collected.run(*COLLECT, status=1)
+        assert collected.marks()["ana"] == 10
+        way.collect("--replace")
+    task.attempts = right
+    assert "de otra tarea de Moodle (recoge con --replace): Ana" in way.export()
+    assert task.grades() == {}
+    way.collect("--replace")
+    assert "6 sin cambios" in way.collect()
+    way.export()
+    assert task.grades() == LATE
 
 
 def test_feedback_that_workflow_conceals_is_not_replaced(collected, task):

@@ -60,12 +60,24 @@ def test_an_assignment_that_takes_no_files_is_not_collected(teacher, task, serve
     assert teacher.course.students(XOR) == []
 
 
-def test_a_teacher_who_cannot_see_the_rubric_erases_no_grade_and_sends_no_page(collected, task, server):
+def test_a_grade_on_display_shows_a_non_editing_teacher_the_rubric(collected, task, server):
     server.editing_teacher, task.method = False, "rubric"
+    task.type("ana", points=7)
+    assert "«Rúbrica» o «Guía de evaluación»" in collected.run(*EXPORT, "--overwrite", status=1)
+    assert (task.grades(), server.calls[SAVE]) == ({"ana": 7}, 0)
+    task.method = None
+    for who in LATE:
+        task.type(who, points=1)
+    collected.run(*EXPORT, "--overwrite")
+    assert (task.grades(), server.calls[SAVE]) == (LATE, 6)
+
+
+def test_a_teacher_who_cannot_see_the_rubric_erases_no_grade_and_sends_no_page(collected, task, server):
+    server.editing_teacher, task.method, task.workflow = False, "rubric", True
     task.type("ana", points=7)
     task.type("bruno", points=LATE["bruno"])
     assert "«Método de calificación»" in collected.run(*EXPORT, "--overwrite", status=1)
-    assert (task.grades(), server.calls["upload.php"]) == ({"ana": 7, "bruno": 5}, 0)
+    assert (task.grades(), server.calls[SAVE], server.calls["upload.php"]) == ({"ana": 7, "bruno": 5}, 1, 0)
 
     for who, points in LATE.items():
         task.type(who, points=points)
@@ -75,7 +87,8 @@ def test_a_teacher_who_cannot_see_the_rubric_erases_no_grade_and_sends_no_page(c
 
 
 def test_a_teacher_who_cannot_see_the_method_sends_and_regrades(collected, task, server):
-    server.editing_teacher, task["ana"].overridden = False, True
+    server.editing_teacher, server.shows_gradebook, task["ana"].overridden = False, False, True
+    assert "Falla la primera nota" in collected.run(*EXPORT, status=1)
     assert "No se han guardado en Moodle 1 de 6" in collected.run(*EXPORT, status=1)
     task["ana"].overridden = False
     collected.run(*EXPORT)
@@ -87,7 +100,7 @@ def test_a_teacher_who_cannot_see_the_method_sends_and_regrades(collected, task,
 
 
 def test_a_cut_after_the_first_grade_is_resumed(collected, task, server):
-    server.editing_teacher = False
+    server.editing_teacher, task.workflow = False, True
     for who in set(LATE) - {"ana"}:
         task.type(who, points=1)
     server.trouble = lambda what: "cut" if what == "upload.php" else None

@@ -9,8 +9,10 @@ from nnetcourse.grading.commands.late import described
 from nnetcourse.grading.course import dates, deadlines
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Deadline, Event, GroupDeadline, MoodleDeadline
+from nnetcourse.grading.intake.due_dates import UNKNOWN_GROUP, depends_on_group
 from nnetcourse.grading.results.changes import Settled, opened, settle
 from nnetcourse.grading.results.standings import Standings
+from nnetcourse.spanish import listed
 
 
 def due(
@@ -58,7 +60,9 @@ def _deadlines(standings: Standings) -> str:
     if standings.deadline:
         lines = [f"Plazo de «{name}»: {spoken(standings.deadline)}."]
         if (here := deadlines.last(events, Deadline)) != standings.deadline:
-            lines[0] += " Es el de Moodle" + (", posterior al que pusiste aquí." if here else ".")
+            lines[0] += f" Es {_from_moodle(standings)}" + (
+                ", posterior al que pusiste aquí." if here else "."
+            )
     for one in groups:
         if moment := deadlines.shared(events, [one.group]):
             whose = "" if moment == one.moment else " Es el de Moodle, posterior al que pusiste aquí."
@@ -70,4 +74,14 @@ def _deadlines(standings: Standings) -> str:
         elif shared != deadlines.shared(events, student.groups):
             kept = spoken(own) if own else "ninguno"
             lines.append(f"  {student} cambió de grupo con un plazo ya vencido, y conserva el suyo: {kept}.")
+    unsure = [one.name for one in standings.students() if depends_on_group(standings.term, name, one.id)]
+    if unsure:
+        lines.append(f"Aviso: No se exportarán, porque {UNKNOWN_GROUP}: {listed(unsure)}.")
     return "\n".join([*lines, described(standings.policy, name)])
+
+
+def _from_moodle(standings: Standings) -> str:
+    """What to call the date that Moodle gave the assignment, which is the earliest of all that it has."""
+    if any(deadlines.last(standings.events(one.id), MoodleDeadline) for one in standings.students()):
+        return "el más temprano de los de Moodle"
+    return "el de Moodle"

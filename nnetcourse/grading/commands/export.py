@@ -86,11 +86,8 @@ def _files(term: Term, assignment: str, worksheet: Path | None, overwrite: bool)
     course, kept = term.course, term.course.worksheet(assignment)
     source = worksheet or (kept if kept.exists() else None)
     sheet = Worksheet.read(source) if source else None
-    if sheet and worksheet:
-        sheet.require_same(kept, assignment)
-    returns = plan(
-        term, assignment, sheet.listing(term.policy.zone, grades=True) if sheet else None, overwrite
-    )
+    listing = sheet.listing(term.policy.zone, grades=True) if sheet else None
+    returns = plan(term, assignment, listing, overwrite, is_kept=not worksheet)
     files = {"Notas": returns.published.grades}
     summary = "Para subir las notas a Moodle, repite la orden con --moodle, o con --worksheet y su hoja."
     if sheet:
@@ -122,7 +119,7 @@ def _online(course: Course, assignment: str, overwrite: bool) -> Settled[Exporte
         _warn_of_edits(term, [assignment])
     activity = linked(term, assignment)
     settings.require_plain_grades(activity.settings, activity.module)
-    listing, _ = activity.read()
+    listing = activity.with_gradebook(activity.read()[0])
     with term.locked():
         settled = settle(term, plan(term, assignment, listing, overwrite), decided=False)
     shipment = Shipment(activity, settled.result, overwrite)

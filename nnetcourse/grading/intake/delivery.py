@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import timedelta
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import handins
@@ -11,14 +10,12 @@ from nnetcourse.grading.course.events import Deadline, HandIn, WholeGrade
 from nnetcourse.grading.course.notes import Note
 from nnetcourse.grading.course.roster import Roster, amended
 from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.intake import drafts
-from nnetcourse.grading.intake.agreement import require_agreement
-from nnetcourse.grading.intake.due_dates import take_dates
+from nnetcourse.grading.intake import agreement, drafts, due_dates
 from nnetcourse.grading.intake.identities import Author, Identities, check_names
 from nnetcourse.grading.intake.layouts import Parcel
 from nnetcourse.grading.intake.store import Collected, Store
 from nnetcourse.grading.moodle import names
-from nnetcourse.grading.moodle.participants import Listing
+from nnetcourse.grading.moodle.participants import Listing, Participant
 from nnetcourse.spanish import counted, listed
 
 _STILL_COUNTS = (
@@ -28,18 +25,21 @@ _SAME_FILES = (
     "Según la hoja entregó de nuevo, pero el zip trae los mismos archivos. Si el zip es anterior a la hoja, "
     "descarga los dos y repite la orden."
 )
-_NOT_IN_SHEET = (
-    "Según la hoja no ha entregado, pero sigue contando lo que se recogió. Si retiró su entrega, borra su "
-    "carpeta de esta tarea en submitted/."
+_MAYBE_GONE = (
+    "Según la hoja no ha entregado, pero puede ser anterior a su entrega, que sigue contando. Si la hoja es "
+    "reciente, repite la orden con --replace."
+)
+_GONE = (
+    "Su entrega ya no figura en Moodle, o es de un grupo en el que ya no está, así que queda por revisar. "
+    "Ponle la nota con «mark» o, si no debe contar, borra su carpeta de esta tarea en submitted/."
 )
 
 
 def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Collected:
-    if listing:
-        check_names(store.term.roster, listing)
     term, identities = store.term, Identities(store.term, store.assignment, listing)
-    if listing and not store.overrule:
-        require_agreement(term, store.assignment, listing)
+    is_outdated = bool(listing and agreement.is_outdated(term, store.assignment, listing))
+    if listing:
+        _check(store, listing, is_outdated)
     merged: dict[str, tuple[Parcel, Author]] = {}
     earlier: dict[str, list[tuple[Parcel, Author]]] = defaultdict(list)
     for parcel in parcels:
@@ -58,8 +58,8 @@ def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Col
         )
     term.add(event for author in authors for event in term.roster.news(author.student))
     _confirm_students(term, identities)
-    _note_the_rest(store, identities, authors, bool(listing and listing.live))
-    dates = take_dates(term, store.assignment, listing, store.overrule) if listing else []
+    _note_the_rest(store, identities, authors, bool(listing and listing.live), is_outdated)
+    dates = due_dates.take_dates(term, store.assignment, listing, store.overrule) if listing else []
     store.collected.warnings += _doubts(authors, term.roster, listing)
     for id, (parcel, author) in merged.items():
         _take(store, parcel, replace(author.origin, student=id, listed=parcel.listed))
@@ -70,11 +70,30 @@ def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Col
     _retire_team_placeholders(store, authors)
     collected = store.commit()
     collected.warnings += dates
+    if unsure := [
+        a.student.name for a in authors if due_dates.depends_on_group(term, store.assignment, a.student.id)
+    ]:
+        collected.warnings.append(f"No se exportarán, porque {due_dates.UNKNOWN_GROUP}: {listed(unsure)}.")
+    if listing and listing.live and agreement.contradicts_last_worksheet(term, store.assignment, listing):
+        term.course.worksheet(store.assignment).unlink()
     return collected
+
+
+def _check(store: Store, listing: Listing, is_outdated: bool) -> None:
+    """Raises CourseError, before anything is stored, if the listing cannot be taken as it is."""
+    if not store.overrule:
+        agreement.require_agreement(store.term, store.assignment, listing)
+    check_names(store.term.roster, listing)
+    if not (store.overrule or is_outdated):
+        due_dates.require_no_date_lost(store.term, store.assignment, listing)
 
 
 def _take(store: Store, parcel: Parcel, origin: HandIn) -> None:
     """Store a parcel as one student's hand-in, unless it is a draft that must not count."""
+    if store.overrule and not origin.team:
+        earlier = store.arrivals(origin.student)
+        if any(agreement.is_of_another_assignment(old, origin.number) for old in earlier):
+            store.withdraw(origin.student)
     if handins.is_draft(origin):
         if submitted := drafts.last_submitted(store, origin):
             store.put(submitted)
@@ -87,7 +106,7 @@ def _take(store: Store, parcel: Parcel, origin: HandIn) -> None:
     hand_in, held = store.unpack(parcel.entries, origin), store.before.get(origin.student)
     store.put(hand_in)
     if held and held.last and origin.time and not parcel.listed:
-        is_later = origin.time - held.last >= timedelta(minutes=1)
+        is_later = origin.time - held.last >= agreement.MINUTE
         if is_later and hand_in.parcel == held.hand_in.parcel != "":
             store.collected.warnings.append(f"{origin.student}: {_SAME_FILES}")
 
@@ -99,7 +118,9 @@ def _confirm_students(term: Term, identities: Identities) -> None:
     term.add([amended(entry, role="student") for entry in entries if entry.role == "unknown"])
 
 
-def _note_the_rest(store: Store, identities: Identities, authors: list[Author], live: bool) -> None:
+def _note_the_rest(
+    store: Store, identities: Identities, authors: list[Author], live: bool, is_outdated: bool
+) -> None:
     """Those with no files join the class, and are no zero if Moodle says that they handed something in."""
     roster, missing = store.term.roster, []
     here = {roster[author.student.id].person for author in authors}
@@ -113,7 +134,16 @@ def _note_the_rest(store: Store, identities: Identities, authors: list[Author], 
     store.term.add(event for student in others for event in roster.news(student))
     for student, one in others.items():
         held = store.before.get(student.id)
-        if not live and (one.reopened or one.draft):
+        if held and _is_gone(held.hand_in, one, live):
+            is_sure = live or store.overrule or _is_after(store, identities.participants, one, held)
+            if is_sure and not is_outdated:
+                gone = HandIn(student=student.id, time=held.last, refusal=Note("gone-from-moodle"))
+                store.put(gone, reported=False)
+                store.collected.refused.append(student.id)
+                store.collected.warnings.append(f"{student.id}: {_GONE}")
+            elif not is_outdated:
+                store.collected.warnings.append(f"{student.id}: {_MAYBE_GONE}")
+        elif not live and (one.reopened or one.draft):
             if drafts.last_submitted(store, HandIn(student=student.id)):
                 store.collected.warnings.append(f"{student.id}: {_STILL_COUNTS}")
             else:
@@ -122,15 +152,29 @@ def _note_the_rest(store: Store, identities: Identities, authors: list[Author], 
             refusal = Note("no-files")
             store.put(HandIn(student=student.id, time=one.time, refusal=refusal), reported=False)
             missing.append(str(one))
-        elif held and held.hand_in.from_moodle and not (one.submitted or held.hand_in.by_hand):
-            if live:
-                store.put(HandIn(student=student.id, time=held.last, refusal=Note("gone-from-moodle")))
-            elif not one.time:  # the worksheet may be older than the hand-in
-                store.collected.warnings.append(f"{student.id}: {_NOT_IN_SHEET}")
     if missing:
         store.collected.warnings.append(
             f"Según Moodle entregaron, pero no vienen sus archivos: {listed(missing)}."
         )
+
+
+def _is_gone(held: HandIn, one: Participant, live: bool) -> bool:
+    """For someone with no files in Moodle: whether the hand-in that came from there is no longer theirs."""
+    if held.by_hand or not held.from_moodle:
+        return False
+    # A worksheet's draft may follow a submitted attempt, and its time stands for a state that is not known.
+    has_attempt = one.submitted or (not live and (one.draft or one.time))
+    return agreement.has_left_team(held, one) or not has_attempt
+
+
+def _is_after(store: Store, everyone: list[Participant], one: Participant, held: handins.Counting) -> bool:
+    """Whether a worksheet shows something that happened after this participant's hand-in."""
+    if agreement.has_left_team(held.hand_in, one):
+        return True
+    if any(handins.is_before(held.last, other.time) for other in everyone):
+        return True
+    due = one.due or store.term.conditions(store.assignment, held.hand_in.student).due
+    return one.overdue and handins.is_before(held.last, due)
 
 
 def _doubts(authors: list[Author], roster: Roster, listing: Listing | None) -> Iterator[str]:

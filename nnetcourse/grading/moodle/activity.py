@@ -213,6 +213,7 @@ class Activity:
                 one,
                 number=one.number or numbers.get(user, {}).get("id"),
                 grade=points_of(grades.get(user)),
+                modified=grades.get(user, {}).get("timemodified", 0),
                 awaits_grade=is_resubmitted and grades[user] == self._earlier_grades[user],
             )
             participants.append(one)
@@ -227,6 +228,7 @@ class Activity:
             participants,
             live=True,
             dated=bool(self.settings["duedate"]),
+            deadline=_moment(self.settings["duedate"]),
             workflow=bool(self.settings["markingworkflow"]),
             blind=self._is_blind,
             penalises=bool(self.settings.get("gradepenalty")),
@@ -252,6 +254,42 @@ class Activity:
             due_hidden=due is None,
             maximum=self.settings["grade"],
         )
+
+    @understood()
+    def with_gradebook(self, listing: Listing) -> Listing:
+        """The listing with whose grade is locked or overridden in the gradebook, and their grade there."""
+        return replace(listing, participants=list(each(self._in_gradebook, listing.participants, "Libro")))
+
+    def _in_gradebook(self, one: Participant) -> Participant:
+        """Unchanged if the teacher may not read their report, or it leaves the assignment out."""
+        try:
+            reply = self.site.ask(
+                "gradereport_user_get_grade_items", courseid=self.settings["course"], userid=one.user
+            )
+        except Rejected:
+            return one
+        for item in (item for report in reply["usergrades"] for item in report["gradeitems"]):
+            is_ours = item.get("cmid") == self.settings["cmid"] and item.get("itemnumber") == 0
+            if not is_ours or item.get("gradeisoverridden") is None:
+                continue
+            if item["gradeisoverridden"] or item["gradeislocked"]:
+                return replace(one, locked=True, grade=item["graderaw"])
+            return replace(one, locked=False)
+        return one
+
+    @understood()
+    def is_graded_directly(self) -> bool | None:
+        """Whether the assignment has no rubric or marking guide. None if nothing shows it to this teacher."""
+        if settings.shows_method(self.module):
+            return not any(area["method"] for area in self.module["advancedgrading"])
+        for user, record in self.grades().items():
+            if points_of(record) is None or self._is_blind or self.conceals(user):
+                continue
+            with suppress(Rejected):  # they are in another group
+                feedback = self._status(user).get("feedback") or {}
+                if displayed := feedback.get("gradefordisplay"):
+                    return settings.is_direct(displayed)
+        return None
 
     def conceals(self, user: int) -> bool:
         """Whether marking workflow keeps this student's feedback even from the teacher's token."""

@@ -21,14 +21,19 @@ class Participant:
     #: They have been given another attempt, and the one that they handed in cannot be seen.
     reopened: bool = False
     time: datetime | None = None
+    #: A worksheet says that their deadline has passed with no hand-in.
+    overdue: bool = False
     #: Their own deadline, after any override or extension; and whether Moodle would not tell it.
     due: datetime | None = None
     due_hidden: bool = False
-    locked: bool = False
+    #: Their grade is locked or overridden in the gradebook. None if Moodle has not told.
+    locked: bool | None = None
     #: Their grade in Moodle, to within ``precision``, out of ``maximum``.
     grade: float | None = None
     precision: float = 0.001
     maximum: float = 10
+    #: When their grade or its feedback last changed, as a timestamp. A worksheet has only the minute.
+    modified: int = 0
     #: That grade is an earlier attempt's, and the one that they have submitted since has none.
     awaits_grade: bool = False
 
@@ -52,6 +57,8 @@ class Listing:
     live: bool = False
     #: Whether it has everyone's deadline, and not just extensions.
     dated: bool = False
+    #: The deadline of whoever has no override. A worksheet does not tell it from the others.
+    deadline: datetime | None = None
     workflow: bool = False
     blind: bool = False
     #: Whether Moodle takes off its own penalty for lateness.

@@ -3,6 +3,8 @@
 Each refusal names its setting as Moodle does in Spanish.
 """
 
+import re
+
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.moodle.site import Json
 
@@ -30,6 +32,16 @@ def require_files(assignment: Json) -> None:
 def shows_method(module: Json) -> bool:
     """Whether ``core_course_get_course_module`` gave the grading method, as it does to editing teachers."""
     return "advancedgrading" in module
+
+
+def is_direct(displayed: str) -> bool | None:
+    """Whether a grade, as a student's status displays it, was given with no rubric or marking guide.
+
+    Moodle writes «7,00 / 10,00» with unbreakable spaces only then. None if it shows a letter, or nothing.
+    """
+    if found := re.search(r"( / |&nbsp;/&nbsp;)[\d.,]+$", displayed.strip()):
+        return found[1] != " / "
+    return None
 
 
 def require_plain_grades(assignment: Json, module: Json) -> None:

@@ -58,6 +58,7 @@ _NOTHING = {"", "na", "null", "none", "nan", "nd"}
 _SUBMITTED = ("enviado", "sha trames", "submitted")
 _REOPENED = ("reabierto", "reobert", "reopened")
 _DRAFT = ("borrador", "esborrany", "draft")
+_OVERDUE = re.compile("retrasada|overdue|vencut")
 _WORKFLOW = re.compile("workflow|flujo de trabajo|flux davaluacio")
 #: In a state, only an extension has a year.
 _EXTENSION = re.compile(r": ([^:]{0,60}\d{4}.*?)(?: - | -$|$)")
@@ -171,6 +172,7 @@ class Worksheet:
         if grades:
             self._require_points()
         times, dues, extensions = (self.times(zone, column) for column in ("submitted", "due", "extension"))
+        graded = self.times(zone, "graded") if grades else {}
         dated, participants = len(dues) > len(self.rows) / 2, []
         for row in self.rows:
             status, number = folded(row.get("status")), row.participant
@@ -183,11 +185,13 @@ class Worksheet:
                 submitted=status.startswith(_SUBMITTED + _REOPENED),
                 draft=status.startswith(_DRAFT),
                 reopened=status.startswith(_REOPENED),
+                overdue=bool(_OVERDUE.search(status)),
                 # A reopened attempt is dated when the teacher opened it.
                 time=None if status.startswith(_REOPENED) else times.get(number),
                 due=max(filter(None, own), default=None),
                 due_hidden=number not in extensions and bool(re.search("prorroga|extensi|ampliad", status)),
                 locked=folded(row.get("editable")) in ("no", "n", "false", "falso", "0"),
+                modified=int(graded[number].timestamp()) if number in graded else 0,
             )
             participants.append(self._graded(one, row) if grades else one)
         workflow = any(_WORKFLOW.search(folded(name)) for name in self.table.header)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from nnetcourse.files import write_atomically
+from nnetcourse.grading.course.events import Sent
 from nnetcourse.grading.course.roster import Student
 from nnetcourse.grading.moodle import names
 from nnetcourse.grading.moodle.participants import Participant
@@ -21,50 +22,44 @@ _STALE = (
 _UNNUMBERED = (
     "Moodle no admite comentarios por zip para el grupo predeterminado; usa --moodle, o envíalos a mano"
 )
+_PERSONAL = (
+    "Conservan la página personal que les envió --moodle, que el zip no actualiza; la de su grupo se añade "
+    "con otro nombre"
+)
 
 
 def write_worksheet(path: Path, sheet: Worksheet, returns: Returns) -> None:
+    """Fill in the sheet with the grades that go, and note them in the journal."""
     standings, events = returns.standings, []
     for going in returns.going:
-        about = going.event(standings.assignment)
-        last, one = going.last, going.participant
-        unseen = {old.points for old in going.sent if not old.seen and not one.has(old.points)} - {
-            going.points
-        }
+        about, last, one = going.event(standings.assignment), going.last, going.participant
+        unseen = {old.points for old in going.sent if not old.seen and not one.has(old.points)}
         if last and one.has(last.points):
-            events += [replace(about, points=last.points, seen=True)] * (not last.seen)
-        elif unseen and not one.has(going.points):
+            if not last.seen:
+                events.append(replace(about, points=last.points, seen=True, modified=0))
+        elif unseen - {going.points} and not one.has(going.points):
             returns.left[_STALE].append(str(going.standing.student))
-        events += [about] * (not last or last.points != going.points)
+        if not last or last.points != going.points:
+            events.append(about)
     standings.term.add(events)
-    write_atomically(
-        path,
-        sheet.filled(
-            {going.participant.number: going.points for going in returns.going}, standings.policy.zone
-        ),
-    )
+    points = {going.participant.number: going.points for going in returns.going}
+    write_atomically(path, sheet.filled(points, standings.policy.zone))
 
 
 def write_pages(path: Path, returns: Returns, going: list[Standing]) -> None:
     """Zip the pages of ``going``. A team's goes to all its members, so it has nothing personal."""
-    standings, file = returns.standings, f"comentarios-{returns.standings.assignment}.html"
+    standings = returns.standings
     owners: dict[str, list[Standing]] = defaultdict(list)
     for one in filter(lambda one: one.has_page, going):
-        origin, listed = standings.hand_in(one.student.id), returns.participants.get(one.student.id)
-        number = listed.number if listed and not (origin.team or listed.group) else origin.number
-        if number:
-            owners[
-                names.feedback_name(origin.label if origin.number else one.student.name, number, file)
-            ].append(one)
-        else:  # with no underscore, in which Moodle might find a number
-            owners[
-                f"{one.student.id.replace('_', '-') if returns.participants else one.student.id}.html"
-            ].append(one)
+        origin = standings.hand_in(one.student.id)
         if origin.number == names.DEFAULT_GROUP:
             returns.left[_UNNUMBERED].append(str(one.student))
-    with zipfile.ZipFile(
-        draft := path.with_suffix(".tmp"), "w", zipfile.ZIP_DEFLATED, compresslevel=1
-    ) as archive:
+            continue
+        owners[_name_in_zip(returns, one.student)].append(one)
+        if origin.team and _has_personal_page(standings, one.student.id):
+            returns.left[_PERSONAL].append(str(one.student))
+    draft = path.with_suffix(".tmp")
+    with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, members in owners.items():
             id = members[0].student.id
             if not (standings.hand_in(id).team and standings.hand_in(id).number):
@@ -72,6 +67,24 @@ def write_pages(path: Path, returns: Returns, going: list[Standing]) -> None:
             elif shared := _impersonal(standings, members, returns.participants.get(id)):
                 archive.writestr(name, feedback.page(standings, shared))
     draft.replace(path)
+
+
+def _name_in_zip(returns: Returns, student: Student) -> str:
+    """Moodle gives a file to the owner of the number in its name, in place of any that is called the same."""
+    standings = returns.standings
+    origin, listed = standings.hand_in(student.id), returns.participants.get(student.id)
+    number = listed.number if listed and not (origin.team or listed.group) else origin.number
+    if not number:  # with no underscore, in which Moodle might find a number
+        return f"{student.id.replace('_', '-') if returns.participants else student.id}.html"
+    file = f"comentarios-{standings.assignment}.html"
+    if origin.team and any(_has_personal_page(standings, id) for id in standings.team(student.id)):
+        file = f"comentarios-{standings.assignment}-grupo.html"
+    return names.feedback_name(origin.label if origin.number else student.name, number, file)
+
+
+def _has_personal_page(standings: Standings, student: str) -> bool:
+    """Whether the web services have sent them one."""
+    return any(isinstance(event, Sent) and event.page for event in standings.events(student))
 
 
 def _impersonal(standings: Standings, members: list[Standing], listed: Participant | None) -> Standing | None:

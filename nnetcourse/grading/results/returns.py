@@ -2,19 +2,16 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import handins
 from nnetcourse.grading.course.events import Event, HandIn, Returned, Sent
 from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.intake.agreement import require_agreement
-from nnetcourse.grading.intake.due_dates import take_dates
+from nnetcourse.grading.intake import agreement, due_dates
 from nnetcourse.grading.intake.identities import Identities, check_names
-from nnetcourse.grading.moodle import names
 from nnetcourse.grading.moodle.participants import Listing, Participant
 from nnetcourse.grading.results.publish import Published, publish
-from nnetcourse.grading.results.standings import Standing, Standings
+from nnetcourse.grading.results.standings import STALE, Standing, Standings
 from nnetcourse.spanish import listed, number
 
 EDITED = "Sin nota, porque se cambió en Moodle (con --overwrite se sustituye)"
@@ -23,6 +20,7 @@ _HIDDEN_GRADE = (
     "Sin nota, porque tienen otro intento, y la hoja no dice qué nota tiene el anterior "
     "(con --overwrite se les pone)"
 )
+_LOCKED = "Sin nota, porque el libro de calificaciones de Moodle la tiene cambiada o bloqueada"
 _ADOPT = (
     "Lo que cambies en Moodle no llega al acta. Para quedarte con una nota de allí, ponla aquí, sobre 10, "
     "con «nnetcourse mark {assignment} ESTUDIANTE NOTA»."
@@ -43,8 +41,14 @@ class Return:
         return self.sent[-1] if self.sent else None
 
     def event(self, assignment: str) -> Sent:
-        student, maximum = self.standing.student.id, self.participant.maximum
-        return Sent(assignment=assignment, student=student, points=self.points, maximum=maximum)
+        """It notes when Moodle's grade had last changed, which tells later whether anything has since."""
+        return Sent(
+            assignment=assignment,
+            student=self.standing.student.id,
+            points=self.points,
+            maximum=self.participant.maximum,
+            modified=self.participant.modified,
+        )
 
     def __str__(self) -> str:
         before = "sin nota" if self.participant.grade is None else number(self.participant.grade)
@@ -68,33 +72,31 @@ class Returns:
     @property
     def warnings(self) -> list[str]:
         said = [*self.notes, *(f"{reason}: {listed(who, len(who))}." for reason, who in self.left.items())]
-        if EDITED in self.left:
+        if EDITED in self.left or _LOCKED in self.left:
             said.append(_ADOPT.format(assignment=self.standings.assignment))
         return said
 
 
-def plan(term: Term, assignment: str, listing: Listing | None, overwrite: bool) -> Returns:
-    if not (submitters := term.submitters(assignment)):
+def plan(
+    term: Term, assignment: str, listing: Listing | None, overwrite: bool, is_kept: bool = False
+) -> Returns:
+    """Publish the assignment, and decide for each participant. ``is_kept`` is for the last sheet given."""
+    if not term.submitters(assignment):
         raise CourseError(
             f"«{assignment}» no tiene entregas. Recógelas con «nnetcourse collect {assignment}»."
         )
-    Standings(term, assignment).require_fresh()
     if not listing:
-        published = publish(term, assignment)
+        published = _publish_fresh(term, assignment)
         waiting = [str(one.student) for one in published.standings if one.state in ("pendiente", "revisar")]
         notes = [f"Aún sin nota, por corregir, puntuar o revisar: {listed(waiting)}."] if waiting else []
         return Returns(Standings(term, assignment), published, notes)
+    agreement.require_agreement(term, assignment, listing, is_for_export=True)
     check_names(term.roster, listing)
-    identities, numbers = Identities(term, assignment, listing), {one.number for one in listing.participants}
-    own = {now.hand_in.number for now in submitters.values() if not now.hand_in.team} - {None}
-    if own and own.isdisjoint(numbers) and numbers != {None}:
-        raise CourseError(
-            f"«{listing.source}» no es la hoja de «{assignment}»: sus números de participante no son "
-            "los de las entregas. Usa la de esa misma tarea."
-        )
-    require_agreement(term, assignment, listing)
-    notes = take_dates(term, assignment, listing)
-    returns = Returns(standings := Standings(term, assignment), publish(term, assignment), notes)
+    identities = Identities(term, assignment, listing)
+    if not (is_kept or agreement.is_outdated(term, assignment, listing)):
+        due_dates.require_no_date_lost(term, assignment, listing)
+    notes = due_dates.take_dates(term, assignment, listing)
+    returns = Returns(standings := Standings(term, assignment), _publish_fresh(term, assignment), notes)
     ours = {one.student.id: one for one in returns.published.standings if one.state != "sin_entrega"}
     for one in listing.participants:
         ids = term.roster.ids(identities.student(one).id)
@@ -127,6 +129,14 @@ def plan(term: Term, assignment: str, listing: Listing | None, overwrite: bool) 
     return returns
 
 
+def _publish_fresh(term: Term, assignment: str) -> Published:
+    """Raises CourseError if a grade comes from tests or references that have changed since."""
+    published = publish(term, assignment)
+    if any(one.is_stale for one in published.standings):
+        raise CourseError(STALE.format(assignment=assignment))
+    return published
+
+
 def _decide(
     returns: Returns, listing: Listing, standing: Standing, one: Participant, overwrite: bool
 ) -> None:
@@ -138,21 +148,39 @@ def _decide(
     sent = [_rescaled(event, one) for event in standings.events(id) if isinstance(event, Sent)]
     sent = sent[max((i for i, event in enumerate(sent) if event.seen), default=0) :]
     known = [event.points for event in sent]
+    if sent[1:] and sent[0].seen and _has_changed_since(one, sent):
+        del known[0]  # a later one may have replaced it, and then somebody typed it back
     if not sent:  # a grade that went out by another way may have been typed there
         known = [one.scaled(event.grade) for event in standings.events(id) if isinstance(event, Returned)]
     going = Return(standing, one, one.scaled(standing.grade), sent)
     # The web services can tell an erased grade from a new attempt's, and do so when they send.
     is_blank = one.grade is None and not (listing.live or overwrite)
-    if is_blank and (_is_unsent(one, standings.hand_in(id)) or _has_resubmitted(one, standings.events(id))):
+    if one.locked:
+        # A worksheet has the assignment's grade, and not the gradebook's.
+        both = _both_grades(going) if listing.live else str(standing.student)
+        returns.left[_LOCKED].append(both)
+    elif is_blank and (_is_unsent(one, standings.hand_in(id)) or _has_resubmitted(one, standings.events(id))):
         returns.left[_HIDDEN_GRADE].append(str(standing.student))
     elif is_blank and sent and sent[0].seen:
-        returns.left[EDITED].append(f"{standing.student}, sin nota allí")
+        returns.left[EDITED].append(_both_grades(going))
     elif one.grade is None or overwrite or any(map(one.has, (going.points, *known))):
         returns.going.append(going)
     else:
-        returns.left[EDITED].append(
-            f"{standing.student}, {number(one.grade)} allí y {number(going.points)} aquí"
-        )
+        returns.left[EDITED].append(_both_grades(going))
+
+
+def _both_grades(going: Return) -> str:
+    student, theirs = going.standing.student, going.participant.grade
+    if theirs is None:
+        return f"{student}, sin nota allí"
+    return f"{student}, {number(theirs)} allí y {number(going.points)} aquí"
+
+
+def _has_changed_since(one: Participant, sent: list[Sent]) -> bool:
+    """Whether Moodle has saved their grade after the last time that these events know of."""
+    last = max(sent, key=lambda event: event.modified)
+    is_exact = last.record or last.page  # it came from the web services
+    return one.modified >= last.modified + (1 if is_exact else 60)
 
 
 def _rescaled(sent: Sent, one: Participant) -> Sent:
@@ -167,7 +195,7 @@ def _has_resubmitted(one: Participant, events: list[Event]) -> bool:
     """Whether Moodle's hand-in is later than the one for which a grade was last sent."""
     last = max((position for position, event in enumerate(events) if isinstance(event, Sent)), default=0)
     times = [event.time for event in events[:last] if isinstance(event, HandIn) and event.time]
-    return bool(times and one.time and one.time - max(times) >= timedelta(minutes=1))
+    return bool(times and one.time and one.time - max(times) >= agreement.MINUTE)
 
 
 def _is_unsent(one: Participant, own: HandIn) -> bool:
@@ -176,23 +204,25 @@ def _is_unsent(one: Participant, own: HandIn) -> bool:
 
 
 def _obstacle(standings: Standings, listing: Listing, standing: Standing, one: Participant) -> str:
+    id = standing.student.id
     if standing.grade is None:
         return "Sin nota, " + (
             "a falta de puntuar a mano" if standing.state == "pendiente" else "hasta revisarlas"
         )
-    if one.locked:
-        return "Sin nota, porque Moodle la tiene bloqueada"
+    if standing.override is None and due_dates.depends_on_group(standings.term, standings.assignment, id):
+        return f"Sin nota, porque {due_dates.UNKNOWN_GROUP}"
     if standing.penalty and one.due_hidden:
         return "Sin nota, porque podrían tener otro plazo en Moodle" + (
             " (usa --worksheet)" if listing.live else ""
         )
     if standing.penalty and listing.penalises:
         return "Sin nota, porque Moodle descontaría el retraso otra vez (desactiva allí «Grade penalties»)"
-    own = standings.hand_in(standing.student.id)
-    if standing.student.id in standings.submitters and not (own.from_moodle or own.refusal):
+    own = standings.hand_in(id)
+    if id in standings.submitters and not (own.from_moodle or own.refusal):
         return ""  # it came by another way
-    has_moved = own.team and one.group and not names.likeness(own.label, one.group)
-    if has_moved and not own.by_hand and standing.override is None:
+    if agreement.is_of_another_assignment(own, one.number) and standing.override is None:
+        return "Sin nota, porque su entrega se recogió de otra tarea de Moodle (recoge con --replace)"
+    if agreement.has_left_team(own, one) and not own.by_hand and standing.override is None:
         return "Sin nota, porque su grupo ya no es el de la entrega recogida (repite «collect»)"
     if one.draft and own.files and not own.time:
         return "Sin nota, porque se recogió un borrador (repite «collect» con --worksheet)"
@@ -201,10 +231,8 @@ def _obstacle(standings: Standings, listing: Listing, standing: Standing, one: P
     if not one.time:
         gone = own.files and not (one.submitted or own.by_hand) and standing.override is None
         return "Sin nota, porque su entrega ya no figura en Moodle" if gone else ""
-    times = [e.time for e in standings.events(standing.student.id) if isinstance(e, HandIn) and e.time]
-    if (standing.submitted or not own.files) and all(
-        one.time - time >= timedelta(minutes=1) for time in times
-    ):
+    times = [e.time for e in standings.events(id) if isinstance(e, HandIn) and e.time]
+    if (standing.submitted or not own.files) and all(one.time - time >= agreement.MINUTE for time in times):
         return "Sin nota, porque Moodle tiene una entrega más reciente que la recogida"
     if standing.override is not None:
         return ""

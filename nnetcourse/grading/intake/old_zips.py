@@ -1,0 +1,52 @@
+"""Telling that Moodle's zip is older than its worksheet. Each file in it is dated when it was uploaded."""
+
+import zipfile
+from contextlib import suppress
+from datetime import datetime, tzinfo
+from pathlib import Path
+
+from nnetcourse.errors import CourseError
+from nnetcourse.grading.course import handins
+from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.intake import agreement, sources
+from nnetcourse.grading.moodle import names
+from nnetcourse.grading.moodle.worksheet import Worksheet
+from nnetcourse.spanish import listed
+
+
+def require_not_older(term: Term, assignment: str, archive: Path, worksheet: Path) -> None:
+    """Raises CourseError if the worksheet has a new hand-in, and the zip has files of the one before."""
+    zone = term.policy.zone
+    listing, uploaded, stale = Worksheet.read(worksheet).listing(zone), _upload_times(archive, zone), []
+    for one, now in agreement.held(term, assignment, listing):
+        own, before = now.hand_in, now.last
+        if not (one.submitted and one.time and before and own.number in uploaded):
+            continue
+        if handins.is_draft(own) or agreement.has_left_team(own, one):
+            continue
+        # By the clock, since the course's zone may have changed. The zip's own zone is not known.
+        gap = one.time.astimezone(zone).replace(tzinfo=None) - before.replace(tzinfo=None)
+        if min(gap, one.time - before) >= agreement.MINUTE and uploaded[own.number] < before + gap / 2:
+            stale.append(str(one))
+    if stale:
+        agreement.require_agreement(term, assignment, listing)  # which would be the true cause
+        raise CourseError(
+            f"«{archive}» parece anterior a la hoja. Según ella han entregado de nuevo, pero sus archivos "
+            f"son los de antes: {listed(stale)}. Descarga los dos a la vez; si ya lo hiciste, "
+            "añade --replace."
+        )
+
+
+def _upload_times(archive: Path, zone: tzinfo) -> dict[int | None, datetime]:
+    """By the number on its folder, each hand-in's newest file. Nothing if it is no zip that can be read."""
+    times: dict[int | None, datetime] = {}
+    with (
+        suppress(sources.Refused, OSError, ValueError, *sources.DAMAGED),
+        sources.in_zip(archive, sources.CLASS_LIMIT),  # it refuses a huge index before reading it
+        zipfile.ZipFile(archive) as opened,
+    ):
+        for info in opened.infolist():
+            if found := names.SUBMISSION.fullmatch(info.filename.partition("/")[0]):
+                number, time = int(found[2] or names.DEFAULT_GROUP), datetime(*info.date_time, tzinfo=zone)
+                times[number] = max(time, times.get(number, time))
+    return times
