@@ -173,6 +173,7 @@ def test_work_from_another_assignment_comes_only_by_force_and_can_be_undone(coll
         patch.setattr(Person, "number", property(lambda one: one.user + 200))
         task.attempts = {}
         task.hand_in("ana", "0", DUE - 60)
+        task.hand_in("bruno", "0.5", DUE - 60)  # the same work in both
         assert "no es la tarea de Moodle" in collected.run(*COLLECT, status=1)
         assert collected.marks()["ana"] == 10
         way.collect("--replace")
