@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -55,10 +56,21 @@ LAYERS = {
 
 
 def nodes(folder):
-    """Each node of the folder's code, with its file inside the folder."""
+    """Each import and class of the folder's code, with its file inside the folder."""
     for path in (PACKAGE / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        for node in nodes_of(path):
             yield path.relative_to(PACKAGE / folder), node
+
+
+@cache
+def nodes_of(path):
+    found = []
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ClassDef):
+            found.append(ast.ClassDef(node.name))  # without its body, which would stay in memory
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            found.append(node)
+    return found
 
 
 def imports(folder=""):
