@@ -199,6 +199,13 @@ def test_an_argument_that_only_an_f_string_reads_is_used(tmp_path):
     assert "Tu función no usa `y`." in verdict.explanation
 
 
+def test_a_large_result_is_shown_with_the_digits_in_which_it_differs(tmp_path):
+    exercise = written(tmp_path, "f", "def f(n):\n    return 1_696_550_000 + n", "f(431)")
+    namespace = run("def f(n):\n    return 1_696_550_000.0")
+    verdict = judge(exercise, lambda request: answer(namespace, request, {"f": exercise}), 0)
+    assert "1696550431" in verdict.explanation and "1696550000.0" in verdict.explanation
+
+
 @pytest.mark.parametrize("body", ["print(x)", "x.sort()"])
 def test_an_exercise_with_nothing_to_compare_is_refused(body, tmp_path):
     catalogue, code = master(tmp_path, "f", f"def f(x):\n    {body}", "f([2, 1])")

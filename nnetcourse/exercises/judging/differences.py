@@ -173,7 +173,7 @@ def _relations(exercise: Exercise, failures: list[Trial], pairs: list[Pair]) -> 
             if all(a.ndim and b.ndim and _begins(a[::step], b[::step]) for a, b in pairs):
                 if always(lambda a, b: len(a) < len(b)):
                     yield "faltan elementos", f"tiene valores correctos, pero le falta algo al {where}"
-                if always(lambda a, b: len(a) > len(b)):
+                if always(lambda a, b: len(a) > len(b) > 0):
                     yield "sobran elementos", f"tiene los valores correctos, pero le sobra algo al {where}"
         return
     if always(lambda a, b: (np.isfinite(b) & ~np.isfinite(a)).any()):

@@ -73,7 +73,7 @@ def _listed(parts: list[str], brackets: str) -> str:
 
 
 def _number(number: float, digits: int) -> str:
-    tiny_or_huge = number != 0 and not 1e-3 <= abs(number) < 1e9
+    tiny_or_huge = number != 0 and not 1e-3 <= abs(number) < 1e12
     return f"{number:.{digits}g}" if tiny_or_huge else repr(round(float(number), digits) + 0.0)
 
 
