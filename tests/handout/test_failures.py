@@ -31,11 +31,11 @@ def state(course):
 
 
 def with_little_room(*words):
-    """No file may pass 20 kB."""
+    """No file may pass 20 kB. Python would leave its bytecode cut short, so it writes none."""
     import resource
 
     return subprocess.run(
-        [sys.executable, "-m", "nnetcourse.cli", *map(str, words)],
+        [sys.executable, "-B", "-m", "nnetcourse.cli", *map(str, words)],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
         capture_output=True,
         text=True,

@@ -133,9 +133,9 @@ def test_a_full_disk_is_a_message(graded, monkeypatch):
 def test_so_is_a_gradebook_that_cannot_grow(graded):
     resource = pytest.importorskip("resource")
     limit = graded.course.journal_file.stat().st_size + 2000
-    command = graded.command("mark", XOR, ANA, "1", "--exercise", QUESTION)
+    python, *command = graded.command("mark", XOR, ANA, "1", "--exercise", QUESTION)
     done = subprocess.run(
-        command,
+        [python, "-B", *command],  # the limit would cut its bytecode short
         capture_output=True,
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
