@@ -248,6 +248,9 @@ def test_no_grade_goes_for_a_submission_that_is_no_longer_theirs(way, teacher, t
     way.collect()
     way.export()
     assert teams.grades()["bruno"] == 10
+    teams["bruno"].group = (9, "Nuevo")
+    way.collect()
+    assert teacher.marks()["bruno"] == "revisar"
 
 
 def test_a_new_address_is_the_same_person(way, teacher, task):

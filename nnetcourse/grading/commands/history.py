@@ -118,7 +118,8 @@ def _words(term: Term, event: ev.Event) -> str:
             when = dates.spoken(event.moment, zone) if event.moment else "se quita"
             return f"{'Prórroga' if event.student else 'Plazo'}: {when}."
         case ev.MoodleDeadline(moment=datetime() as moment):
-            return f"{'Plazo propio' if event.student else 'Plazo'} en Moodle: {dates.spoken(moment, zone)}."
+            whose = "Su plazo" if event.student else "Plazo más temprano"
+            return f"{whose} en Moodle: {dates.spoken(moment, zone)}."
         case ev.MoodleLink():
             return f"Enlazada con «{event.title}», en {event.site}."
         case ev.Sent():

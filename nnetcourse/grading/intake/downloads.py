@@ -16,8 +16,6 @@ from nnetcourse.spanish import listed
 
 def collect_files(store: Store, source: Path, worksheet: Path | None) -> Collected:
     course, sheet = store.term.course, Worksheet.read(worksheet) if worksheet else None
-    if sheet and not store.overrule:
-        sheet.require_same(course.worksheet(store.assignment), store.assignment)
     with _entries(course, source) as entries:
         parcels, strays = layouts.parcels(entries, store.assignment, course.assignments(), source.stem)
         if not parcels:

@@ -86,7 +86,8 @@ class Store:
         if reported:
             self._brought[student] = hand_in
         retried = arrived and arrived[-1].refusal and hand_in.files and arrived[-1].time == hand_in.time
-        if fresh := (hand_in not in arrived and not self._set_aside(hand_in)) or retried:
+        is_gone_again = hand_in.refusal == Note("gone-from-moodle") and arrived[-1:] != [hand_in]
+        if fresh := (hand_in not in arrived and not self._set_aside(hand_in)) or retried or is_gone_again:
             events.append(hand_in)
         now = handins.counting(self._history(student))
         assert now

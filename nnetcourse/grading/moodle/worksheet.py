@@ -1,7 +1,7 @@
 """Moodle's offline grading worksheet: who is who, when each handed in, and where the grades go."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from functools import cache, partial
@@ -12,11 +12,9 @@ from nnetcourse import tables
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import dates
 from nnetcourse.grading.course.dates import NEVER
-from nnetcourse.grading.course.resemblance import is_anothers, words
-from nnetcourse.grading.moodle.names import anonymous
 from nnetcourse.grading.moodle.participants import Listing, Participant
 from nnetcourse.grading.moodle.settings import NO_POINTS
-from nnetcourse.spanish import DECIMAL_MARKS, NotANumber, folded, listed, parse_number
+from nnetcourse.spanish import DECIMAL_MARKS, NotANumber, folded, parse_number
 
 #: Moodle's headers, in Spanish, Catalan and English. Its importer wants them back letter for letter.
 _HEADERS = {
@@ -137,35 +135,6 @@ class Worksheet:
             for key in filter(None, (f"el participante {row.participant}", row.email)):
                 if seen.setdefault(key, row.line) != row.line:
                     raise CourseError(f"En «{self.path}», {key} está en las líneas {seen[key]} y {row.line}.")
-
-    def require_same(self, earlier: Path, assignment: str) -> None:
-        """Moodle numbers people anew in each assignment, so their numbers tell whose worksheet this is.
-
-        Within one, a number never changes hands; and Moodle gives each grade to the owner of its number.
-        """
-        rows = self.read(earlier).rows if earlier.exists() else []
-        before = {row.email: row.participant for row in rows}
-        same = [
-            before[row.email] == row.participant for row in self.rows if row.email and row.email in before
-        ]
-        if same and not any(same):
-            raise CourseError(
-                f"«{self.path}» no es la hoja de «{assignment}»: sus números de participante no son los "
-                "de la anterior. Si la equivocada era aquella, recoge de nuevo con --replace."
-            )
-        owners, problems = {row.participant: row for row in rows}, []
-        for row in self.rows:
-            old = owners.get(row.participant)
-            if old and old.email != row.email and _is_other(row, old, before):
-                problems.append(
-                    f"  línea {row.line}: el participante {row.participant} era {old}, y ahora es {row}"
-                )
-        if problems:
-            lines = listed(problems, 20, "\n")
-            raise CourseError(
-                f"«{self.path}» no coincide con la hoja anterior de «{assignment}»:\n{lines}\nDescárgala de "
-                "nuevo. Si la equivocada era aquella, recoge de nuevo con --replace."
-            )
 
     def listing(self, zone: tzinfo, *, grades: bool = False) -> Listing:
         """With ``grades``, also each one's grade and maximum, which collecting does not need."""
@@ -293,15 +262,6 @@ class Worksheet:
         numbers = " ".join(row.get(column) for column in ("maximum", "grade") for row in self.rows)
         found = re.search(r"\d([.,])\d", numbers)
         return found[1] if found else "," if self.table.separator == ";" else "."
-
-
-def _is_other(row: Row, old: Row, addresses: Container[str]) -> bool:
-    """Whether a number's new address is another's: one of the earlier ``addresses``, or by its name."""
-    if row.email and row.email in addresses:
-        return True
-    if anonymous(row.name) or anonymous(old.name):
-        return False
-    return is_anothers(words(row.name), [words(old.name)])
 
 
 def _text(cell: str) -> str:
