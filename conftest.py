@@ -13,6 +13,22 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(50_000, 20, 20)
 
 
+#: The Hub's are the longest unit. The others fork often, which costs less while a worker is small.
+FIRST = ("tests/hub/", "tests/term/", "tests/grading/")
+
+
+def pytest_collection_modifyitems(items):
+    def turn(item):
+        return next((n for n, folder in enumerate(FIRST) if item.nodeid.startswith(folder)), len(FIRST))
+
+    items.sort(key=turn)
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, to fill the time that tests spend waiting for servers and pages."""
+    return os.cpu_count() + 1
+
+
 def pytest_xdist_make_scheduler(config, log):
     """Keep in one process, and in order, what shares state: a file's tests or cells, and all of the Hub's."""
 
