@@ -4,15 +4,21 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from nnetcourse.grading.sandbox import launcher
-from tests import once, preloaded
+from tests import heap, once, preloaded
 
 
 @pytest.fixture(scope="session", autouse=True)
 def no_repeated_work():
     with TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         once.remember(patch)
+        heap.show_frozen_functions(patch)
         patch.setattr(launcher, "subprocess", preloaded.Subprocess(folder))
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def small_heap():
+    heap.freeze()
 
 
 @pytest.fixture(scope="module")
