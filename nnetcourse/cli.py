@@ -172,7 +172,7 @@ def _parser() -> _Parser:
     add("--course-id", metavar="NOMBRE", help="su nombre en nbgrader (por omisión, el del directorio)")
     text = "empieza un año nuevo: el material y las normas de ese curso, sin su alumnado"
     add("--from", dest="previous", metavar="ANTERIOR", type=_path, help=text)
-    text = "trae una lección o una tarea que borraste, o que quedó sin actualizar; puede repetirse"
+    text = "trae una lección o una tarea borrada, o que quedó sin actualizar y no has editado"
     add("--restore", metavar="NOMBRE", action="append", default=[], help=text)
     add("--empty", action="store_true", help="un curso sin lecciones ni tareas, para cualquier asignatura")
 

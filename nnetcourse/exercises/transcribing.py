@@ -130,7 +130,8 @@ class Transcriber(ast.NodeTransformer):
             raise DeclarationError(
                 f"En los casos de «{self._name}», «{ast.unparse(node)}» se calcularía con tu solución, y no "
                 "con la respuesta. Guarda antes en una variable lo que sorteas, y define entre los casos las "
-                "funciones que reciben un resultado."
+                "funciones que reciben un resultado. Si son dos del alumnado, dale a cada una su celda de "
+                "casos: los de la segunda pueden usar la primera."
             )
         return self._written(self._evaluated(node), node)
 

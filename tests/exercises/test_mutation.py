@@ -98,6 +98,22 @@ def test_what_a_solution_prints_is_said_not_to_count(tmp_path):
     assert "«print(self.v)»" in warning
 
 
+@pytest.mark.parametrize(
+    ("result", "shown", "warned"),
+    [
+        ("list(set(x))", "f(x)", True),
+        ("max(set(x), key=x.count)", "f(x)", True),
+        ("np.argsort(x)", "f(x)", True),
+        ("list(set(x))", "sorted(f(x))", False),
+        ("sorted(set(x))", "f(x)", False),
+    ],
+)
+def test_a_result_that_rests_on_an_arbitrary_order_is_told(result, shown, warned, tmp_path):
+    cases = f"for n in (4, 40):\n    x = rng.integers(0, 5, n).tolist()\n    {shown}"
+    found = weaknesses(tmp_path, f"def f(x):\n    return {result}", cases)
+    assert sum("depende del orden" in warning for warning in found) == warned
+
+
 def test_an_order_that_does_not_count_lets_the_argument_pass(tmp_path):
     (warning,) = weaknesses(tmp_path, "def f(s):\n    return s.sort_values()", "f(pd.Series(rng.random(5)))")
     assert "ordered" in warning

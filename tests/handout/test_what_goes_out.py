@@ -22,7 +22,7 @@ from nnetcourse.grading.handout import lesson_code, proof
 from nnetcourse.notebook import cells
 from tests.grading.helpers import needs_isolation, submit
 from tests.handout.helpers import OWN, all_given, append, edit, given, notebook, rule, solution_of, text
-from tests.office.helpers import XOR, written
+from tests.office.helpers import XOR, written, zipped
 from tests.term.helpers import Office
 
 MARK = b"MARCA_QUE_NO_DEBE_SALIR"
@@ -320,6 +320,58 @@ def test_a_module_goes_only_if_students_would_run_it(code, listed, sent, tmp_pat
         written(tmp_path / name, "")
     shown = [cells.Cell("markdown", "Sobre util.py."), cells.Cell("code", code)]
     assert list(material.asked_for(tmp_path, shown, listed, [cells.Cell("code", "import util")])) == sent
+
+
+@pytest.mark.parametrize(
+    ("shown", "solution"),
+    [
+        ("!python mio.py", "import mio"),
+        ("import pruebas", "import mio"),
+        ("", "%run mio.py"),
+        ("", "!python mio.py"),
+        ("", "open('mio.sql')"),
+    ],
+)
+def test_code_that_students_are_to_write_stays_however_it_is_tried(shown, solution, tmp_path):
+    for name, code in {"pruebas.py": "import mio", "mio.py": "", "mio.sql": ""}.items():
+        written(tmp_path / name, code)
+    own = "mio.sql" if "sql" in solution else "mio.py"
+    given = [cells.Cell("markdown", f"Escribe {own}."), cells.Cell("code", shown)]
+    sent = material.asked_for(tmp_path, given, [], [*given, cells.Cell("code", solution)])
+    assert list(sent) == (["pruebas.py"] if "pruebas" in shown else [])
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    ["open(f'datos/y_{k}.csv')", "glob('datos/y_*.csv')", "open('datos/y_%d.csv' % k)", "import juez"],
+)
+def test_a_listed_folder_brings_nothing_of_a_hidden_tests_or_a_model_answers(hidden, tmp_path):
+    for name in ("datos/x.csv", "datos/y_1.csv", "datos/sol.png"):
+        written(tmp_path / name, "1")
+    written(tmp_path / "juez.py", "open('datos/y_1.csv')")
+    given = [cells.Cell("code", "glob('datos/*.csv')")]
+    test = cells.Cell("code", hidden, flags={"grade": True, "points": 1})
+    solved = [*given, test, cells.Cell("markdown", "**Respuesta modelo.** ![](datos/sol.png)")]
+    assert list(material.asked_for(tmp_path, given, ["datos"], solved)) == ["datos/x.csv"]
+    assert "datos/y_1.csv" in material.for_tests(tmp_path, [test])
+
+
+@pytest.mark.parametrize("name", ["entrega.zip", "entrega.html"])
+def test_a_solved_copy_that_is_zipped_or_exported_stops_the_build(course, name):
+    master = course.source(OWN)
+    page = "<pre><span>### BEGIN SOLUTION</span>\n<span>return</span> 1</pre>"
+    written(master.with_name(name), zipped({master.name: master.read_bytes()}) if "zip" in name else page)
+    append(master, f"## Entrega\n\nSube `{name}`.")
+    with pytest.raises(CourseError, match=f"{name} contiene la marca"):
+        build(course)
+
+
+def test_a_question_that_is_added_to_a_public_file_does_not_go_unasked(course):
+    path = course.root / "preguntas" / "retropropagacion.py"
+    new = '\n\n@question(XOR, "Del parcial")\ndef parcial(dice):\n    return derivada.draw(dice)\n'
+    path.write_text(path.read_text("utf-8") + new, "utf-8")
+    with pytest.raises(CourseError, match="Ningún cuaderno usa la pregunta «parcial»"):
+        build(course)
 
 
 def test_data_that_reaches_students_inside_the_cases_is_named(course):

@@ -8,6 +8,7 @@ import pytest
 from nnetcourse.grading.course.resemblance import is_anothers, words
 from nnetcourse.grading.results.leftovers import Leftover
 from tests.office.helpers import ANA, CLASS, EVA, LUIS, XOR, graded_class, moodle, written
+from tests.sheets import workbook
 from tests.term.people import add_exams, exam_marks, import_list, roster_of
 
 NEW = "amunoz@nuevo.example.org"
@@ -145,6 +146,15 @@ def test_two_with_other_names_and_documents_are_not_joined(office):
     rows = [f"Muñoz Ejemplo;Ana;01234567L;{ANA}", f"Pérez Ejemplo;Luis;00000023T;{LUIS}"]
     office.roster(*rows, header="apellidos;nombre;dni;correo")
     assert "distinto documento" in office.run("roster", "--join", ANA, LUIS, status=1)
+
+
+@pytest.mark.parametrize("who", [["Pérez Ejemplo, Luis"], ["Luis", "Pérez"], ["00000023T"]])
+def test_a_second_sheet_with_only_names_or_documents_is_not_passed_over(office, who):
+    rows = [f"Muñoz Ejemplo;Ana;01234567L;{ANA}", f"Pérez Ejemplo;Luis;00000023T;{LUIS}"]
+    office.roster(*rows, header="apellidos;nombre;dni;correo")
+    path = written(office.folder / "notas.xlsx", workbook([["correo", "nota"], [ANA, 3]], [[*who, 8]]))
+    assert "varias hojas" in office.run("mark", "examen", "--from", path, status=1)
+    assert "Solo se ha leído" in office.run("mark", "examen", "--from", path, "--column", "nota=nota")
 
 
 def test_a_workbook_with_marks_in_a_second_sheet_is_refused_and_a_title_may_give_the_scale(office):

@@ -21,7 +21,10 @@ _UNDECIDED = Verdict(
 
 def conclude(exercise: Exercise, probes: list[Probe], got: Reply) -> Verdict:
     if got.stop == "missing":
-        text = f"No hay ninguna {exercise.noun} `{exercise.name}`: ejecuta su celda, sin cambiarle el nombre."
+        text = (
+            f"No hay ninguna {exercise.noun} `{exercise.name}`: ejecuta su celda, sin cambiarle el nombre. "
+            f"Tampoco llames así a una variable: `{exercise.name} = …` borra la {exercise.noun}."
+        )
         return Verdict("not_attempted", explanation=text)
     if got.stop == "signature":
         text = f"Has cambiado los argumentos de la función. Debe empezar por `def {exercise.signature}:`."
@@ -84,7 +87,10 @@ def _failed(exercise: Exercise, tried: list[Trial], got: Reply) -> Verdict:
         )
         return _known(mistake, text) if mistake else Verdict("raised", explanation=text)
     if all(trial.outcome.value is None and not trial.probe.scenario for trial in tried):
-        text = "Tu función no devuelve nada: le falta el `return` (imprimir un resultado no es devolverlo)."
+        text = (
+            "Tu función no devuelve nada: le falta el `return` (imprimir un resultado no es devolverlo), o "
+            "devuelve lo que da una operación como `x.sort()`, que es `None`."
+        )
         return Verdict("wrong_shape", explanation=text)
     return _mutated(exercise, tried) or _wrong(exercise, tried)
 

@@ -71,7 +71,10 @@ def weaknesses(exercise: Exercise, solution: Bundle, seed: str) -> list[str]:
     # It is only advice, so a solution that cannot be run apart from its notebook gets none.
     with suppress(DeclarationError, SyntaxError, wire.Malformed), quiet(), inside(bundles.home(solution)):
         mutation = _Mutation(exercise, vars(bundles.run(solution)), seed)
-        found += filter(None, [mutation.printing(), mutation.order(), mutation.tie(), mutation.weakness()])
+        found += filter(
+            None,
+            [mutation.printing(), mutation.order(), mutation.tie(), mutation.chance(), mutation.weakness()],
+        )
     return found
 
 
@@ -98,6 +101,30 @@ def _gives_its_argument(exercise: Exercise, seed: str) -> bool:
 
 def _first(*args: Any) -> Any:
     return args[0]
+
+
+class _OtherOrder(ast.NodeTransformer):
+    """Goes through each set backwards, and makes each ``argsort`` stable. An equally right answer might."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        name = ast.unparse(node.func).rpartition(".")[2]
+        if name in ("list", "tuple", "max", "min") and len(node.args) == 1:
+            node.args[0] = self._backwards(node.args[0])
+        if name == "argsort" and not any(keyword.arg == "kind" for keyword in node.keywords):
+            node.keywords.append(ast.keyword("kind", ast.Constant("stable")))
+        return node
+
+    def visit_For(self, node: ast.For | ast.comprehension) -> ast.AST:
+        self.generic_visit(node)
+        node.iter = self._backwards(node.iter)
+        return node
+
+    visit_comprehension = visit_For
+
+    def _backwards(self, items: ast.expr) -> ast.expr:
+        turning = ast.parse("lambda v: list(v)[::-1] if isinstance(v, set) else v", mode="eval").body
+        return ast.Call(turning, [items], [])
 
 
 class _Mutation:
@@ -139,17 +166,35 @@ class _Mutation:
         sources = [self._with_nudged_roundings(factor) for factor in _NUDGES]
         if len(set(sources)) == 1:
             return ""
+        if not (case := self._deciding_case(sources)):
+            return ""
+        return (
+            f"Tu solución de «{self._exercise.name}» redondea, y algún caso cae justo entre dos valores: una "
+            "respuesta correcta que opere en otro orden puede dar el otro, y fallar. No pidas redondear, o "
+            f"admite una unidad de la última cifra: con dos decimales, atol = 0.011. Pasa con:\n{case}"
+        )
+
+    def chance(self) -> str:
+        """Whether the order of a set, or the one in which a sort leaves equal values, can decide a case."""
+        source = ast.unparse(_OtherOrder().visit(ast.parse(self._code.text)))
+        if not re.search(r"\bset\(|argsort\(", self._code.text) or not (
+            case := self._deciding_case([source])
+        ):
+            return ""
+        return (
+            f"El resultado de «{self._exercise.name}» depende del orden de un conjunto, o de cómo se deshace "
+            "un empate, y otra respuesta correcta puede fallar. Si el orden no cuenta, ordena el resultado "
+            "en los casos, con sorted(…); si cuenta, fíjalo en el enunciado y en tu solución. Pasa con:\n"
+            f"{case}"
+        )
+
+    def _deciding_case(self, sources: list[str]) -> str:
+        """The arguments of one on which any of these versions of the solution gives another result."""
         draws = (trials.drawn(self._exercise, f"mutation/{draw}") for draw in range(_DRAWS_FOR_TIES))
         for probe in itertools.chain(self._probes, itertools.chain.from_iterable(draws)):
             for _, trial in self._tried(sources, probe):
                 if not trial.passed and not trial.outcome.error:
-                    return (
-                        f"Tu solución de «{self._exercise.name}» redondea, y algún caso cae justo entre dos "
-                        "valores: una respuesta correcta que opere en otro orden puede dar el otro, y "
-                        "fallar. No pidas redondear, o admite una unidad de la última cifra: con dos "
-                        "decimales, atol = 0.011. Pasa con:\n"
-                        f"{explanations.arguments(self._exercise, probe, trial.step)}"
-                    )
+                    return explanations.arguments(self._exercise, probe, trial.step)
         return ""
 
     def _with_nudged_roundings(self, factor: float) -> str:

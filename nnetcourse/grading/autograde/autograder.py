@@ -173,11 +173,20 @@ class Autograder:
                 results += [one if one.cell in answered else unasked.applied(one) for one in run.results()]
                 if blueprint.observe:
                     written |= session.written()
-            repairs += [*mended, *run.notes()]
+            repairs += [*mended, *run.notes(), *_replaced_modules(own, blueprint)]
             notebooks[released.name] = run.graded_notebook()
         record = replace(record, repairs=tuple(repairs), cells=tuple(results))
         pictures = tuple(path for own in found.values() for path in _pictures(own))
         return Autograded(record, notebooks, pictures, frozenset(written))
+
+
+def _replaced_modules(own: submission.Submission, blueprint: Blueprint) -> Iterator[str]:
+    for name in sorted(own.files.keys() & blueprint.files.keys()):
+        if (
+            name.suffix == ".py"
+            and own.files[name].read_bytes().split() != blueprint.files[name].read_bytes().split()
+        ):
+            yield f"Se corrige con el «{name.as_posix()}» de la tarea, que no es igual que el de la entrega."
 
 
 def _pictures(own: submission.Submission) -> Iterator[Path]:

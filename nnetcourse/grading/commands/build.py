@@ -20,7 +20,7 @@ from nnetcourse.grading.course.config import write_config
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.outline import Outline
 from nnetcourse.grading.course.term import Term, bring_up_to_date, lock
-from nnetcourse.grading.handout import folder, inventory, launchers, lessons, making, prose
+from nnetcourse.grading.handout import folder, inventory, launchers, leaks, lessons, making, prose
 from nnetcourse.grading.handout.contents import Contents, place_of, source_of
 from nnetcourse.grading.handout.making import Made
 from nnetcourse.notebook.cells import Json
@@ -226,6 +226,9 @@ class _Build:
         carried = sorted(
             {file for name in made if name not in self.plan.later for file in made[name].carried}
         )
+        code = [source for notebook in contents.notebooks.values() for source in prose.code(notebook)]
+        self.problems += leaks.unasked_questions(course, carried, code)
+        self._stop_at_problems()
         due = contents.due()
         files = due | launchers.files(
             self.plan.rules.subject, {place_of(file): (course.root / file).read_bytes() for file in carried}

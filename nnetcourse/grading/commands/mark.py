@@ -92,8 +92,10 @@ def _imported(course: Course, assignment: str, source: Path, columns: Sequence[s
                 if term.roster.in_class(id) and outside.grade(term, assignment, id) is None
             )
             summary = str(table)
-            if absent and not term.policy.of(assignment).resits:
-                summary += f"\nAviso: Sin nota, cuentan como no presentados: {listed(absent)}."
+            if absent:
+                first = term.policy.of(assignment).resits
+                outcome = f"se quedan con la de «{first}»" if first else "cuentan como no presentados"
+                summary += f"\nAviso: Sin nota, {outcome}: {listed(absent)}."
             return outside.decide(term, assignment, grades, summary)
     with opened(course, "mark", assignment) as term:
         standings = Standings(term, assignment)

@@ -18,11 +18,11 @@ from nnetcourse.notebook.editions import NEW_FOLDER
 from nnetcourse.spanish import joined
 
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_SHELL_LINE = re.compile(r"^[ \t]*!.*", re.MULTILINE)
 #: Code in any of its suffixes, and editors' backups and locks.
-_NOT_DATA = re.compile(
-    r"\.(?:py[cwx]?|r|rmd|qmd|m|jl|c|cpp|java|js|sh|bak|old|orig|swp|tmp)(?:\.[^/]*)?$|[~#]$|(?:^|/)~\$",
-    re.IGNORECASE,
-)
+_CODE = r"py[cwx]?|r|rmd|qmd|m|jl|c|cpp|java|js|sh|sql"
+_IS_CODE = re.compile(rf"\.(?:{_CODE})$", re.IGNORECASE)
+_NOT_DATA = re.compile(rf"\.(?:{_CODE}|bak|old|orig|swp|tmp)(?:\.[^/]*)?$|[~#]$|(?:^|/)~\$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -87,11 +87,11 @@ def asked_for(
 
     A result stays, since the instructor's is the answer: a file that a run has ``written``, or that these
     cells or the ``solved`` ones plainly save; and so does a module that students are to write. A listed
-    folder or pattern brings neither those nor what only their hidden tests name.
+    folder or pattern brings neither those nor what only their hidden tests or model answers name.
     """
     files, cells, solved = possible(folder), list(cells), list(solved)
     results = {*written, *_saved([*cells, *solved]), *_to_write(files, cells, listed, solved)}
-    private = of_hidden_tests(files, cells, solved)
+    private = of_hidden_parts(files, cells, solved)
     pending = [
         name
         for entry in listed
@@ -104,16 +104,28 @@ def asked_for(
     return {name: files[name] for name in sorted(_with_imports(pending, allowed))}
 
 
-def of_hidden_tests(files: Collection[str], cells: Iterable[Cell], solved: Iterable[Cell]) -> set[str]:
-    """Those of the ``files`` that the tests use, and the code of the student's ``cells`` does not."""
-    tests = _code(cell for cell in solved if cell.is_test)
-    return set(mentions.used(tests, files)) - set(mentions.used(_COMMENT.sub("", _code(cells)), files))
+def of_hidden_parts(files: dict[str, Path], cells: Iterable[Cell], solved: Sequence[Cell]) -> set[str]:
+    """The ``files`` that the ``solved`` tests and text use, and the code of the ``cells`` does not."""
+    theirs, tests = _with_modules(cells, files), _with_modules((c for c in solved if c.is_test), files)
+    text = "\n".join(cell.source for cell in solved if cell.kind != "code")
+    found = {*mentions.used(tests, files, besides=theirs), *mentions.named(text, files)}
+    # A pattern in their code may be meant for other files.
+    return found - {name for name in mentions.used(theirs, found) if posixpath.basename(name) in theirs}
+
+
+def _with_modules(cells: Iterable[Cell], files: dict[str, Path]) -> str:
+    """The code of these cells and of the modules that they import, without comments."""
+    code = _code(cells)
+    modules = sorted(_with_imports(mentions.imported(code, files), files))
+    return _COMMENT.sub(
+        "", "\n".join([code, *(files[name].read_text("utf-8", "replace") for name in modules)])
+    )
 
 
 def for_tests(folder: Path, tests: Iterable[Cell]) -> list[str]:
-    """The files that these cells ask for, also by a path that they put together."""
-    tests = list(tests)
-    in_parts = mentions.used(_COMMENT.sub("", _code(tests)), possible(folder))
+    """The files that these cells ask for, also by a path that they or their modules put together."""
+    tests, files = list(tests), possible(folder)
+    in_parts = mentions.used(_with_modules(tests, files), files)
     return sorted({*asked_for(folder, tests), *in_parts} - _saved(tests))
 
 
@@ -128,11 +140,21 @@ def modules_to_write(
 def _to_write(
     files: dict[str, Path], cells: list[Cell], listed: Sequence[str], solved: list[Cell]
 ) -> list[str]:
-    """The modules that the student's ``cells`` name, and that only the ``solved`` ones import."""
+    """The code files that the student's ``cells`` name, and that only the ``solved`` ones import or run.
+
+    A shell command, or a module that students get, may be there to try what they write.
+    """
     plain = _code(cell for cell in cells if not (cell.points or cell.flags.get("solution")))
-    used = [*listed, *mentions.imported(_code(cells), files), *mentions.named(_COMMENT.sub("", plain), files)]
-    answers = _with_imports(mentions.imported(_code(solved), files), files) - _with_imports(used, files)
+    given = {*listed, *mentions.imported(_code(cells), files), *_run_by(_SHELL_LINE.sub("", plain), files)}
+    hidden = _SHELL_LINE.sub(lambda line: "" if line[0] in plain else line[0], _code(solved))
+    direct = {*mentions.imported(hidden, files), *_run_by(hidden, files)} - given
+    answers = direct | (_with_imports(direct, files) - _with_imports(given, files))
     return mentions.named("\n".join(cell.source for cell in cells), sorted(answers))
+
+
+def _run_by(code: str, files: Iterable[str]) -> list[str]:
+    """The code files that it names."""
+    return mentions.named(_COMMENT.sub("", code), filter(_IS_CODE.search, files))
 
 
 def _with_imports(names: Iterable[str], files: dict[str, Path]) -> set[str]:

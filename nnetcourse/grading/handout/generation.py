@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatch
@@ -26,7 +26,7 @@ from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.released import Released
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.handout import doubts, edits, leaks, masters, prose
-from nnetcourse.notebook import calls, cells
+from nnetcourse.notebook import calls, cells, mentions
 from nnetcourse.notebook.cells import Cell, Json
 
 
@@ -107,11 +107,10 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
             originals = [cell for path in paths for cell in cells.of(masters.read(path))]
             content = [cell for notebook in notebooks.values() for cell in cells.of(notebook)]
             listed, written = rules.of(assignment).files, material.observed(course, assignment)
-            files = _unignored(
-                material.asked_for(paths[0].parent, content, listed, originals, written), config
-            )
+            asked = material.asked_for(paths[0].parent, content, listed, originals, written)
+            files = _unignored(asked, config)
             _refuse(_answering_modules(files, listed, originals))
-            _refuse(_expected_answers(assignment, files, listed, content, originals))
+            _refuse(_expected_answers(assignment, asked, listed, content, originals))
             _refuse(leaks.report(notebooks | files, leaks.secrets(course, assignment, paths)))
         except CourseError as error:
             raise CourseError(f"No se pudo generar «{assignment}»: {error}") from error
@@ -195,17 +194,17 @@ def _answering_modules(files: Mapping[str, bytes], listed: list[str], originals:
 
 
 def _expected_answers(
-    assignment: str, files: Collection[str], listed: list[str], given: list[Cell], originals: list[Cell]
+    assignment: str, files: dict[str, Path], listed: list[str], given: list[Cell], originals: list[Cell]
 ) -> list[str]:
     """A sentence for each file that goes out for being in the text, and only a hidden test reads."""
     answers = [cell for cell in originals if not cell.is_test]
     tests = [replace(cell, source=without_cases(cell.source)) for cell in originals if cell.is_test]
+    hidden = material.of_hidden_parts(files, [*given, *answers], tests).difference(listed)
     return [
         f"El enunciado nombra {name}, y solo lo usa una prueba oculta. Si tiene las respuestas, quita su "
         "nombre del enunciado. Si el alumnado debe tenerlo, escribe en curso.toml, "
         + subject.line_for("tareas", assignment, [*listed, name])
-        for name in sorted(material.of_hidden_tests(files, [*given, *answers], tests))
-        if name not in listed
+        for name in mentions.named("\n".join(cell.source for cell in given), sorted(hidden))
     ]
 
 

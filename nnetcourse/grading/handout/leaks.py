@@ -1,17 +1,23 @@
 """Finds an assignment's private text in what students are to get."""
 
 import ast
+import html
+import io
 import re
-from collections.abc import Iterator, Mapping
+import zipfile
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from nnetcourse.exercises import Catalogue
-from nnetcourse.grading.course import rubric
+from nnetcourse.exercises import Catalogue, registry
+from nnetcourse.exercises.keys import variants
+from nnetcourse.grading.course import packaged, rubric
 from nnetcourse.grading.course.config import CODE_STUB, TEXT_STUB
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.handout import masters, prose
 from nnetcourse.grading.handout.sections import PUBLIC_TAG
+from nnetcourse.grading.intake.sources import DAMAGED
 from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import Cell, Json
 
@@ -35,6 +41,9 @@ _COMMENT_SIGN = re.compile(r"^[ \t]*#+", re.MULTILINE)
 _PRIVATE_TAG = re.compile(
     r"solu[ct]i[oó]n|respuesta|answer|remove[-_]cell|hidden|ocult|privad|profesor", re.IGNORECASE
 )
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+#: The members of a zip that are searched, and their greatest size.
+_READABLE, _MAX_MEMBER = re.compile(r"\.(ipynb|py|md|txt|html?)$|^word/document\.xml$"), 50 * 2**20
 
 
 class Secret(NamedTuple):
@@ -90,7 +99,7 @@ def report(contents: Mapping[str, Json | bytes], private: list[Secret]) -> list[
 def found_in(content: Json | bytes, private: list[Secret]) -> list[str]:
     """What of it is in a notebook, or in any other file."""
     if isinstance(content, bytes):
-        whole = content.decode(errors="ignore").replace("\\n", "\n")
+        whole = "\n".join(_texts(content))
         return _secrets_in(whole, private) + _markers_in(whole, is_code=False)
     shown = [cell for cell in content["cells"] if PUBLIC_TAG not in prose.tags(cell)]
     everything = _secrets_in("\n".join(cell["source"] for cell in shown), private)
@@ -108,6 +117,45 @@ def found_in(content: Json | bytes, private: list[Secret]) -> list[str]:
                 f"alumnado debe leerla, ponle la etiqueta «{PUBLIC_TAG}»"
             )
     return list(found.values())
+
+
+def _texts(content: bytes) -> Iterator[str]:
+    """A file's text; that of a page without its tags; and those of the documents and the code in a zip."""
+    yield _plain(content)
+    with suppress(zipfile.BadZipFile, *DAMAGED), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        for member in archive.infolist():
+            if _READABLE.search(member.filename) and member.file_size <= _MAX_MEMBER:
+                yield _plain(archive.read(member))
+
+
+def _plain(content: bytes) -> str:
+    text = content.decode(errors="ignore")
+    if '"cells"' in text:
+        with suppress(cells.Unreadable):
+            return "\n".join(cell.source for cell in cells.of(cells.loads(text)))
+    if "</" in text:
+        text += "\n" + html.unescape(_TAG.sub("", text))
+    return text.replace("\\n", "\n")
+
+
+def unasked_questions(course: Course, carried: Collection[str], code: list[str]) -> list[str]:
+    """A sentence for each question that was added to one of the package's public files, and is not asked.
+
+    The ``carried`` files go out whole, and it may be meant for an exam.
+    """
+    ours = {file: content for file, content in packaged.questions().items() if file in carried}
+    edited = {file for file, content in ours.items() if (course.root / file).read_bytes() != content}
+    if not edited:
+        return []
+    catalogue, found = course.catalogue(), []
+    known = {*variants.asked(catalogue, code), *registry.packaged().question_homes}
+    for name, bundle in catalogue.question_homes.items():
+        if name not in known and (file := f"{registry.QUESTIONS}/{bundle.entry}") in edited:
+            found.append(
+                f"Ningún cuaderno usa la pregunta «{name}», pero se repartiría con su solución, porque "
+                f"{file} dice PUBLIC = True. Pásala a un archivo nuevo de {registry.QUESTIONS}/."
+            )
+    return found
 
 
 def _private_tags(cell: Json) -> list[str]:

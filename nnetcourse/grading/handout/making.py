@@ -88,7 +88,7 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
     if modules := material.modules_to_write(course, name, blank, solved):
         line = subject.line_for("tareas", name, [*plan.rules.of(name).files, *modules])
         warnings.append(
-            f"No se reparte {', '.join(modules)}, que el enunciado nombra y solo tu solución importa: cada "
+            f"No se reparte {', '.join(modules)}, que el enunciado nombra y solo tu solución usa: cada "
             f"estudiante escribe y entrega el suyo. Si debe recibir el tuyo, escribe, {line}"
         )
     if others := masters.others_with_points(course, name, plan.rules):

@@ -213,8 +213,12 @@ def read(path: Path, roster: Roster, out_of: float | None, columns: Sequence[str
         raise CourseError("El curso aún no conoce a nadie: importa antes la lista, con «nnetcourse roster».")
     if any(row.get("part") for row in table.rows.values()):
         raise CourseError(f"«{path}» tiene una fila por ejercicio, y hace falta una nota por persona.")
-    if not table.is_named:
-        _require_one_sheet(path, roster)
+    marked = _marked_sheets(path, roster)
+    if len(marked) > 1 and not table.is_named:
+        raise CourseError(
+            f"«{path}» tiene varias hojas que pueden llevar notas ({', '.join(marked)}). Deja solo una, o "
+            'di qué columna se lee, con --column nota="TÍTULO".'
+        )
     sheet, directory = MarkSheet(column=table.title), people.Directory(roster)
     problems: dict[int, ValueError] = {}
     first_lines: dict[str, int] = {}
@@ -251,6 +255,8 @@ def read(path: Path, roster: Roster, out_of: float | None, columns: Sequence[str
             f"«{column.title}» no dice sobre cuánto va, y se ha leído sobre {number(column.usual)}. "
             f"{_SAY_THE_SCALE}"
         )
+    if len(marked) > 1:
+        sheet.warnings.append(f"Solo se ha leído la hoja con «{table.title}», de estas: {', '.join(marked)}.")
     if skipped:
         sheet.warnings.append(f"Líneas que no son de nadie, y no se leen: {listed(skipped)}.")
     if outsiders := [str(roster[id]) for id in sheet.marks if not roster.in_class(id)]:
@@ -258,24 +264,20 @@ def read(path: Path, roster: Roster, out_of: float | None, columns: Sequence[str
     return sheet
 
 
-def _require_one_sheet(path: Path, roster: Roster) -> None:
-    """A sheet with other titles, or none, may have marks too."""
+def _marked_sheets(path: Path, roster: Roster) -> list[str]:
+    """A workbook's sheets that have someone beside a number, under any titles or none."""
     if not tables.is_workbook(content := path.read_bytes()):
-        return
-    sheets = tables.sheets(content, str(path))
-    marked = [
-        title for title, rows in sheets.items() if any(_is_marked(row, roster) for row in rows.values())
+        return []
+    directory = people.Directory(roster)
+    return [
+        title
+        for title, rows in tables.sheets(content, str(path)).items()
+        if any(_has_mark(row) and directory.may_be_named_in(row) for row in rows.values())
     ]
-    if marked[1:]:
-        raise CourseError(
-            f"«{path}» tiene varias hojas que pueden llevar notas ({', '.join(marked)}). Deja solo una, o "
-            'di qué columna se lee, con --column nota="TÍTULO".'
-        )
 
 
-def _is_marked(row: list[str], roster: Roster) -> bool:
-    """Whether it has someone's address or login, and a short number."""
-    return any(map(roster.id_of, row)) and any(is_number(cell) and len(cell) < 7 for cell in row)
+def _has_mark(row: list[str]) -> bool:
+    return any(is_number(cell) and len(cell) < 7 for cell in row)
 
 
 def _refuse(path: Path, problems: dict[int, ValueError]) -> None:

@@ -154,6 +154,13 @@ class Directory:
                 self._check(row, person, by_document=person not in named)
         return found
 
+    def may_be_named_in(self, cells: list[str]) -> bool:
+        """Whether these cells, of any columns, have someone's address, login, document or name."""
+        if any(self._roster.id_of(cell) or (len(cell) > 6 and self._holders(cell)) for cell in cells):
+            return True
+        said = words(" ".join(cells))
+        return any(len(name & said) >= max(2, len(name) - 1) for name in self._all_names)
+
     def joinable(self, people: list[str]) -> bool:
         """Whether a row may show them to be one, as a login and an address that were two strangers."""
         if len(people) != 2 or self._roster.parted(*(self._student(person).id for person in people)):
