@@ -1,5 +1,6 @@
 import gc
 import os
+from tempfile import TemporaryDirectory
 
 from hypothesis import settings
 from xdist.scheduler import LoadFileScheduling
@@ -15,6 +16,20 @@ gc.set_threshold(50_000, 20, 20)
 
 #: The Hub's are the longest unit. The others fork often, which costs less while a worker is small.
 FIRST = ("tests/hub/", "tests/term/", "tests/grading/")
+
+
+def pytest_configure(config):
+    """The workers share their preloaded interpreters: a folder for the sockets, and the run's process."""
+    if hasattr(config, "workerinput"):
+        config.preloaded = config.workerinput["preloaded"]
+    else:
+        folder = TemporaryDirectory()
+        config.add_cleanup(folder.cleanup)
+        config.preloaded = folder.name, os.getpid()
+
+
+def pytest_configure_node(node):
+    node.workerinput["preloaded"] = node.config.preloaded
 
 
 def pytest_collection_modifyitems(items):

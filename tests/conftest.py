@@ -1,5 +1,4 @@
 import subprocess
-from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -8,11 +7,11 @@ from tests import heap, once, preloaded
 
 
 @pytest.fixture(scope="session", autouse=True)
-def no_repeated_work():
-    with TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+def no_repeated_work(pytestconfig):
+    with pytest.MonkeyPatch.context() as patch:
         once.remember(patch)
         heap.show_frozen_functions(patch)
-        patch.setattr(launcher, "subprocess", preloaded.Subprocess(folder))
+        patch.setattr(launcher, "subprocess", preloaded.Subprocess(*pytestconfig.preloaded))
         yield
 
 

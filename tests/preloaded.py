@@ -21,10 +21,13 @@ _SERVER = "nnetcourse.grading.sandbox.forkserver"
 
 
 class Subprocess:
-    """For the launcher to use in place of the module. It keeps its sockets in a private ``folder``."""
+    """For the launcher to use in place of the module.
 
-    def __init__(self, folder):
-        self._folder, self._owner = folder, os.getpid()
+    The interpreters have their sockets in a private ``folder``, and end with the process ``owner``.
+    """
+
+    def __init__(self, folder, owner):
+        self._folder, self._owner = folder, owner
 
     def __getattr__(self, name):
         return getattr(subprocess, name)
@@ -105,6 +108,9 @@ def _preload(imports):
             exec(statement, {})
     shell.run(forkserver._WARM_UP, lambda: True)
     forkserver._WARM_UP = ""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("nnetcourse.") and "warm_up" in vars(module):
+            vars(module).pop("warm_up")()
     return forkserver
 
 
