@@ -5,11 +5,11 @@ import copy
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from types import ModuleType, UnionType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from nnetcourse.exercises import usage
+from nnetcourse.exercises import expectations, usage
 from nnetcourse.exercises.declaration import MAX_STEPS, DeclarationError, steps
 from nnetcourse.exercises.shown import prepares
 from nnetcourse.exercises.written import root_of
@@ -29,12 +29,15 @@ class Transcriber(ast.NodeTransformer):
         self._theirs = {name, *earlier}
         #: The names whose values may come from the answer; and how many loops are being unrolled.
         self._derived, self._depth = {name}, 0
+        #: The statements that run only here, since they work out what a result should be.
+        self._unseen: set[ast.stmt] = set()
         self._texts: list[str] = []
         self._values: dict[str, Any] = {}
 
     def scenario(self, code: str) -> Any:
         tree = ast.parse(code)
         self._derived = usage.derived(tree, [self._name])
+        self._unseen = expectations.statements_for(tree, self._derived)
         self._take(tree.body)
         if not self._texts:
             raise DeclarationError(f"Entre «### BEGIN CASES» y «### END CASES» no se usa «{self._name}».")
@@ -43,7 +46,9 @@ class Transcriber(ast.NodeTransformer):
     def _take(self, body: list[ast.stmt]) -> None:
         for statement in body:
             match statement:
-                case ast.For(orelse=[]) if not _has(statement, ast.Break | ast.Continue):
+                case _ if statement in self._unseen and self._is_worked_out(statement):
+                    pass
+                case ast.For() if usage.can_be_unrolled(statement):
                     self._unroll(statement)
                 case ast.Expr(value) if (shown := usage.printed(value)) is not None:
                     self._take([ast.Expr(each) for each in shown])
@@ -56,10 +61,36 @@ class Transcriber(ast.NodeTransformer):
                     self._take([*tried, *last])
                 case ast.With([ast.withitem(ast.Call(ast.Attribute(attr="raises")))], tried):
                     self._take(tried)
-                case ast.Assert(test):
-                    self._step(ast.Expr(test))
+                case ast.Assert(value) | ast.Expr(value):
+                    self._step(ast.Expr(self._without_formulas(value)))
                 case _:
                     self._step(statement)
+
+    def _is_worked_out(self, statement: ast.stmt) -> bool:
+        """Run it here, and say if that is enough. The student's process must make an object itself."""
+        if isinstance(statement, ast.FunctionDef):
+            exec(ast.unparse(statement), self._scope)
+            return True
+        assert isinstance(statement, ast.Assign)
+        if not _is_plain(value := self._evaluated(statement.value)):
+            return False
+        (name,) = usage.set_by(statement.targets[0])
+        self._scope[name] = value
+        self._theirs.discard(name)
+        return True
+
+    def _without_formulas(self, shown: ast.expr) -> ast.expr:
+        """With a value in place of each formula that a result is set against."""
+        shown, values = copy.deepcopy(shown), {}
+        for part in filter(expectations.is_formula, expectations.of(shown, self._derived)):
+            if _is_plain(value := self._evaluated(part)):
+                values[part] = self._written(value, part)
+
+        class Replacing(ast.NodeTransformer):
+            def visit(self, node: ast.AST) -> ast.AST:
+                return values[node] if node in values else self.generic_visit(node)
+
+        return cast(ast.expr, Replacing().visit(shown))
 
     def _unroll(self, loop: ast.For) -> None:
         """Items that come from the answer, or that are objects, are the student's own. Others are written."""

@@ -60,6 +60,10 @@ def _holders(assignment: ast.AST) -> set[str]:
     }
 
 
+def can_be_unrolled(loop: ast.For) -> bool:
+    return not loop.orelse and not any(isinstance(each, ast.Break | ast.Continue) for each in ast.walk(loop))
+
+
 def printed(node: ast.AST) -> list[ast.expr] | None:
     """If it is a call to ``print``, the values that it shows, without the words around them."""
     match node:

@@ -206,6 +206,32 @@ def test_a_large_result_is_shown_with_the_digits_in_which_it_differs(tmp_path):
     assert "1696550431" in verdict.explanation and "1696550000.0" in verdict.explanation
 
 
+@pytest.mark.parametrize(
+    "check",
+    [
+        "assert np.isclose(f(x), np.sqrt(np.mean(x**2)))",
+        "assert abs(f(x) - np.sqrt(np.mean(x**2))) < 1e-9",
+        "cuadrados = x**2\nbueno = np.sqrt(np.mean(cuadrados))\nassert np.allclose(f(x), bueno)",
+        "def g(v):\n    return np.sqrt(np.mean(v**2))\nfor k in (1, 2):\n    np.isclose(f(k * x), g(k * x))",
+    ],
+)
+def test_a_formula_that_a_result_is_set_against_is_in_no_step(check, tmp_path):
+    solution = "def f(x):\n    return (x @ x / len(x)) ** 0.5"
+    exercise = written(tmp_path, "f", solution, f"x = np.array([1.0, 7.0])\n{check}")
+    steps = "\n".join(trials.example(exercise).scenario.lines)
+    assert (
+        set(re.findall(r"[a-z]\w+", steps)) <= {"np", "array", "isclose", "allclose", "abs"}
+        and "5.0" in steps
+    )
+    assert [score(exercise, solution.replace("0.5", power)) for power in ("0.5", "1")] == [1, 0]
+
+
+def test_a_scenario_may_have_an_array_of_texts(tmp_path):
+    exercise = written(tmp_path, "f", "def f(x):\n    return list(x)", "len(f(rng.choice(['a', 'b'], 6)))")
+    assert trials.example(exercise).size == 0
+    assert [score(exercise, f"def f(x):\n    return {each}") for each in ("[*x]", "set(x)")] == [1, 0]
+
+
 @pytest.mark.parametrize("body", ["print(x)", "x.sort()"])
 def test_an_exercise_with_nothing_to_compare_is_refused(body, tmp_path):
     catalogue, code = master(tmp_path, "f", f"def f(x):\n    {body}", "f([2, 1])")

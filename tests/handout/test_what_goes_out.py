@@ -302,6 +302,18 @@ def test_a_module_that_students_are_to_write_stays_and_theirs_is_graded(course):
     assert material.for_grading(course, OWN, [cells.Cell("code", test)]) == {}
 
 
+@needs_isolation
+def test_an_answer_that_needs_the_students_edit_of_our_module_is_looked_at(course, tmp_path):
+    written(course.source(OWN).with_name("util.py"), "cero = 0")
+    append(course.source(OWN), ["import util"])
+    with_exercise(course, "Da 1.", "uno = util.cero + 1", "pass")
+    build(course)
+    work = json.loads(json.dumps(solution_of(course, OWN, **{"pregunta-1": ""})).replace("cero + 1", "uno"))
+    submit(course, "ana", {f"{OWN}.ipynb": work, "util.py": b"cero, uno = 0, 1"}, OWN)
+    (office := Office(course, tmp_path)).run("grade", OWN)
+    assert office.grades(OWN) == {"ana": "revisar"}
+
+
 @pytest.mark.parametrize(
     ("code", "listed", "sent"),
     [

@@ -88,6 +88,19 @@ def test_a_mark_given_meanwhile_stands(course, ids, tmp_path):
     assert not sheet.is_ours(written(tmp_path / "notas.csv", "correo,nota\na@example.org,5"))
 
 
+def test_a_row_that_is_put_back_after_it_was_imported_is_named(course, ids, tmp_path):
+    blank = filled(course, tmp_path / "r.csv")
+    sheet.take_back(course, XOR, filled(course, tmp_path / "s.csv", {"puntos": "1"}))
+    assert "se le puso después: 2." in str(sheet.take_back(course, XOR, blank))
+
+
+def test_an_item_that_has_changed_since_the_sheet_is_not_given_unseen(course, ids, tmp_path):
+    path = filled(course, tmp_path / "r.csv", {"criterios": "A"})
+    Marker(course).visit(ids[1]).edit("Otro texto.", "1", "A")
+    with pytest.raises(CourseError, match=r"Ahora es «A \(1\): Otro texto"):
+        sheet.take_back(course, XOR, path)
+
+
 def now_worth(course, ids, points):
     """The question's points change, and the class is graded again."""
     master = nbformat.read(course.source(XOR), as_version=4)

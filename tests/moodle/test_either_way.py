@@ -74,6 +74,13 @@ def test_extensions_and_overrides_come_by_themselves(way, teacher, task):
     assert "Es el más temprano de los de Moodle" in teacher.run("due", XOR)
 
 
+def test_an_override_is_a_deadline_though_the_assignment_has_no_other(teacher, task, server):
+    teacher.run("due", XOR, "--clear")
+    task.due, task["jose"].override = 0, DUE - 2 * DAY
+    ByServices(teacher, task).collect()
+    assert (teacher.marks()["jose"], teacher.marks()["diego"]) == (6.75, IN_TIME["diego"])
+
+
 def test_of_two_dates_the_student_gets_the_later_and_it_says_so(way, teacher, task):
     task["elena"].override, task["diego"].extension = DUE + DAY, DUE + DAY
     way.collect()

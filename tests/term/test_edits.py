@@ -173,6 +173,20 @@ def test_a_question_that_is_pasted_and_retouched_is_the_same_and_another_with_it
     assert office.grades("q") == {"ana": 10}
 
 
+def test_of_two_questions_as_like_the_new_one_neither_gives_it_its_marks(office):
+    master, asked = office.course.source("q"), "Explica con tus números qué pasa cuando la tasa es muy"
+    edit(master, "¿Qué es la media?", f"{asked} grande.")
+    edit(master, "¿Qué es la varianza?", f"{asked} pequeña.")
+    office.run("build")
+    marked(office, solution_of(office.course, "q", **ANSWERS))
+    rearrange(office, [0, 1, 2, 5, 6])
+    edit(master, "pequeña", "baja")
+    change_ids(office, "new")
+    said = regraded(office)
+    assert "«pregunta-1» ya no está" in said and "«pregunta-2» ya no está" in said
+    assert office.grades("q") == {"ana": 10}
+
+
 def test_a_new_test_of_an_old_answer_is_graded_and_asks_before_it_lowers(office, handed_out, monkeypatch):
     marked(office, handed_out[1])
     office.run("export", "q")

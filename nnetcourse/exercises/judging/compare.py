@@ -132,7 +132,8 @@ def agrees(got: Any, other: Any, rtol: float, atol: float) -> bool:
 def flat(value: Any) -> Iterator[float]:
     """Every number inside ``value``."""
     if isinstance(value, _NUMERIC):
-        yield from np.ravel(value).astype(float).tolist()
+        if (numbers := np.ravel(value)).dtype.kind in "biuf":
+            yield from numbers.astype(float).tolist()
     elif isinstance(value, Frame):
         yield from flat([column.values for column in value.data if column.is_numeric])
     elif isinstance(value, list | tuple | dict):

@@ -166,27 +166,38 @@ class Autograder:
             ours = origin.new(released) | origin.corrected(content, released)
             notebook, mended = repair(content, released.slots, released.part_names, ours)
             answered = {each.slot.key for each in notebook if each.slot and each.is_answered}
+            replaced = _replaced_modules(own, blueprint)
             session = Session(self.launcher, own.files | blueprint.files, blueprint.cell_seconds)
             with closing(session):
                 run = NotebookRun(blueprint, self.exercises, released, notebook, session, authors)
                 run.cells()
-                results += [one if one.cell in answered else unasked.applied(one) for one in run.results()]
+                found_here = (_doubted(one, replaced) for one in run.results())
+                results += [one if one.cell in answered else unasked.applied(one) for one in found_here]
                 if blueprint.observe:
                     written |= session.written()
-            repairs += [*mended, *run.notes(), *_replaced_modules(own, blueprint)]
+            repairs += [*mended, *run.notes()]
+            repairs += [f"Se corrige con el «{name}» de la tarea, y no con el suyo." for name in replaced]
             notebooks[released.name] = run.graded_notebook()
         record = replace(record, repairs=tuple(repairs), cells=tuple(results))
         pictures = tuple(path for own in found.values() for path in _pictures(own))
         return Autograded(record, notebooks, pictures, frozenset(written))
 
 
-def _replaced_modules(own: submission.Submission, blueprint: Blueprint) -> Iterator[str]:
-    for name in sorted(own.files.keys() & blueprint.files.keys()):
-        if (
-            name.suffix == ".py"
-            and own.files[name].read_bytes().split() != blueprint.files[name].read_bytes().split()
-        ):
-            yield f"Se corrige con el «{name.as_posix()}» de la tarea, que no es igual que el de la entrega."
+def _replaced_modules(own: submission.Submission, blueprint: Blueprint) -> list[str]:
+    """The assignment's modules of which the student has handed in another text."""
+    shared = sorted(name for name in own.files.keys() & blueprint.files.keys() if name.suffix == ".py")
+    return [
+        name.as_posix()
+        for name in shared
+        if own.files[name].read_bytes().split() != blueprint.files[name].read_bytes().split()
+    ]
+
+
+def _doubted(result: CellResult, replaced: list[str]) -> CellResult:
+    """An error in a cell of asserts may come from what the student added to a module of ours."""
+    if not replaced or (result.kind, result.verdict) != ("test", "raised"):
+        return result
+    return replace(result, doubt=f"da un error, quizá porque no se usa su «{replaced[0]}».")
 
 
 def _pictures(own: submission.Submission) -> Iterator[Path]:

@@ -45,6 +45,12 @@ def is_hidden(events: Sequence[Event]) -> bool:
     return (latest(events, MoodleDeadline) or MoodleDeadline()).is_hidden and not general(events)
 
 
+def alone(events: Sequence[Event]) -> datetime | None:
+    """From one person's events: their override in Moodle, if the assignment has no general date there."""
+    own = latest(events, MoodleDeadline)
+    return own.moment if own and own.stands_alone else None
+
+
 def by_group(events: Sequence[Event]) -> dict[str, GroupDeadline]:
     """Those in force, by the group's key."""
     said = {group_key(event.group): event for event in events if isinstance(event, GroupDeadline)}

@@ -181,6 +181,8 @@ class MoodleDeadline(Event):
     moment: datetime | None = None
     #: The student may have a date of their own, which Moodle would not tell.
     is_hidden: bool = False
+    #: The assignment has no general date there, so the student's is a deadline and no extension of one.
+    stands_alone: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

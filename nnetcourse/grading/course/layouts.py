@@ -141,9 +141,14 @@ def _reworded(before: Sequence[LaidCell], after: Sequence[LaidCell]) -> dict[str
     pairs: dict[str, str] = {}
     questions = ([cell for cell in cells if _NUMBERED.fullmatch(cell.label)] for cells in (before, after))
     likeliest_first = sorted(product(*questions), key=lambda two: _likeness(*two), reverse=True)
-    for old, new in likeliest_first:
-        if _likeness(old, new)[0] >= _ALIKE and old.key not in pairs and new.key not in pairs.values():
+    likely = [two for two in likeliest_first if _likeness(*two)[0] >= _ALIKE]
+    while likely:
+        old, new = likely[0]
+        rivals = [two for two in likely[1:] if old in two[:1] or new in two[1:]]
+        # Between two that are as alike, the number would be a guess, unless they have no words to go by.
+        if not old.words or all(_likeness(*two)[0] < _likeness(old, new)[0] for two in rivals):
             pairs[old.key] = new.key
+        likely = [two for two in likely[1:] if two not in rivals]
     return pairs
 
 

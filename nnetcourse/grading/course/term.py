@@ -215,8 +215,8 @@ class Term:
 
     def conditions(self, assignment: str, student: str) -> deadlines.Conditions:
         """The student's own deadline, by group and extension, and the assignment's late rule."""
-        if due := self.shared_deadline(assignment, student):
-            own = self.journal.about(assignment, *self.roster.ids(student))
+        own = self.journal.about(assignment, *self.roster.ids(student))
+        if due := self.shared_deadline(assignment, student) or deadlines.alone(own):
             due = deadlines.own(due, own).astimezone(self.policy.zone)
         return deadlines.Conditions(due, self.policy.late_in(assignment))
 

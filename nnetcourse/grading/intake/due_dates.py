@@ -128,8 +128,12 @@ def _news(
         is_later = moment and (not old.moment or moment > old.moment)
         if not (is_later or (is_current and not is_hidden)):
             moment = old.moment
-        if (moment, is_hidden) != (old.moment, old.is_hidden):
-            news.append(MoodleDeadline(assignment=assignment, student=id, moment=moment, is_hidden=is_hidden))
+        stands_alone = bool(id and moment) and not listing.dated if listing.live else old.stands_alone
+        new = MoodleDeadline(
+            assignment=assignment, student=id, moment=moment, is_hidden=is_hidden, stands_alone=stands_alone
+        )
+        if (new.moment, new.is_hidden, new.stands_alone) != (old.moment, old.is_hidden, old.stands_alone):
+            news.append(new)
     return news
 
 

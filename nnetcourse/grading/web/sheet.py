@@ -11,7 +11,7 @@ from nnetcourse import tables
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import Event
+from nnetcourse.grading.course.events import Event, RubricItem
 from nnetcourse.grading.course.journal import author
 from nnetcourse.grading.results.changes import Settled, opened, settle
 from nnetcourse.grading.web import versions
@@ -31,6 +31,7 @@ _KEY = re.compile(r"r(?P<paper>\w+)-(?P<version>\w+)-(?P<typed>\w+)(?:-(?P<maxim
 _ROUNDING = 0.0051
 #: Characters that tell one answer from another.
 _ENOUGH = 300
+_ANOTHER_SHEET = "Para cambiarlo, haz otra hoja con --to."
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -61,9 +62,13 @@ def _rows(board: Board) -> Iterator[list[Any]]:
                 paper.students[0].group,
                 result.source,
                 "\n".join(one.text or "[figura]" for one in result.exhibits),
-                "\n".join(f"{item.id} ({number(item.on(part.points))}): {item.text}" for item in items),
+                "\n".join(_item_line(item, part.points) for item in items),
                 *(" ".join(marking.items), shown.points, part.points, tables.cell_text(marking.comment), ""),
             ]
+
+
+def _item_line(item: RubricItem, maximum: float) -> str:
+    return f"{item.id} ({number(item.on(maximum))}): {item.text}"
 
 
 def write(course: Course, assignment: str, path: Path) -> Settled[str]:
@@ -121,9 +126,12 @@ def take_back(course: Course, assignment: str, path: Path) -> Settled[str]:
     with opened(course, "mark", assignment) as term:
         board, errors = Board(term, assignment).follow(), []
         changes: dict[str, list[Event]] = {}
+        behind = []
         for line, cells in table.rows.items():
             row = dict(zip(header, cells, strict=True))
             try:
+                if _is_behind(board, row):
+                    behind.append(str(line))
                 if not (change := _change(board, row)):
                     continue
                 paper, new = change
@@ -140,7 +148,21 @@ def take_back(course: Course, assignment: str, path: Path) -> Settled[str]:
             raise CourseError(f"No se ha importado nada de «{path}». Corrige o borra estas filas:\n{rows}")
         term.add(event for events in changes.values() for event in events)
         left = sum(count for name, count in board.follow().waiting().items() if name in board.parts)
-        return settle(term, f"Respuestas que cambian: {len(changes)}. Quedan por puntuar: {left}.")
+        summary = f"Respuestas que cambian: {len(changes)}. Quedan por puntuar: {left}."
+        if behind:
+            summary += (
+                f"\nAviso: Estas líneas están como salieron, y su respuesta conserva lo que se le puso "
+                f"después: {listed(behind)}. {_ANOTHER_SHEET}"
+            )
+        return settle(term, summary)
+
+
+def _is_behind(board: Board, row: dict[str, str]) -> bool:
+    """Whether a row that is as it went out has been marked since. It may be a marker's way of undoing."""
+    key = _KEY.fullmatch(row["clave"])
+    if not key or _typed(_boxes(row)) != key["typed"] or not (paper := board.find(key["paper"])):
+        return False
+    return paper.version != key["version"]
 
 
 def _change(board: Board, row: dict[str, str]) -> tuple[Paper, Marking] | None:
@@ -160,6 +182,7 @@ def _change(board: Board, row: dict[str, str]) -> tuple[Paper, Marking] | None:
     if _is_anothers(board, paper, row.get("respuesta", "")):
         raise CourseError("Su clave es la de otra respuesta. ¿Se ha ordenado solo una parte de las columnas?")
     paper = _rescaled(paper, _maximum(key["maximum"], row.get("maximo", "")))
+    _require_same_items(board, paper, new, row.get("rubrica", ""))
     if new.items and new.points is not None:  # the column has the whole mark
         if not 0 <= new.points <= paper.maximum:
             raise CourseError(
@@ -173,12 +196,29 @@ def _change(board: Board, row: dict[str, str]) -> tuple[Paper, Marking] | None:
         new = replace(new, points=round(new.points - ticked, 6) or None)
     if _typed(new) == _typed(paper.marking):
         return None
-    explanation = f"{paper.by or 'Otra persona'} la ha puntuado después de hacerse la hoja."
+    explanation = f"{paper.by or 'Otra persona'} la ha puntuado después de hacerse la hoja. {_ANOTHER_SHEET}"
     if versions.is_needed(
         seen=key["version"], now=paper.version, wanted=new.version, explanation=explanation
     ):
         return paper, new
     return None
+
+
+def _require_same_items(board: Board, paper: Paper, new: Marking, shown: str) -> None:
+    """Raises `CourseError` if an item that the row adds is not what its rubric, as ``shown``, said."""
+    rubric = board.rubric(paper.part)
+    for id in sorted({*new.items} & rubric.keys() - {*paper.marking.items}):
+        line = _item_line(rubric[id], paper.maximum)
+        if f"{id} (" in shown and _letters(line) not in _letters(shown):
+            raise CourseError(
+                f"Un criterio ha cambiado desde que se hizo la hoja. Ahora es «{line}». Si sigue valiendo, "
+                "vacía la casilla «rúbrica» de esa fila."
+            )
+
+
+def _letters(text: str) -> str:
+    """What any encoding keeps of it."""
+    return re.sub(r"[^A-Za-z0-9-]", "", text)
 
 
 def _is_anothers(board: Board, paper: Paper, answer: str) -> bool:
