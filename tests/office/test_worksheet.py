@@ -174,6 +174,20 @@ def test_a_worksheet_in_catalan(read, content):
     assert listing.workflow
 
 
+def test_whoever_is_late_has_a_deadline_though_their_row_shows_none(read):
+    rows = [
+        "Identificador,Nombre completo,Estado,Fecha de entrega,Última modificación (entrega),Calificación",
+        "Participante1,Ana,Enviado para calificar - 3 días 10 horas después -  - ,,2026-12-18 10:00,",
+        "Participante2,Luis,Enviado para calificar -  - ,,2026-12-18 10:00,",
+        "Participante3,Noa,Enviado para calificar - 5 días 1 hora después -  - ,,2026-12-18 10:00,",
+        "Participante4,Eva,Enviado para calificar -  - ,2026-12-14 23:59,2026-12-13 10:00,",
+        "Participante5,Pau,Enviado para calificar -  - ,2026-12-14 23:59,2026-12-13 10:00,",
+    ]
+    ana, luis, noa, eva, _ = read("\n".join(rows)).listing(MADRID).participants
+    assert ana.due == eva.due == datetime(2026, 12, 14, 23, 59, tzinfo=MADRID)
+    assert (luis.due, noa.due, noa.due_hidden) == (dates.NEVER, None, True)
+
+
 def test_a_catalan_worksheet_goes_back_with_what_its_importer_needs(read):
     text = read(CATALAN.upper()).filled({8: 72.5, 6: 100}, MADRID)
     needed = ("Qualificació", "Darrera modificació (qualificació)")

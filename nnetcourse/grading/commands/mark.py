@@ -120,7 +120,7 @@ def _whole(
     work, before = standings.hand_in(id).work, standings.whole_grade(id)
     if comment is None:
         comment = before.comment if before and before.work == work and value is not None else ""
-    outcome = "no tiene nota puesta a mano" if value is None else f"tiene un {number(value)}"
+    outcome = "se queda sin nota puesta a mano" if value is None else f"tiene un {number(value)}"
     given = WholeGrade(assignment=standings.assignment, student=id, work=work, grade=value, comment=comment)
     return f"{standings.roster[id]} {outcome} en «{standings.assignment}».", [given]
 

@@ -57,6 +57,7 @@ _SUBMITTED = ("enviado", "sha trames", "submitted")
 _REOPENED = ("reabierto", "reobert", "reopened")
 _DRAFT = ("borrador", "esborrany", "draft")
 _OVERDUE = re.compile("retrasada|overdue|vencut")
+_LATE = re.compile(r"\b(despues|tarde?|late)\b")
 _WORKFLOW = re.compile("workflow|flujo de trabajo|flux davaluacio")
 #: In a state, only an extension has a year.
 _EXTENSION = re.compile(r": ([^:]{0,60}\d{4}.*?)(?: - | -$|$)")
@@ -142,10 +143,17 @@ class Worksheet:
             self._require_points()
         times, dues, extensions = (self.times(zone, column) for column in ("submitted", "due", "extension"))
         graded = self.times(zone, "graded") if grades else {}
+        # An override of another date leaves the general one blank, and only the status shows it holds.
+        late = {row.participant: days for row in self.rows if (days := _days_late(row)) is not None}
+        for number in (late.keys() & times.keys()) - dues.keys() - extensions.keys():
+            if dues and (times[number] - min(dues.values())).days == late[number]:
+                dues[number] = min(dues.values())
         dated, participants = len(dues) > len(self.rows) / 2, []
         for row in self.rows:
             status, number = folded(row.get("status")), row.participant
-            own = extensions.get(number), dues.get(number, NEVER if dated else None)
+            own = extensions.get(number), dues.get(number, NEVER if dated and number not in late else None)
+            is_untold = number in late and not any(own) and bool(dues)
+            is_extended = bool(re.search("prorroga|extensi|ampliad", status))
             one = Participant(
                 number=number,
                 name=row.name,
@@ -158,7 +166,7 @@ class Worksheet:
                 # A reopened attempt is dated when the teacher opened it.
                 time=None if status.startswith(_REOPENED) else times.get(number),
                 due=max(filter(None, own), default=None),
-                due_hidden=number not in extensions and bool(re.search("prorroga|extensi|ampliad", status)),
+                due_hidden=is_untold or (is_extended and number not in extensions),
                 locked=folded(row.get("editable")) in ("no", "n", "false", "falso", "0"),
                 modified=int(graded[number].timestamp()) if number in graded else 0,
             )
@@ -262,6 +270,14 @@ class Worksheet:
         numbers = " ".join(row.get(column) for column in ("maximum", "grade") for row in self.rows)
         found = re.search(r"\d([.,])\d", numbers)
         return found[1] if found else "," if self.table.separator == ";" else "."
+
+
+def _days_late(row: Row) -> int | None:
+    """The whole days by which its status says that the hand-in was late. None if it was not."""
+    if not _LATE.search(status := folded(row.get("status"))):
+        return None
+    days = re.search(r"(\d+) (?:dias?|dies|days?)\b", status)
+    return int(days[1]) if days else 0
 
 
 def _text(cell: str) -> str:
