@@ -41,7 +41,7 @@ class OverTheScale(ValueError):
 
 
 @dataclass(frozen=True)
-class Column:
+class MarkColumn:
     """One that may hold the marks."""
 
     title: str
@@ -67,7 +67,7 @@ class Column:
         return _grade(text, scale), scale
 
 
-def agree(first: Column, other: Column, line: int, maximum: str) -> bool:
+def agree(first: MarkColumn, other: MarkColumn, line: int, maximum: str) -> bool:
     """Whether two columns give one line the same grade."""
     if first.cells[line] in BLANK or other.cells[line] in BLANK:
         return False

@@ -14,7 +14,7 @@ from nnetcourse.grading.intake import people
 from nnetcourse.grading.intake.mark_columns import (
     BLANK,
     MARK_TITLES,
-    Column,
+    MarkColumn,
     OverTheScale,
     agree,
     has_numbers,
@@ -120,9 +120,9 @@ class _Marks:
         #: The column whose scale nothing settles, if there is one.
         self.assumed = first if in_doubt and not first.stated and "maximum" not in places else None
 
-    def _column(self, place: int, given: float | None, usual: float) -> Column:
+    def _column(self, place: int, given: float | None, usual: float) -> MarkColumn:
         title, cells = self._title(place), self._cells(place)
-        return Column(title, cells, given or title_scale(title), usual, has_numbers(cells))
+        return MarkColumn(title, cells, given or title_scale(title), usual, has_numbers(cells))
 
     def _title(self, place: int) -> str:
         return " ".join(self._table.header[place].split())
@@ -130,7 +130,7 @@ class _Marks:
     def _cells(self, place: int) -> dict[int, str]:
         return {line: " ".join(row[place].split()) for line, row in self._table.rows.items()}
 
-    def _rivals_among(self, places: list[int], given: float | None, read: Column) -> list[Column]:
+    def _rivals_among(self, places: list[int], given: float | None, read: MarkColumn) -> list[MarkColumn]:
         """The columns of numbers that are titled like a mark, or repeat most of those in ``read``."""
         rivals = []
         for place in places:
@@ -141,7 +141,7 @@ class _Marks:
                 stated = given or read.stated
                 with suppress(CourseError):  # a scale in doubt matters only if the column is chosen
                     stated = given or title_scale(title) or stated
-                rivals.append(Column(title, cells, stated, read.usual, has_numbers=True))
+                rivals.append(MarkColumn(title, cells, stated, read.usual, has_numbers=True))
         return rivals
 
     def _words_after(self, place: int, taken: set[int]) -> dict[int, str]:
@@ -162,7 +162,7 @@ class _Marks:
         return any(people.is_summary({}, cell) or _AVERAGE.fullmatch(folded(cell)) for cell in cells)
 
     def mark(self, line: int) -> tuple[float | None, float] | None:
-        """What `Column.mark` gives, if the line's columns agree; None if they are all blank."""
+        """What `MarkColumn.mark` gives, if the line's columns agree; None if they are all blank."""
         maximum = self.rows[line].get("maximum", "")
         self._require_one_reading(line, maximum)
         is_blank = all(column.cells[line] in BLANK for column in self._columns)
