@@ -55,6 +55,20 @@ def test_keys_pressed_during_a_save_go_to_the_next_answer(office, page):
     assert answer_of(course, second) == (1.5, f"{words}\nOtra.")
 
 
+def test_keys_that_follow_a_click_during_a_save_are_shown_and_not_played(office, page):
+    course, first, waiting = office[0], student(page), []
+    page.route(lambda url: "/puntuar/" in url, lambda route: waiting.append(route), times=1)
+    place = page.locator("#comment").bounding_box()
+    type_ahead(page, "2", "Enter")
+    page.mouse.click(place["x"] + 5, place["y"] + 5)
+    type_ahead(page, ("Falta 3",))
+    assert page.inner_text("#status") == "Guardando…"
+    waiting[0].continue_()
+    settled(page)
+    assert answer_of(course, first) == (0.5, "")
+    assert (page.input_value("#stray.shown textarea"), boxes(page)["items"]) == ("Falta 3", [])
+
+
 def test_a_clash_keeps_both_comments_and_plays_no_key_pressed_ahead(office, page):
     course, id = office[0], student(pages.slow_down(page))
     Marker(course, "Pau").visit(id).give("A", comment="De Pau.")

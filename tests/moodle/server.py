@@ -127,6 +127,9 @@ class Server(ThreadingHTTPServer):
     def core_group_get_activity_groupmode(self, form):
         return {"groupmode": int(self.task.separate_groups)}
 
+    def core_group_get_course_user_groups(self, form):
+        return {"groups": [{"id": id, "name": name} for id, name in self.own_groups]}
+
     def core_group_get_activity_allowed_groups(self, form):
         groups = [{"id": id, "name": name.replace("&", "&amp;")} for id, name in self.own_groups]
         return {"groups": groups, "canaccessallgroups": self.editing_teacher}

@@ -81,6 +81,19 @@ def test_an_override_is_a_deadline_though_the_assignment_has_no_other(teacher, t
     assert (teacher.marks()["jose"], teacher.marks()["diego"]) == (6.75, IN_TIME["diego"])
 
 
+@pytest.mark.parametrize("order", [("diego", "elena"), ("elena", "diego")])
+def test_each_groups_download_brings_only_its_own_deadline(teacher, task, order):
+    teacher.run("due", XOR, "--clear")
+    task["diego"].override, task["elena"].override = DUE, DUE + 4 * DAY
+    everyone, way = dict(task.people), ByFiles(teacher, task)
+    groups = [{id: one for id, one in everyone.items() if one is task[name]} for name in order]
+    for task.people in groups:
+        way.collect()
+    for task.people in groups:
+        way.export()
+        assert (teacher.marks()["diego"], teacher.marks()["elena"]) == (8, 10)
+
+
 def test_of_two_dates_the_student_gets_the_later_and_it_says_so(way, teacher, task):
     task["elena"].override, task["diego"].extension = DUE + DAY, DUE + DAY
     way.collect()

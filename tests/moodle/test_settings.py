@@ -121,6 +121,7 @@ def test_separate_groups_give_a_non_editing_teacher_their_own(teacher, task, ser
     server.editing_teacher, task.separate_groups, server.page = False, True, 1
     assert "«Grupos separados», y no estás en ninguno" in teacher.run(*COLLECT, status=1)
     server.own_groups, task["diego"].override = [ONE, AMPERSAND], DUE + 4 * DAY
+    teacher.run("due", XOR, "2025-12-14")
     way = ByServices(teacher, task)
     assert "solo te deja ver a tus grupos (Equipo_1, I+D & Co)" in way.collect()
     # Moodle tells the deadlines of the first group only. The worksheet has the rest.
@@ -130,6 +131,14 @@ def test_separate_groups_give_a_non_editing_teacher_their_own(teacher, task, ser
     ByFiles(teacher, task).collect()
     assert "Quedan fuera: Elena" in way.export()
     assert task.grades() == {"ana": 10, "bruno": 5, "carla": 2.5, "diego": 10}
+
+
+def test_the_date_of_a_teachers_own_group_is_not_taken_for_everyones(teacher, task, server):
+    server.editing_teacher, task.separate_groups, server.own_groups = False, True, [ONE, AMPERSAND]
+    teacher.run("due", XOR, "--clear")
+    task.due, task["diego"].override = DUE + 4 * DAY, DUE  # as Moodle shows it to someone in the first group
+    ByServices(teacher, task).collect()
+    assert teacher.marks() == {"ana": 10, "bruno": 5, "carla": "revisar", "diego": "revisar"}
 
 
 def test_separate_groups_hide_nobody_from_an_editing_teacher(teacher, task, server):

@@ -100,13 +100,39 @@ def _stored(term: Term, assignment: str, id: str) -> MoodleDeadline:
     return latest(term.journal.about(assignment, *ids), MoodleDeadline) or MoodleDeadline()
 
 
-def _wanted(term: Term, assignment: str, listing: Listing, people: People) -> dict[str, datetime | None]:
-    """By id, what the journal would have if the listing were up to date. The assignment's has no id."""
-    earliest = min((one.due for one in listing.participants if one.due and listing.dated), default=None)
+def _told(term: Term, assignment: str) -> dict[str, datetime]:
+    """By id, the date that Moodle has given to each one in the class whose hand-in came from it."""
+    general, told = _stored(term, assignment, "").moment, {}
+    for id, now in term.submitters(assignment).items():
+        moment = _stored(term, assignment, id).moment or general
+        if moment and now.hand_in.from_moodle and term.roster.in_class(id):
+            told[id] = moment
+    return told
+
+
+def _unlisted(term: Term, told: dict[str, datetime], people: People) -> dict[str, datetime]:
+    """Those of them who are not among these ``people``, as when a listing is of one group."""
+    here = {term.roster[id].person for id in people}
+    return {id: moment for id, moment in told.items() if term.roster[id].person not in here}
+
+
+def _wanted(
+    term: Term, assignment: str, listing: Listing, people: People, others: dict[str, datetime]
+) -> dict[str, datetime | None]:
+    """By id, what the journal would have if the listing were up to date. The assignment's has no id.
+
+    The ``others``, whom it leaves out, keep their dates.
+    """
+    listed_dates = [one.due for one in listing.participants if one.due and listing.dated]
+    earliest = min([*listed_dates, *others.values()]) if listed_dates else None
     wanted = {"": earliest}
     for id, one in people.items():
         is_general = one.due == earliest and listing.deadline in (None, earliest)
         wanted[id] = None if is_general else one.due
+    if earliest:
+        wanted |= {id: moment for id, moment in others.items() if moment != earliest}
+    if listing.hides_deadline:
+        wanted[""] = _stored(term, assignment, "").moment
     if not (listing.live or listing.dated) and latest(term.journal.about(assignment), MoodleLink):
         # This worksheet has no date. The one that the web services told stands, unless it looks like an
         # override: somebody has it as their own, or most have another.
@@ -121,12 +147,15 @@ def _news(
     term: Term, assignment: str, listing: Listing, people: People, is_current: bool
 ) -> list[MoodleDeadline]:
     """The events that bring the listing's dates in. Unless it ``is_current``, none takes time away."""
-    news = []
-    for id, moment in _wanted(term, assignment, listing, people).items():
+    news, told = [], _told(term, assignment)
+    others = _unlisted(term, told, people)
+    # Nobody loses time by it if all who had the assignment's date are of other groups, and keep it.
+    is_another_groups = bool(others) and others == told and listing.dated
+    for id, moment in _wanted(term, assignment, listing, people, others).items():
         old = _stored(term, assignment, id)
         is_hidden = id in people and people[id].due_hidden
         is_later = moment and (not old.moment or moment > old.moment)
-        if not (is_later or (is_current and not is_hidden)):
+        if not (is_later or (is_current and not is_hidden) or (is_another_groups and not id)):
             moment = old.moment
         stands_alone = bool(id and moment) and not listing.dated if listing.live else old.stands_alone
         new = MoodleDeadline(

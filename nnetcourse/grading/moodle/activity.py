@@ -96,6 +96,12 @@ class Activity:
             )
         return {group["id"]: html.unescape(group["name"]) for group in reply["groups"]}
 
+    def _is_in_a_group(self) -> bool:
+        """If so, the assignment's dates come with any override that the teacher's group has."""
+        return bool(
+            self.site.ask("core_group_get_course_user_groups", courseid=self.settings["course"])["groups"]
+        )
+
     def _limits(self) -> str:
         """What keeps part of the class from this teacher, as a sentence; or nothing."""
         limits = []
@@ -223,12 +229,17 @@ class Activity:
                     new = Upload(one.group or str(one), number, files, is_earlier=age > 0)
                     member = replace(one, time=_moment(attempt["timemodified"]))
                     uploads.setdefault((owner, age), new).members.append(member)
+        hides_deadline = any(one.due_hidden for one in participants) and self._is_in_a_group()
+        if hides_deadline:
+            participants = [replace(one, due=None) if one.due_hidden else one for one in participants]
+        general = None if hides_deadline else _moment(self.settings["duedate"])
         listing = Listing(
             self.settings["title"],
             participants,
             live=True,
-            dated=bool(self.settings["duedate"]),
-            deadline=_moment(self.settings["duedate"]),
+            dated=bool(general),
+            deadline=general,
+            hides_deadline=hides_deadline,
             workflow=bool(self.settings["markingworkflow"]),
             blind=self._is_blind,
             penalises=bool(self.settings.get("gradepenalty")),

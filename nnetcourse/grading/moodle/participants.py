@@ -59,6 +59,8 @@ class Listing:
     dated: bool = False
     #: The deadline of whoever has no override. A worksheet does not tell it from the others.
     deadline: datetime | None = None
+    #: Somebody's deadline is hidden, and what Moodle calls the general one may be that of a teacher's group.
+    hides_deadline: bool = False
     workflow: bool = False
     blind: bool = False
     #: Whether Moodle takes off its own penalty for lateness.

@@ -34,6 +34,7 @@ from nnetcourse.spanish import counted, number, rounded
 State = Literal["calificada", "pendiente", "revisar", "sin_entrega"]
 _UNGRADED = "La entrega aún no se ha corregido: ejecuta «nnetcourse grade»."
 STALE = "«{assignment}» ha cambiado desde que se corrigió: ejecuta «nnetcourse grade {assignment}»."
+_MANY_DAYS = 1000
 _WORDS = {
     "review": "revisar",
     "ungraded": "sin corregir",
@@ -352,7 +353,8 @@ class Standings:
         """The doubt about someone whose own deadline is not known, and who would lose points by another's."""
         student = standing.student.id
         is_charged = self.policy.late.share(standing.days_late) or self.submitters[student].instead
-        if is_charged and deadlines.is_hidden(self.events(student)):
+        may_be_charged = not standing.due and self.policy.late.share(_MANY_DAYS)
+        if (is_charged or may_be_charged) and deadlines.is_hidden(self.events(student)):
             return (
                 "No se sabe si entregó a tiempo, porque Moodle no deja ver su plazo. Recoge de nuevo cuando "
                 f"lo muestre, o dáselo con «nnetcourse due {self.assignment} FECHA --student»."

@@ -119,7 +119,10 @@ async function send(request, made = null, isRetry = false) {
   if (isBusy) return;
   clearTimeout(retry);
   const focused = document.activeElement;
-  if (made) unsaved.keep(made);
+  if (made) {
+    unsaved.keep(made);
+    $("#status").textContent = "Guardando…";
+  }
   isBusy = true;
   const reply = await exchange(made ? { ...request, marker: made.marker, [made.kind]: made.after } : request);
   const surprise = reply.status === 200 && surpriseIn(reply, { ...view, ...request });
@@ -179,6 +182,7 @@ async function showClash(made, explanation) {
 
 function showFailure(request, made, { status, error }) {
   const lead = made ? "No se ha guardado. " : "";
+  if (made) $("#status").textContent = "Sin guardar";
   if (status === 400) {
     if (made && !(made.kind === "save" && made.before)) unsaved.drop(made);
     warn(lead + error);

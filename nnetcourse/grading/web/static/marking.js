@@ -92,6 +92,7 @@ function refuseNumber() {
 function actionFor(key, withControl) {
   const target = document.activeElement;
   if (target.matches(FIELD)) return shortcutIn(target, key, withControl);
+  if (withControl && key === "Enter") return ANYWHERE.Enter;
   if (withControl || (key === "Enter" && target.matches("button, a, summary"))) return undefined;
   if (desk.hasPaper() && /^[\d,.']$/.test(key)) {
     if (boxes.items().length) return /\d/.test(key) ? shortcut(key) : refuseNumber;

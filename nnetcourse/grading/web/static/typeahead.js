@@ -8,6 +8,8 @@ const box = $("#typed");
 const SIGNS = { Enter: "⏎", Escape: "⎋", Tab: "⇥", Backspace: "⌫", ArrowLeft: "⇠", ArrowRight: "⇢" };
 const CONTROL_ENTER = "⎆";
 let composition = Promise.resolve();
+// After a click, the waiting keys may be meant for the field that it was on.
+let wasClicked = false;
 
 const isStray = () => notice.classList.contains("shown");
 
@@ -35,6 +37,8 @@ export function abandon() {
 
 // Play the waiting keys until one of them makes the rest wait again. `press` says whether it took a key.
 export function play(press) {
+  if (wasClicked && hasKeys()) abandon();
+  wasClicked = false;
   while (hasKeys() && document.activeElement !== box) {
     const [sign] = box.value;
     box.value = box.value.slice(sign.length);
@@ -85,6 +89,13 @@ box.addEventListener("keydown", event => {
   } else if (!event.repeat) {
     box.value += key === "Enter" && (event.ctrlKey || event.metaKey) ? CONTROL_ENTER : SIGNS[key];
   }
+});
+
+// While keys wait, a click takes no focus from their box.
+addEventListener("mousedown", event => {
+  if (!$("#desk").inert) return;
+  event.preventDefault();
+  wasClicked = true;
 });
 
 box.addEventListener("compositionstart", () => {
