@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import io
 import math
 import os
@@ -340,6 +341,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if args.run is not _lab:
         # jsonschema, which nbgrader loads, would spend over a second on this optional grammar of IRIs.
         sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    if argv is None:  # the process is ours, and the collector would take an eighth of its imports' time
+        gc.set_threshold(10_000)
     assuming_yes.set(getattr(args, "yes", False))
     try:
         if args.run not in (_lab, _slides) and not find_spec("nnetcourse.grading"):
