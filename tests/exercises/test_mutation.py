@@ -104,6 +104,9 @@ def test_what_a_solution_prints_is_said_not_to_count(tmp_path):
         ("list(set(x))", "f(x)", True),
         ("max(set(x), key=x.count)", "f(x)", True),
         ("np.argsort(x)", "f(x)", True),
+        ("max(x, key=lambda v: v % 2)", "f(x)", True),
+        ("pd.Series(x).idxmax()", "f(x)", True),
+        ("list(pd.Series(x).nlargest(2))", "f(x)", False),
         ("list(set(x))", "sorted(f(x))", False),
         ("sorted(set(x))", "f(x)", False),
     ],
@@ -112,6 +115,11 @@ def test_a_result_that_rests_on_an_arbitrary_order_is_told(result, shown, warned
     cases = f"for n in (4, 40):\n    x = rng.integers(0, 5, n).tolist()\n    {shown}"
     found = weaknesses(tmp_path, f"def f(x):\n    return {result}", cases)
     assert sum("depende del orden" in warning for warning in found) == warned
+
+
+def test_a_format_rounds_too(tmp_path):
+    found = weaknesses(tmp_path, "def f(p):\n    return f'{p * 1.21:.2f}'", "f(63.5)\nf(rng.uniform(1, 99))")
+    assert sum("redondea" in warning for warning in found) == 1
 
 
 def test_an_order_that_does_not_count_lets_the_argument_pass(tmp_path):

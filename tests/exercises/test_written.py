@@ -99,6 +99,7 @@ def test_a_class_is_used_as_any_code_would_use_it(tmp_path):
         (DOUBLE, "f(y)", "fallan en «f\\(y\\)» \\(NameError"),
         (DOUBLE, "f(1)\npistas = ['a']", "no usan «pistas»"),
         (DOUBLE, "f(1)\n### END CASES\nf(2)", "necesita su «### END CASES»"),
+        (DOUBLE, "f(1)\n### END CASES\nrtol = 0.1\n### BEGIN CASES\nf(2)", "«rtol» va antes"),
         (DOUBLE.replace("f(", "g("), "f(1)", "Ninguna celda anterior a sus casos define «f»"),
         ("f = lambda x: x", "f(1)", "definida con def"),
         ("def f(x):\n    return object()", "f(1)", "no se puede comparar"),

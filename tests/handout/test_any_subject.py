@@ -14,6 +14,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.exercises import registry
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.course.directory import Course
+from nnetcourse.grading.handout.generation import generate
 from nnetcourse.notebook.cells import dump
 from tests.colab.runtime import printed
 from tests.exercises.helpers import run
@@ -181,5 +182,6 @@ def test_a_running_course_is_graded_by_its_own_copy_of_our_declarations(course, 
     (office := Office(course, tmp_path)).run("grade", XOR)
     assert result(course, "ana", "epoca-test").verdict == "right"
     declaration.write_text(declaration.read_text("utf-8") + stricter, "utf-8")
+    generate(course, XOR)
     office.run("grade", XOR)
     assert result(course, "ana", "epoca-test").points == 0

@@ -5,6 +5,7 @@ import random
 import shutil
 import sqlite3
 import sys
+import tarfile
 from contextlib import closing
 
 import pytest
@@ -18,7 +19,8 @@ from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import material
 from nnetcourse.grading.course.directory import DraftCourse
-from nnetcourse.grading.handout import lesson_code, proof
+from nnetcourse.grading.handout import doubts, file_doubts, lesson_code, proof
+from nnetcourse.grading.handout.labels import labelled
 from nnetcourse.notebook import cells
 from tests.grading.helpers import needs_isolation, submit
 from tests.handout.helpers import OWN, all_given, append, edit, given, notebook, rule, solution_of, text
@@ -368,14 +370,51 @@ def test_a_listed_folder_brings_nothing_of_a_hidden_tests_or_a_model_answers(hid
     assert "datos/y_1.csv" in material.for_tests(tmp_path, [test])
 
 
-@pytest.mark.parametrize("name", ["entrega.zip", "entrega.html"])
+@pytest.mark.parametrize("name", ["entrega.zip", "entrega.tar.gz", "entrega.html"])
 def test_a_solved_copy_that_is_zipped_or_exported_stops_the_build(course, name):
     master = course.source(OWN)
     page = "<pre><span>### BEGIN SOLUTION</span>\n<span>return</span> 1</pre>"
     written(master.with_name(name), zipped({master.name: master.read_bytes()}) if "zip" in name else page)
+    if "tar" in name:
+        with tarfile.open(master.with_name(name), "w:gz") as tar:
+            tar.add(master, master.name)
     append(master, f"## Entrega\n\nSube `{name}`.")
     with pytest.raises(CourseError, match=f"{name} contiene la marca"):
         build(course)
+
+
+@pytest.mark.parametrize("copy", ["copia.txt", "datos.zip"])
+def test_a_copy_of_a_hidden_tests_file_stops_the_build(course, copy):
+    written(course.source(OWN).with_name("y.txt"), MARK * 2)
+    written(course.source(OWN).with_name(copy), zipped({"y": MARK * 2}) if "zip" in copy else MARK * 2)
+    with_exercise(course, f"Usa {copy}.", "uno = 1", "open('y.txt').close()")
+    with pytest.raises(CourseError, match=f"{copy} lleva una copia de y.txt"):
+        build(course)
+
+
+@pytest.mark.parametrize(
+    ("listing", "refused"),
+    [("os.listdir()", 1), ("glob('../comun/*.txt')", 1), ("D.glob('caso*')", 1), ("glob('casos/*.txt')", 0)],
+)
+def test_a_loop_over_files_that_the_grader_would_lack_is_refused(listing, refused):
+    test = cells.Cell("code", f"for f in {listing}:\n    assert bien(f)")
+    assert len(file_doubts.blind_loops([test], ["casos/caso1.txt"])) == refused
+
+
+def test_a_lesson_that_was_solved_in_class_does_not_go_out_so(course):
+    append(course.root / LESSON, ['comprobar("leccion08", "empeoran")'])
+    lesson = cells.document(course.root / LESSON)
+    lesson["cells"][-1]["outputs"] = [v4.new_output("stream", text="✓ empeoran: correcto.")]
+    (course.root / LESSON).write_bytes(cells.dump(lesson))
+    with pytest.raises(CourseError, match="«empeoran» está resuelto"):
+        build(course)
+
+
+def test_a_cell_of_asserts_that_gets_none_of_its_headings_points_is_named():
+    check = ["def f():\n    ### BEGIN SOLUTION\n    return 1\n    ### END SOLUTION"], ['comprobar("t", "f")']
+    master = labelled(cells.loads(notebook("### 1. Uno (1 punto)", *check, ["assert r == 21"])))
+    (warning,) = doubts.worthless(master)
+    assert "«assert r == 21» no puntúa" in warning
 
 
 def test_a_question_that_is_added_to_a_public_file_does_not_go_unasked(course):

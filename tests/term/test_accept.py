@@ -235,7 +235,6 @@ def test_nothing_runs_twice_for_a_right_answer_or_after_an_edit_that_corrects_no
     shutil.rmtree(office.course.private / "references")
     grade(office.course, TASK, ["other"], force=True)
     replace_in(office.declarations, "(2, 3, 5, 8)", "(2, 3, 5, 8, 13)")
-    generate(office.course, TASK)
     grade(office.course, TASK, ["other"])
     assert len(runs) == 3
 

@@ -142,6 +142,14 @@ def test_one_who_arrives_may_be_one_who_leaves_spelt_otherwise(office, name, gra
     assert office.finals() == {"zz@example.org": grade, LUIS: 5}
 
 
+def test_a_new_address_with_a_word_more_and_a_word_less_holds_the_grade(office):
+    office.marks("examen", {ANA: 9, LUIS: 5})
+    office.roster(
+        "Muñoz;Ana María;x12@nuevo.example.org", f"Pérez Ejemplo;Luis;{LUIS}", header=HEADER.strip()
+    )
+    assert office.finals()["x12@nuevo.example.org"] is None
+
+
 def test_two_with_other_names_and_documents_are_not_joined(office):
     rows = [f"Muñoz Ejemplo;Ana;01234567L;{ANA}", f"Pérez Ejemplo;Luis;00000023T;{LUIS}"]
     office.roster(*rows, header="apellidos;nombre;dni;correo")

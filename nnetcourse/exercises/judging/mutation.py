@@ -37,6 +37,9 @@ _BATCH = 100
 #: The draws in which a rounding's tie is sought, and the factors that put a value on each side of one.
 _DRAWS_FOR_TIES, _NUDGES = 20, (1 - 1e-14, 1 + 1e-14)
 _ROUNDINGS = ("round", "np.round", "np.around", "np.rint")
+#: The methods of a table whose result rests on the order of its equal values.
+_RANKING = ("sort_values", "nlargest", "nsmallest", "idxmax", "idxmin")
+_MAY_TIE = re.compile(rf"\b(?:set|argsort|{'|'.join(_RANKING)})\(|\bkey *=")
 #: The edits that may undo what the solution does about signs. Only they are tried on arguments of another.
 _OF_SIGNS = (kinds.SURPLUS, kinds.FUNCTION, kinds.LINE, kinds.SIGN)
 
@@ -104,13 +107,21 @@ def _first(*args: Any) -> Any:
 
 
 class _OtherOrder(ast.NodeTransformer):
-    """Goes through each set backwards, and makes each ``argsort`` stable. An equally right answer might."""
+    """Goes through each set backwards, and settles each tie the other way. An equally right answer might."""
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
         name = ast.unparse(node.func).rpartition(".")[2]
-        if name in ("list", "tuple", "max", "min") and len(node.args) == 1:
+        if name in ("list", "tuple") and len(node.args) == 1:
             node.args[0] = self._backwards(node.args[0])
+        if (
+            name in ("max", "min")
+            and len(node.args) == 1
+            and any(each.arg == "key" for each in node.keywords)
+        ):
+            node.args[0] = _expression(f"list({ast.unparse(node.args[0])})[::-1]")
+        if name in _RANKING and isinstance(node.func, ast.Attribute):
+            node.func.value = _expression(f"({ast.unparse(node.func.value)}).iloc[::-1]")
         if name == "argsort" and not any(keyword.arg == "kind" for keyword in node.keywords):
             node.keywords.append(ast.keyword("kind", ast.Constant("stable")))
         return node
@@ -123,8 +134,11 @@ class _OtherOrder(ast.NodeTransformer):
     visit_comprehension = visit_For
 
     def _backwards(self, items: ast.expr) -> ast.expr:
-        turning = ast.parse("lambda v: list(v)[::-1] if isinstance(v, set) else v", mode="eval").body
-        return ast.Call(turning, [items], [])
+        return ast.Call(_expression("lambda v: list(v)[::-1] if isinstance(v, set) else v"), [items], [])
+
+
+def _expression(text: str) -> ast.expr:
+    return ast.parse(text, mode="eval").body
 
 
 class _Mutation:
@@ -176,10 +190,10 @@ class _Mutation:
 
     def chance(self) -> str:
         """Whether the order of a set, or the one in which a sort leaves equal values, can decide a case."""
+        if not _MAY_TIE.search(self._code.text):
+            return ""
         source = ast.unparse(_OtherOrder().visit(ast.parse(self._code.text)))
-        if not re.search(r"\bset\(|argsort\(", self._code.text) or not (
-            case := self._deciding_case([source])
-        ):
+        if not (case := self._deciding_case([source])):
             return ""
         return (
             f"El resultado de «{self._exercise.name}» depende del orden de un conjunto, o de cómo se deshace "
@@ -205,6 +219,9 @@ class _Mutation:
                 case ast.Call(function, [value, *_]) if ast.unparse(function) in _ROUNDINGS:
                     if ast.unparse(value) not in given:
                         node.args[0] = ast.BinOp(value, ast.Mult(), ast.Constant(factor))
+                case ast.FormattedValue(value, _, ast.JoinedStr([ast.Constant(str(form))])):
+                    if re.search(r"\.\d+[f%]$", form) and ast.unparse(value) not in given:
+                        node.value = ast.BinOp(value, ast.Mult(), ast.Constant(factor))
                 case ast.Attribute(value, "round") if ast.unparse(value) not in ("np", *given):
                     node.value = ast.BinOp(value, ast.Mult(), ast.Constant(factor))
         return ast.unparse(tree)

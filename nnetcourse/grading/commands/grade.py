@@ -74,8 +74,8 @@ def grade(
             rubrics.take(term, assignment)
             standings = Standings(term, assignment)
         plan = blueprint.load(course, standings.released)
-        edits.require_built(course, standings.released)
-        if warning := edits.unbuilt(course, standings.released):
+        edits.require_built(plan, standings.released)
+        if warning := edits.unbuilt_cells(course, standings.released):
             console.say(f"Aviso: {warning}")
         if plan.questions:
             plan = replace(plan, names=_names(standings))

@@ -129,7 +129,7 @@ class Course:
         return self.private / "cache" / assignment / "records" / f"{student}.json"
 
     def edition_file(self, assignment: str) -> Path:
-        """Holds the digest of the declarations and tests that were last generated."""
+        """Holds the digest of the declarations and tests that were last generated, or graded with."""
         return self.private / "cache" / assignment / "edition"
 
     def draw_file(self, assignment: str) -> Path:

@@ -14,6 +14,8 @@ from nnetcourse.spanish import folded
 Name = frozenset[str]
 #: They join or shorten names, as initials do, and tell nobody apart.
 PARTICLES = frozenset({"de", "del", "la", "las", "los", "da", "do", "dos", "van", "von", "ma"})
+#: Halves of compound names, which one list has and the next has not.
+_OPTIONAL = frozenset({"maria", "jose"})
 #: Out of 100, how close two spellings of one word are at least, as «Muñoz» and «Muñós».
 _SAME_WORD = 75
 
@@ -145,10 +147,10 @@ def _by_spelling(profiles: Mapping[str, Profile], active: set[str]) -> Iterator[
 
 def _is_the_same_respelt(one: Name, other: Name) -> bool:
     """Whether every word of the shorter name is in the longer one, give or take a letter."""
-    shorter, longer = sorted((one, other), key=len)
+    shorter, longer = sorted((one, other), key=lambda name: len(name - _OPTIONAL))
     spelt = longer - shorter
     lost = [word for word in shorter - longer if not word.isalpha() or not _is_among(word, spelt)]
-    return len(shorter) > 1 and not lost
+    return len(shorter) - len(lost) > 1 and _OPTIONAL.issuperset(lost)
 
 
 def _is_among(word: str, words: Name) -> bool:

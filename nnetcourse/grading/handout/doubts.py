@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from nnetcourse.grading.course import rubric
 from nnetcourse.grading.handout import labels, masters, prose, sections
@@ -65,6 +66,20 @@ def found_in(master: Json) -> list[str]:
             "«### BEGIN SOLUTION»."
         )
     return problems
+
+
+def worthless(notebook: Json) -> Iterator[str]:
+    """A warning for each test or answer of a labelled master that comes after its heading is spent."""
+    for section in sections.of(notebook):
+        if section.heading["question"] or not section.earned:
+            continue
+        for cell in takewhile(lambda cell: not sections.worth(cell), reversed(section.cells)):
+            is_work = flags(cell).get("solution") or labels.ASSERT.search(cell["source"])
+            if cell["cell_type"] == "code" and is_work:
+                yield (
+                    f"La celda que empieza por «{prose.start(cell)}» no puntúa: los puntos de "
+                    f"«{section.title}» son de otra. Si debe puntuar, dale un título propio."
+                )
 
 
 def _cells(notebook: Json) -> Iterator[tuple[Json, str]]:

@@ -3,10 +3,12 @@
 import filecmp
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import DeclarationError
-from nnetcourse.grading.autograde import editions
+from nnetcourse.grading.autograde import corrections, editions
+from nnetcourse.grading.autograde.blueprint import Blueprint
 from nnetcourse.grading.course import layouts, material
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Event, Worth
@@ -16,14 +18,23 @@ from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import Cell
 from nnetcourse.spanish import joined, number
 
+_REFERENCES = "una solución, una declaración o una pregunta"
 _UNASKED = "Si pide algo que un cuaderno no traía, a ese no le cuenta."
 
 
 def unbuilt(course: Course, released: Released) -> str:
     """A warning, if something that its grades come from has been edited since it was generated."""
     with suppress(CourseError, DeclarationError):
-        if changed := _changed_references(course, released):
+        changed, last = _changed_files(course, released), editions.last_generated(course, released.name)
+        if last and editions.present(course, course.catalogue(released.name), released).digest != last.digest:
+            changed = changed or [_REFERENCES]
+        if changed:
             return _unbuilt(released, joined(changed))
+    return unbuilt_cells(course, released)
+
+
+def unbuilt_cells(course: Course, released: Released) -> str:
+    """The same, for a master's graded cells, points and tests, which the grader takes as they were."""
     for notebook in released.notebooks:
         with suppress(CourseError, OSError, cells.Unreadable):
             master = cells.of(masters.read(course.source(released.name).with_stem(notebook.name)))
@@ -39,9 +50,17 @@ def _unbuilt(released: Released, what: str) -> str:
     )
 
 
-def require_built(course: Course, released: Released) -> None:
-    """Refuse to grade with a reference or a file that nobody has tried, and no student has been given."""
-    if changed := _changed_references(course, released):
+def require_built(plan: Blueprint, released: Released) -> None:
+    """Refuse to grade with files or results that nobody has tried, and no student has been given."""
+    changed, last = _changed_files(plan.course, released), editions.last_generated(plan.course, released.name)
+    if (
+        not changed
+        and last
+        and last.digest != plan.edition
+        and corrections.found_in(replace(plan, earlier=(last,)))
+    ):
+        changed = [_REFERENCES]
+    if changed:
         raise CourseError(
             f"No se corrige «{released.name}», porque has cambiado {joined(changed)} después de generarla. "
             "Si debe contar lo nuevo, ejecuta «nnetcourse build», con ella en «tareas»; si no, deshaz el "
@@ -49,20 +68,17 @@ def require_built(course: Course, released: Released) -> None:
         )
 
 
-def _changed_references(course: Course, released: Released) -> list[str]:
-    """In words, what the grader takes from the course's own files, and differs from what was generated."""
+def _changed_files(course: Course, released: Released) -> list[str]:
+    """The quoted names of the files of students or of tests that differ from what was generated."""
     own = material.possible(course.source(released.name).parent)
-    given = material.possible(course.release(released.name).parent)
-    files = {name for name in own.keys() & given.keys() if not filecmp.cmp(own[name], given[name])}
-    changed = []
-    if last := editions.last_generated(course, released.name):
-        now = editions.present(course, course.catalogue(released.name), released)
-        files |= {name for name in last.files if now.files.get(name, last.files[name]) != last.files[name]}
-        if now.exercises != last.exercises:
-            changed.append("una solución, unos casos o una declaración")
-        if now.questions != last.questions:
-            changed.append("una pregunta de preguntas/")
-    return [*(f"«{name}»" for name in sorted(files)), *changed]
+    then = material.possible(course.release(released.name).parent)
+    with suppress(CourseError):  # a copy is lost
+        if last := editions.last_generated(course, released.name):
+            then |= {
+                name.as_posix(): path for name, path in editions.files_of(course, released.name, last).items()
+            }
+    shared = sorted(own.keys() & then.keys())
+    return [f"«{name}»" for name in shared if not filecmp.cmp(own[name], then[name])]
 
 
 def _differs(notebook: ReleasedNotebook, master: list[Cell]) -> bool:

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,9 +14,7 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
-from nnetcourse import subject
 from nnetcourse.errors import CourseError
-from nnetcourse.exercises.written import without_cases
 from nnetcourse.files import remove_folder, write_together
 from nnetcourse.grading.autograde import editions
 from nnetcourse.grading.course import gradebook, material, policy
@@ -25,9 +22,9 @@ from nnetcourse.grading.course.config import CODE_STUB, MASTER_EXPORTER, TEXT_ST
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.released import Released
 from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.handout import doubts, edits, leaks, masters, prose
-from nnetcourse.notebook import calls, cells, mentions
-from nnetcourse.notebook.cells import Cell, Json
+from nnetcourse.grading.handout import doubts, edits, file_doubts, leaks, masters, prose
+from nnetcourse.notebook import cells
+from nnetcourse.notebook.cells import Json
 
 
 class Generate(GenerateAssignment):
@@ -109,15 +106,20 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
             listed, written = rules.of(assignment).files, material.observed(course, assignment)
             asked = material.asked_for(paths[0].parent, content, listed, originals, written)
             files = _unignored(asked, config)
-            _refuse(_answering_modules(files, listed, originals))
-            _refuse(_expected_answers(assignment, asked, listed, content, originals))
+            tests = [cell for cell in originals if cell.is_test]
+            hidden = material.for_tests(paths[0].parent, tests)
+            _refuse(file_doubts.answering_modules(files, listed, originals))
+            _refuse(file_doubts.expected_answers(assignment, asked, listed, content, originals))
+            _refuse(file_doubts.blind_loops(tests, hidden))
+            _refuse(
+                leaks.copies(files, {name: paths[0].parent / name for name in hidden if name not in asked})
+            )
             _refuse(leaks.report(notebooks | files, leaks.secrets(course, assignment, paths)))
         except CourseError as error:
             raise CourseError(f"No se pudo generar «{assignment}»: {error}") from error
         write_together({draft / name: content for name, content in files.items()})
         material.set_asked(course, assignment, content, originals)
         if not isinstance(course, DraftCourse):
-            tests = [cell for cell in originals if cell.is_test]
             material.remember(course, assignment, tests)
         target.parent.mkdir(exist_ok=True)
         if target.exists():
@@ -178,34 +180,6 @@ def _unignored(files: Mapping[str, Path], config: Config) -> dict[str, bytes]:
         for name, path in files.items()
         if not any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignored)
     }
-
-
-def _answering_modules(files: Mapping[str, bytes], listed: list[str], originals: list[Cell]) -> list[str]:
-    """A sentence for each module that would go out unlisted, and defines what a check asks for."""
-    asked = {name for cell in originals if cell.points for _, name in calls.named(cell.source, "comprobar")}
-    problems = []
-    for name in (name for name in files if name.endswith(".py") and name not in listed):
-        if defined := sorted(asked & Cell("code", files[name].decode(errors="replace")).functions):
-            problems.append(
-                f"{name} define «{defined[0]}», que es lo que se pide, y el cuaderno lo nombra o lo importa. "
-                "Si el alumnado debe tenerlo, ponlo en «archivos», en curso.toml."
-            )
-    return problems
-
-
-def _expected_answers(
-    assignment: str, files: dict[str, Path], listed: list[str], given: list[Cell], originals: list[Cell]
-) -> list[str]:
-    """A sentence for each file that goes out for being in the text, and only a hidden test reads."""
-    answers = [cell for cell in originals if not cell.is_test]
-    tests = [replace(cell, source=without_cases(cell.source)) for cell in originals if cell.is_test]
-    hidden = material.of_hidden_parts(files, [*given, *answers], tests).difference(listed)
-    return [
-        f"El enunciado nombra {name}, y solo lo usa una prueba oculta. Si tiene las respuestas, quita su "
-        "nombre del enunciado. Si el alumnado debe tenerlo, escribe en curso.toml, "
-        + subject.line_for("tareas", assignment, [*listed, name])
-        for name in mentions.named("\n".join(cell.source for cell in given), sorted(hidden))
-    ]
 
 
 def with_markers(notebook: Json) -> bytes:

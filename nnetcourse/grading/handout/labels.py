@@ -17,7 +17,7 @@ from nnetcourse.spanish import slug
 
 MODEL_ANSWER = re.compile(r"\s*\*\*Respuesta modelo", re.IGNORECASE)
 _SOLUTION, _SOLUTION_END, _HIDDEN = "BEGIN SOLUTION", "END SOLUTION", "BEGIN HIDDEN TESTS"
-_ASSERT = re.compile(rf"^\s*(?:assert\b|[\w.]*assert\w+\()|{_HIDDEN}", re.MULTILINE)
+ASSERT = re.compile(rf"^\s*(?:assert\b|[\w.]*assert\w+\()|{_HIDDEN}", re.MULTILINE)
 #: nbgrader must still find one that is in a comment.
 _MARKER = re.compile(r"(?:BEGIN|END) (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 _NO_FLAGS = {"grade": False, "locked": False, "schema_version": 3, "solution": False, "task": False}
@@ -155,7 +155,7 @@ class _Labeller:
         code = [cell for cell in section.cells if cell["cell_type"] == "code"]
         solutions = [cell for cell in code if flags(cell).get("solution")]
         after = code[code.index(solutions[0]) :] if solutions else []
-        tests = [cell for cell in self._unlabelled(after) if _ASSERT.search(cell["source"])]
+        tests = [cell for cell in self._unlabelled(after) if ASSERT.search(cell["source"])]
         rubrics = list(filter(sections.is_rubric, self._unlabelled(section.cells)))
         if tests:
             defined, share = _last_defined(solutions[-1]), section.stated / len(tests)

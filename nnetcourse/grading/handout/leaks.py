@@ -4,11 +4,12 @@ import ast
 import html
 import io
 import re
+import tarfile
 import zipfile
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple, cast
 
 from nnetcourse.exercises import Catalogue, registry
 from nnetcourse.exercises.keys import variants
@@ -42,7 +43,7 @@ _PRIVATE_TAG = re.compile(
     r"solu[ct]i[oó]n|respuesta|answer|remove[-_]cell|hidden|ocult|privad|profesor", re.IGNORECASE
 )
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-#: The members of a zip that are searched, and their greatest size.
+#: The members of an archive that are searched, and their greatest size.
 _READABLE, _MAX_MEMBER = re.compile(r"\.(ipynb|py|md|txt|html?)$|^word/document\.xml$"), 50 * 2**20
 
 
@@ -120,12 +121,32 @@ def found_in(content: Json | bytes, private: list[Secret]) -> list[str]:
 
 
 def _texts(content: bytes) -> Iterator[str]:
-    """A file's text; that of a page without its tags; and those of the documents and the code in a zip."""
+    """A file's text, and those of the documents and the code in it, if it is an archive."""
     yield _plain(content)
-    with suppress(zipfile.BadZipFile, *DAMAGED), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        for member in archive.infolist():
-            if _READABLE.search(member.filename) and member.file_size <= _MAX_MEMBER:
-                yield _plain(archive.read(member))
+    yield from (_plain(member) for member in _members(content, lambda name, _: bool(_READABLE.search(name))))
+
+
+def _members(content: bytes, is_wanted: Callable[[str, int], bool]) -> Iterator[bytes]:
+    """The files of a zip or a tar that are wanted, by their name and their size."""
+    with suppress(*DAMAGED), zipfile.ZipFile(io.BytesIO(content)) as zipped:
+        for entry in zipped.infolist():
+            if entry.file_size <= _MAX_MEMBER and is_wanted(entry.filename, entry.file_size):
+                yield zipped.read(entry)
+    with suppress(tarfile.TarError, OSError, *DAMAGED), tarfile.open(fileobj=io.BytesIO(content)) as tar:
+        for member in filter(tarfile.TarInfo.isfile, tar):
+            if member.size <= _MAX_MEMBER and is_wanted(member.name, member.size):
+                yield cast(IO[bytes], tar.extractfile(member)).read()
+
+
+def copies(files: Mapping[str, bytes], hidden: Mapping[str, Path]) -> list[str]:
+    """A sentence for each of the ``files`` that is, or packs, a copy of one of those of the hidden tests."""
+    names = {path.read_bytes(): name for name, path in hidden.items() if path.stat().st_size >= _TELLING}
+    sizes, found = set(map(len, names)), []
+    for file, content in files.items() if names else ():
+        inside = [content, *_members(content, lambda _, size: size in sizes)]
+        for name in sorted({names[each] for each in inside if each in names}):
+            found.append(f"{file} lleva una copia de {name}, que es de una prueba oculta.")
+    return found
 
 
 def _plain(content: bytes) -> str:

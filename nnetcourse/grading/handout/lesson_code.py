@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from nnetcourse.exercises.written import without_cases
 from nnetcourse.grading.course.config import CODE_STUB, TEXT_STUB
 from nnetcourse.grading.handout import prose, quotations
+from nnetcourse.grading.handout.sections import PUBLIC_TAG
 from nnetcourse.notebook import calls, cells
 from nnetcourse.notebook.cells import Cell, Json
 from nnetcourse.spanish import joined
@@ -37,6 +38,17 @@ def clear(notebook: Json) -> None:
             cell |= {"outputs": [], "execution_count": None}
     if solutions:
         quotations.drop(notebook, "\n".join(solutions))
+
+
+def solved_in_place(notebook: Json) -> list[str]:
+    """The exercises of a cleared lesson whose saved check shows a pass. Their answer is still in it."""
+    checks = (cell for cell in notebook["cells"] if PUBLIC_TAG not in prose.tags(cell))
+    return [
+        name
+        for cell in map(Cell.parse, checks)
+        for _, name in calls.named(cell.source, "comprobar")
+        if f"✓ {name}: " in cell.printed
+    ]
 
 
 def failure(notebook: Json, key: str, files: Mapping[str, Path], listed: Collection[str]) -> str:

@@ -17,7 +17,7 @@ from nnetcourse.files import files_in, hash_files
 from nnetcourse.grading.course import gradebook, material, released
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.outline import Outline
-from nnetcourse.grading.handout import inventory, lesson_code, masters, prose
+from nnetcourse.grading.handout import doubts, inventory, lesson_code, masters, prose
 from nnetcourse.notebook import calls, cells
 from nnetcourse.notebook.cells import Cell, Json
 from nnetcourse.notebook.editions import essence
@@ -78,6 +78,7 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
         for cell in cells.of(notebook):
             if cell.flags.get("solution") and cell.points and cell.functions:
                 warnings.append(f"«{cell.grade_id}» no tiene prueba, y se puntúa a mano.")
+        warnings += doubts.worthless(notebook)
         warnings += _weaknesses(course.catalogue(name), prose.code(notebook), course.seed(name))
         warnings += masters.update_text(notebook, course, name)
     if data := _private_data(course, name, code):
@@ -132,6 +133,11 @@ def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Mad
     """
     catalogue, solved = course.catalogue(lesson=name), copy.deepcopy(notebook)
     lesson_code.clear(notebook)
+    if names := lesson_code.solved_in_place(notebook):
+        raise CourseError(
+            f"«{names[0]}» está resuelto. Pon su solución entre «### BEGIN SOLUTION» y «### END SOLUTION»; "
+            "o, si el alumnado debe leerla, ponle la etiqueta «publicable» a la celda de su «comprobar»."
+        )
     code = prose.code(notebook)
     made = before
     if (current := _hashed(_declared(catalogue, code), list(filter(calls.find, code)))) != before.generated:

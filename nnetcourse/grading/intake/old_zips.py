@@ -2,7 +2,7 @@
 
 import zipfile
 from contextlib import suppress
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 
 from nnetcourse.errors import CourseError
@@ -26,7 +26,8 @@ def require_not_older(term: Term, assignment: str, archive: Path, worksheet: Pat
             continue
         # By the clock, since the course's zone may have changed. The zip's own zone is not known.
         gap = one.time.astimezone(zone).replace(tzinfo=None) - before.replace(tzinfo=None)
-        if min(gap, one.time - before) >= agreement.MINUTE and uploaded[own.number] < before + gap / 2:
+        is_as_old = uploaded[own.number] < before + min(gap / 2, timedelta(days=1))
+        if is_as_old and min(gap, one.time - before) >= agreement.MINUTE:
             stale.append(str(one))
     if stale:
         agreement.require_agreement(term, assignment, listing)  # which would be the true cause
