@@ -417,6 +417,13 @@ def test_a_cell_of_asserts_that_gets_none_of_its_headings_points_is_named():
     assert "«assert r == 21» no puntúa" in warning
 
 
+def test_what_one_lessons_solution_saves_goes_with_no_other(course):
+    for name in ("limpio.csv", "crudo.csv"):
+        written(course.lessons_folder / "datos" / name, "1")
+    append(course.root / LESSON, ["### BEGIN SOLUTION\nt.to_csv('datos/limpio.csv')\n### END SOLUTION"])
+    assert list(material.of_lesson(course, "08_xor", [], ["datos"])) == ["datos/crudo.csv"]
+
+
 def test_a_question_that_is_added_to_a_public_file_does_not_go_unasked(course):
     path = course.root / "preguntas" / "retropropagacion.py"
     new = '\n\n@question(XOR, "Del parcial")\ndef parcial(dice):\n    return derivada.draw(dice)\n'

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from nnetcourse.files import files_in, write_together
 from nnetcourse.grading.course import policy, stored
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.notebook import mentions
-from nnetcourse.notebook.cells import Cell, is_notebook
+from nnetcourse.notebook.cells import Cell, Unreadable, is_notebook, read
 from nnetcourse.notebook.editions import NEW_FOLDER
 from nnetcourse.spanish import joined
 
@@ -102,6 +103,16 @@ def asked_for(
     pending += mentions.imported(_code(cells), files)
     allowed = {name: path for name, path in files.items() if name in listed or name not in results}
     return {name: files[name] for name in sorted(_with_imports(pending, allowed))}
+
+
+def of_lesson(course: Course, name: str, shown: Iterable[Cell], listed: Sequence[str]) -> dict[str, Path]:
+    """Its files, given the student's cells. What any lesson's solution saves in their folder stays."""
+    folder, answers = course.lessons_folder, list[Cell]()
+    for path in (folder / f"{lesson}.ipynb" for lesson in course.lessons()):
+        if b"BEGIN SOLUTION" in path.read_bytes():
+            with suppress(Unreadable):
+                answers += [cell for cell in read(path) if "BEGIN SOLUTION" in cell.source]
+    return asked_for(folder, shown, listed, read(folder / f"{name}.ipynb"), _saved(answers))
 
 
 def of_hidden_parts(files: dict[str, Path], cells: Iterable[Cell], solved: Sequence[Cell]) -> set[str]:

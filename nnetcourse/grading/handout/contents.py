@@ -30,8 +30,7 @@ class Contents:
         self.beside: dict[str, list[str]] = {}
         for name, notebook in lessons.items():
             listed = outline.rules.of_lesson(name).files
-            solved = cells.read(course.lessons_folder / f"{name}.ipynb")
-            own = material.asked_for(course.lessons_folder, cells.of(notebook), listed, solved)
+            own = material.of_lesson(course, name, cells.of(notebook), listed)
             self._add("lecciones", f"{name}.ipynb", notebook, own)
         for name in outline.assignments:
             there = material.present(course.release(name).parent)

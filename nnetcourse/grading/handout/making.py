@@ -148,7 +148,7 @@ def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Mad
             before, generated=current, warnings=warnings, carried=_carried(catalogue, code), key=key
         )
     listed = plan.rules.of_lesson(name).files
-    files = material.asked_for(catalogue.folder, cells.of(notebook), listed, cells.of(solved))
+    files = material.of_lesson(course, name, cells.of(notebook), listed)
     tags = [prose.tags(cell) for cell in solved["cells"] if cell["cell_type"] == "code"]
     proved = _hashed(prose.code(solved), tags, made.key, listed, hash_files(catalogue.folder, files.values()))
     if proved != before.proved and not _is_as_shipped(name, solved):
