@@ -44,6 +44,15 @@ def test_a_change_of_group_moves_no_deadline_that_has_passed(office):
     assert office.grades() == {ANA: 10, LUIS: 10, EVA: 9}
 
 
+def test_a_past_deadline_that_is_set_after_a_change_of_group_names_who_changed(office):
+    office.run("due", XOR, "--clear", "--group", "B")
+    groups(office, ana="A", luis="A", eva="A")
+    groups(office, ana="A", luis="A", eva="B")
+    said = office.run("due", XOR, "2026-10-09", "--group", "B")
+    named = [line for line in said.splitlines() if "su grupo de ahora" in line]
+    assert [(EVA in line, LUIS in line) for line in named] == [(True, False), (False, True)]
+
+
 def test_nor_when_only_one_of_the_two_has_passed(office):
     office.run("due", XOR, "2199-01-01", "--group", "B")
     groups(office, ana="A", luis="A", eva="B")

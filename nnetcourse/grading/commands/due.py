@@ -1,7 +1,8 @@
 """``nnetcourse due``."""
 
 from collections.abc import Sequence
-from datetime import time
+from dataclasses import replace
+from datetime import datetime, time
 from functools import partial
 
 from nnetcourse.errors import CourseError
@@ -9,6 +10,7 @@ from nnetcourse.grading.commands.late import described
 from nnetcourse.grading.course import dates, deadlines
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Deadline, Event, GroupDeadline, MoodleDeadline
+from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake.due_dates import UNKNOWN_GROUP, depends_on_group
 from nnetcourse.grading.results.changes import Settled, opened, settle
 from nnetcourse.grading.results.standings import Standings
@@ -74,10 +76,23 @@ def _deadlines(standings: Standings) -> str:
         elif shared != deadlines.shared(events, student.groups):
             kept = spoken(own) if own else "ninguno"
             lines.append(f"  {student} cambió de grupo con un plazo ya vencido, y conserva el suyo: {kept}.")
+        elif groups and (former := _if_set_in_time(standings.term, events, student.id)) and former != shared:
+            lines.append(
+                f"  Aviso: {student} tiene el plazo de su grupo de ahora, pero cambió de grupo con un "
+                f"plazo ya vencido. Si le corresponde el del anterior ({spoken(former)}), dáselo con --student."
+            )
     unsure = [one.name for one in standings.students() if depends_on_group(standings.term, name, one.id)]
     if unsure:
         lines.append(f"Aviso: No se exportarán, porque {UNKNOWN_GROUP}: {listed(unsure)}.")
     return "\n".join([*lines, described(standings.policy, name)])
+
+
+def _if_set_in_time(term: Term, events: list[Event], student: str) -> datetime | None:
+    """The deadline that someone would have kept, had these dates been set before they changed group."""
+    if not (history := term.journal.about("", *term.roster.ids(student))):
+        return None
+    early = [replace(event, at=history[0].at) for event in events]
+    return deadlines.shared(events, deadlines.groups_for(early, history))
 
 
 def _from_moodle(standings: Standings) -> str:
