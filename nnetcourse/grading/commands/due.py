@@ -79,7 +79,7 @@ def _deadlines(standings: Standings) -> str:
         elif groups and (former := _if_set_in_time(standings.term, events, student.id)) and former != shared:
             lines.append(
                 f"  Aviso: {student} tiene el plazo de su grupo de ahora, pero cambió de grupo con un "
-                f"plazo ya vencido. Si le corresponde el del anterior ({spoken(former)}), dáselo con --student."
+                f"plazo ya vencido. Si le corresponde el del anterior ({spoken(former)}), usa --student."
             )
     unsure = [one.name for one in standings.students() if depends_on_group(standings.term, name, one.id)]
     if unsure:
