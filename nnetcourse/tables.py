@@ -6,6 +6,7 @@ import re
 import unicodedata
 import warnings
 import zipfile
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -26,6 +27,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f"))
 
 #: The rows that are not empty, by the line that they start at.
 Rows = dict[int, list[str]]
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,2}[1-9]\d{0,5}:[A-Z]{1,2}[1-9]\d{0,5})"')
 
 
 class TableError(CourseError, ValueError):
@@ -60,6 +62,7 @@ def read_all(path: Path, is_header: Callable[[list[str]], bool]) -> dict[str, Ta
         found = {}
         for title, rows in sheets(content, name).items():
             if start := next((n for n in islice(rows, _LINES_ABOVE_HEADER) if is_header(rows[n])), 0):
+                _fill_merged(rows, [block for block in _merged(content, title) if block.min_row > start])
                 found[title] = _table({n: row for n, row in rows.items() if n >= start}, "", name)
         return found
     text = lines(content, name)
@@ -69,6 +72,31 @@ def read_all(path: Path, is_header: Callable[[list[str]], bool]) -> dict[str, Ta
             if any(cells) and is_header(cells):
                 return {"": _table(split(text, separator, name, start), separator, name)}
     return {}
+
+
+def _merged(content: bytes, title: str) -> list[Any]:
+    """A sheet's ranges of merged cells. openpyxl lists them only when it loads every cell that they span."""
+    from openpyxl.reader.excel import ExcelReader
+    from openpyxl.worksheet.cell_range import CellRange
+
+    reader = ExcelReader(io.BytesIO(content), read_only=True)
+    with warnings.catch_warnings(action="ignore"):
+        reader.read_manifest()
+        reader.read_workbook()
+    (path,) = (link.target for sheet, link in reader.parser.find_sheets() if sheet.name == title)
+    return [CellRange(found.decode()) for found in _MERGED.findall(reader.archive.read(path))]
+
+
+def _fill_merged(rows: Rows, blocks: list[Any]) -> None:
+    """Give the value of a cell that spans several rows, as a group's name may, to each of them."""
+    lines = sorted(rows)
+    for block in blocks:
+        place, first = block.min_col - 1, rows.get(block.min_row, [])
+        if len(first) <= place:
+            continue
+        for line in lines[bisect(lines, block.min_row) : bisect(lines, block.max_row)]:
+            rows[line] += [""] * (place + 1 - len(rows[line]))
+            rows[line][place] = first[place]
 
 
 def _content(path: Path) -> bytes:

@@ -165,6 +165,25 @@ def test_online_text_makes_no_other_work_of_the_zip(teacher, task, server):
     assert teacher.marks() == LATE | {"hugo": "sin_entrega"}
 
 
+def test_the_grade_of_a_later_attempt_with_a_former_team_hides_none_that_is_typed(teacher, teams, server):
+    teams["carla"].took_part = False
+    teams.type("carla", points=8.5)
+    listed = server.mod_assign_get_grades
+
+    def with_her_former_teams(form):
+        reply = listed(form)
+        former = {"userid": teams["carla"].user, "attemptnumber": 1, "grade": "-1", "grader": -1, "id": 99}
+        reply["assignments"][0]["grades"].append(former)
+        return reply
+
+    way = ByServices(teacher, teams)
+    way.collect()
+    way.export()
+    server.mod_assign_get_grades = with_her_former_teams
+    teacher.run("export", XOR, "--moodle", "--yes")
+    assert teams.grades()["carla"] == 8.5
+
+
 def test_the_grade_of_a_member_who_did_not_submit_is_read_too(teacher, teams, server):
     teams["bruno"].took_part = teams["carla"].took_part = False
     teams.type("carla", points=9)

@@ -150,6 +150,17 @@ def test_a_new_address_with_a_word_more_and_a_word_less_holds_the_grade(office):
     assert office.finals()["x12@nuevo.example.org"] is None
 
 
+def test_a_merged_cell_is_that_of_each_of_its_rows(office):
+    book = openpyxl.Workbook()
+    for row in (["Notas"], ["correo", "nota"], [ANA, 7], [LUIS]):
+        book.active.append(row)
+    for cells in ("A1:B1", "B3:B4"):
+        book.active.merge_cells(cells)
+    book.save(path := office.folder / "notas.xlsx")
+    office.run("mark", "examen", "--from", path)
+    assert office.finals() == {ANA: 7, LUIS: 7}
+
+
 def test_two_with_other_names_and_documents_are_not_joined(office):
     rows = [f"Muñoz Ejemplo;Ana;01234567L;{ANA}", f"Pérez Ejemplo;Luis;00000023T;{LUIS}"]
     office.roster(*rows, header="apellidos;nombre;dni;correo")

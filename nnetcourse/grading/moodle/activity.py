@@ -77,8 +77,9 @@ class Activity:
         self._flags = self._by_user("mod_assign_get_user_flags", "userflags")
         #: By user, the last grade given to an attempt before their latest. ``read`` finds them.
         self._earlier_grades: dict[int, Json] = {}
-        #: Members who took no part in their team's attempt, whom Moodle leaves out of its list of grades.
-        self._unlisted: set[int] = set()
+        #: By member who took no part in their team's attempt, its number. Moodle's list of grades leaves them
+        #: out, or gives that of a later attempt with a former team.
+        self._unlisted: dict[int, int] = {}
 
     def _own_groups(self) -> dict[int, str] | None:
         """By id, the names of the only groups that this teacher may see. None if they see everyone."""
@@ -124,7 +125,10 @@ class Activity:
     def grades(self) -> dict[int, Json]:
         """By user, the record of the last attempt that was graded, which is what the gradebook has."""
         records = self._by_user("mod_assign_get_grades", "grades")
-        missing = sorted(self._unlisted - records.keys())
+        for user, attempt in self._unlisted.items():
+            if user in records and records[user]["attemptnumber"] > attempt:
+                del records[user]
+        missing = sorted(self._unlisted.keys() - records.keys())
         for user, status in zip(missing, each(self._status, missing, "Notas"), strict=True):
             if record := (status.get("feedback") or {}).get("grade"):
                 records[user] = record
@@ -180,7 +184,7 @@ class Activity:
         for person in people:
             attempt = teams.get(self._owner(person), {}).get("attemptnumber", 0)
             if own.get(person["id"], {}).get("attemptnumber") != attempt:
-                self._unlisted.add(person["id"])
+                self._unlisted[person["id"]] = attempt
         return teams
 
     def _attempts(self, user: int, latest: Json) -> list[Json]:

@@ -162,6 +162,8 @@ def _is_behind(board: Board, row: dict[str, str]) -> bool:
     key = _KEY.fullmatch(row["clave"])
     if not key or _typed(_boxes(row)) != key["typed"] or not (paper := board.find(key["paper"])):
         return False
+    if key["maximum"] and float(key["maximum"]) and paper.maximum:
+        paper = _rescaled(paper, float(key["maximum"]))
     return paper.version != key["version"]
 
 
