@@ -38,7 +38,9 @@ def readable_paths(hidden: Iterable[Path]) -> list[Path]:
 
 def packages() -> list[Path]:
     """The first file of each package that has been imported."""
-    files = (vars(module).get("__file__") for name, module in list(sys.modules.items()) if "." not in name)
+    # An import that has been blocked stands as None.
+    loaded = (module for name, module in list(sys.modules.items()) if module and "." not in name)
+    files = (vars(module).get("__file__") for module in loaded)
     return [path for file in files if (path := Path(file or "")).stem == "__init__"]
 
 
