@@ -199,6 +199,15 @@ def test_feedback_that_workflow_conceals_is_not_replaced(collected, task):
     assert (diego.points, diego.comment, set(diego.files)) == (10, "Ven a verme.", {"mío.pdf", PAGE})
 
 
+def test_nor_is_a_file_that_was_there_before_workflow_was_turned_on(collected, task):
+    task.type("diego", files={"mío.pdf": b"suyo"})
+    collected.run(*EXPORT)
+    task.workflow = True
+    collected.run("late", "--per-day", "0")
+    assert "hasta publicarlos" in collected.run(*EXPORT)
+    assert set(task["diego"].grade.files) == {"mío.pdf", PAGE}
+
+
 def test_a_cut_while_downloading_is_retried_and_then_resumed(teacher, task, server):
     server.trouble = lambda what: "cut" if what == "download" and server.calls[what] > 3 else None
     assert "se cortó la conexión" in teacher.run(*COLLECT, status=1)

@@ -317,6 +317,8 @@ class Sent(Event):
     page: str = ""
     record: int = 0
     modified: int = 0
+    #: That record also had a comment or a file of the teacher's.
+    is_shared: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -80,6 +80,8 @@ class Activity:
         #: By member who took no part in their team's attempt, its number. Moodle's list of grades leaves them
         #: out, or gives that of a later attempt with a former team.
         self._unlisted: dict[int, int] = {}
+        #: The users in whose feedback ``save`` has found a comment or a file of the teacher's.
+        self.shared: set[int] = set()
 
     def _own_groups(self) -> dict[int, str] | None:
         """By id, the names of the only groups that this teacher may see. None if they see everyone."""
@@ -337,6 +339,8 @@ class Activity:
         """The grade, and any page. The comment and the teacher's own files stay as they are."""
         user = participant.user or 0
         (comment, files), ours, data = self._feedback(user), ("/", name), dict[str, Any]()
+        if (comment and comment["text"]) or files.keys() - {ours}:
+            self.shared.add(user)
         if (
             page
             and ours in files

@@ -13,7 +13,7 @@ from nnetcourse.grading.results.returns import EDITED, Return, Returns
 _NOT_SAVED = "Moodle no guardó la nota: estará bloqueada, o cambiada en su libro de calificaciones."
 _CONCEALED = (
     "Sin nota, porque se tocó en Moodle, que no deja leer sus comentarios hasta publicarlos "
-    "(con --overwrite se sustituyen)"
+    "(con --overwrite se borran, y también sus archivos)"
 )
 _UNREADABLE = (
     "Sin nota, porque no enviaron con su grupo, y Moodle no deja leer la suya hasta publicarla "
@@ -136,10 +136,14 @@ class Shipment:
             return ""
         if last and last.seen and last.record == record["id"] and going.participant.grade is None:
             return EDITED
-        ours = last and (
-            last.modified == record["timemodified"]
-            if last.seen
-            else last.page and going.participant.has(last.points)
+        ours = (
+            last
+            and not last.is_shared
+            and (
+                last.modified == record["timemodified"]
+                if last.seen
+                else last.page and going.participant.has(last.points)
+            )
         )
         return _CONCEALED if self.activity.conceals(going.participant.user or 0) and not ours else ""
 
@@ -180,7 +184,7 @@ class Shipment:
             # An earlier attempt's record is still there if Moodle dropped the grade.
             is_dropped = going.participant.awaits_grade and record == self._records.get(user)
             if is_there and not (verdict or is_dropped):
-                confirmed.append(_confirmed(event, record))
+                confirmed.append(replace(_confirmed(event, record), is_shared=user in self.activity.shared))
                 saved.append(going.standing)
             else:
                 failures[str(going.standing.student)] = verdict or _NOT_SAVED
