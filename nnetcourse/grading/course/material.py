@@ -91,7 +91,7 @@ def asked_for(
     folder or pattern brings neither those nor what only their hidden tests or model answers name.
     """
     files, cells, solved = possible(folder), list(cells), list(solved)
-    results = {*written, *_saved([*cells, *solved]), *_to_write(files, cells, listed, solved)}
+    results = {*written, *saved([*cells, *solved]), *_to_write(files, cells, listed, solved)}
     private = of_hidden_parts(files, cells, solved)
     pending = [
         name
@@ -112,7 +112,7 @@ def of_lesson(course: Course, name: str, shown: Iterable[Cell], listed: Sequence
         if b"BEGIN SOLUTION" in path.read_bytes():
             with suppress(Unreadable):
                 answers += [cell for cell in read(path) if "BEGIN SOLUTION" in cell.source]
-    return asked_for(folder, shown, listed, read(folder / f"{name}.ipynb"), _saved(answers))
+    return asked_for(folder, shown, listed, read(folder / f"{name}.ipynb"), saved(answers))
 
 
 def of_hidden_parts(files: dict[str, Path], cells: Iterable[Cell], solved: Sequence[Cell]) -> set[str]:
@@ -137,7 +137,7 @@ def for_tests(folder: Path, tests: Iterable[Cell]) -> list[str]:
     """The files that these cells ask for, also by a path that they or their modules put together."""
     tests, files = list(tests), possible(folder)
     in_parts = mentions.used(_with_modules(tests, files), files)
-    return sorted({*asked_for(folder, tests), *in_parts} - _saved(tests))
+    return sorted({*asked_for(folder, tests), *in_parts} - saved(tests))
 
 
 def modules_to_write(
@@ -184,7 +184,7 @@ def _code(cells: Iterable[Cell]) -> str:
     return "\n".join(cell.source for cell in cells if cell.kind == "code")
 
 
-def _saved(cells: Iterable[Cell]) -> set[str]:
+def saved(cells: Iterable[Cell]) -> set[str]:
     """What the text alone tells, which is all that is known of code that ``build`` has not run."""
     return {name for cell in cells if cell.kind == "code" for name in mentions.written(cell.source)}
 
@@ -200,7 +200,7 @@ def set_observed(course: Course, assignment: str, files: Collection[str]) -> Non
 
 def set_asked(course: Course, assignment: str, cells: Sequence[Cell], solved: Sequence[Cell]) -> None:
     """Note the files that the student's ``cells`` name, and that each student must write."""
-    own = {*_saved(solved), *modules_to_write(course, assignment, cells, solved)}
+    own = {*saved(solved), *modules_to_write(course, assignment, cells, solved)}
     asked = mentions.named("\n".join(cell.source for cell in cells), sorted(own))
     _set_results(course, assignment, replace(_results(course, assignment), asked=tuple(asked)))
 

@@ -52,13 +52,8 @@ def _unbuilt(released: Released, what: str) -> str:
 
 def require_built(plan: Blueprint, released: Released) -> None:
     """Refuse to grade with files or results that nobody has tried, and no student has been given."""
-    changed, last = _changed_files(plan.course, released), editions.last_generated(plan.course, released.name)
-    if (
-        not changed
-        and last
-        and last.digest != plan.edition
-        and corrections.found_in(replace(plan, earlier=(last,)))
-    ):
+    changed = _changed_files(plan.course, released)
+    if not changed and _has_other_results(plan):
         changed = [_REFERENCES]
     if changed:
         raise CourseError(
@@ -66,6 +61,14 @@ def require_built(plan: Blueprint, released: Released) -> None:
             "Si debe contar lo nuevo, ejecuta «nnetcourse build», con ella en «tareas»; si no, deshaz el "
             "cambio."
         )
+
+
+def _has_other_results(plan: Blueprint) -> bool:
+    """Whether some reference has been corrected since the assignment was generated."""
+    last = editions.last_generated(plan.course, plan.assignment)
+    if not last or last.digest == plan.edition:
+        return False
+    return bool(corrections.found_in(replace(plan, earlier=(last,))))
 
 
 def _changed_files(course: Course, released: Released) -> list[str]:

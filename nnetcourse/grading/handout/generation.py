@@ -111,9 +111,8 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
             _refuse(file_doubts.answering_modules(files, listed, originals))
             _refuse(file_doubts.expected_answers(assignment, asked, listed, content, originals))
             _refuse(file_doubts.blind_loops(tests, hidden))
-            _refuse(
-                leaks.copies(files, {name: paths[0].parent / name for name in hidden if name not in asked})
-            )
+            secret = set(hidden) - asked.keys() - material.saved(originals)
+            _refuse(leaks.copies(files, {name: paths[0].parent / name for name in secret}))
             _refuse(leaks.report(notebooks | files, leaks.secrets(course, assignment, paths)))
         except CourseError as error:
             raise CourseError(f"No se pudo generar «{assignment}»: {error}") from error
