@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Collection
-from typing import TypeGuard
 
 _PRINTING = ("print", "display")
 
@@ -144,14 +143,11 @@ def shows_only_results(tree: ast.AST, name: str) -> bool:
 
 def _changes_after_keeping(tree: ast.AST, name: str) -> bool:
     """Whether they change an object once a variable has a result, which may be part of it or hold it."""
-    kept = [node.lineno for node in ast.walk(tree) if _keeps_result(node, name)]
+    assignments = (node for node in ast.walk(tree) if isinstance(node, ast.Assign))
+    kept = [node.lineno for node in assignments if mentions(node.value, [name])]
     if not kept:
         return False
     return any(_may_change(node, name) and getattr(node, "lineno", 0) >= min(kept) for node in ast.walk(tree))
-
-
-def _keeps_result(node: ast.AST, name: str) -> TypeGuard[ast.Assign]:
-    return isinstance(node, ast.Assign) and mentions(node.value, [name])
 
 
 def _may_change(node: ast.AST, name: str) -> bool:

@@ -98,13 +98,15 @@ def _regions(cell: Cell, *, has_check: bool) -> list[str]:
             f"En la celda que empieza por «{start}», cada «### BEGIN CASES» necesita su «### END CASES»."
         )
     regions = [textwrap.dedent(text) for text in _REGION.findall(cell.source)]
+    if not regions:
+        return []
     outside = [_variable(each) for each in statements(without_cases(cell.source))]
-    if regions and (options := [name for name in outside if name in OPTIONS]):
+    if options := [name for name in outside if name in OPTIONS]:
         raise DeclarationError(
             f"En la celda que empieza por «{start}», «{options[0]}» va antes de «### END CASES», entre las "
             "marcas."
         )
-    if regions and not has_check:
+    if not has_check:
         raise DeclarationError(
             f'La celda que empieza por «{start}» tiene casos, pero le falta comprobar("TAREA", "nombre").'
         )

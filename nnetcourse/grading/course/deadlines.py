@@ -26,9 +26,13 @@ class Conditions(NamedTuple):
     def days_late(self, time: datetime | None) -> int:
         return self.late.days(time, self.due) if time and self.due else 0
 
+    def cost(self, time: datetime | None) -> float:
+        """The share of the grade that handing in then takes off."""
+        return self.late.share(self.days_late(time))
+
     def forfeits(self, time: datetime | None) -> bool:
         """Whether work handed in then is worth nothing."""
-        return self.late.share(self.days_late(time)) == 1
+        return self.cost(time) == 1
 
 
 def last(events: Sequence[Event], kind: type[Deadline | MoodleDeadline]) -> datetime | None:

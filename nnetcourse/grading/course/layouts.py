@@ -144,7 +144,7 @@ def _reworded(before: Sequence[LaidCell], after: Sequence[LaidCell]) -> dict[str
     likely = [two for two in likeliest_first if _likeness(*two)[0] >= _ALIKE]
     while likely:
         old, new = likely[0]
-        rivals = [two for two in likely[1:] if old in two[:1] or new in two[1:]]
+        rivals = [(was, now) for was, now in likely[1:] if was == old or now == new]
         # Between two that are as alike, the number would be a guess, unless they have no words to go by.
         if not old.words or all(_likeness(*two)[0] < _likeness(old, new)[0] for two in rivals):
             pairs[old.key] = new.key

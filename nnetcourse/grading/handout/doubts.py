@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from nnetcourse.grading.course import rubric
 from nnetcourse.grading.handout import labels, masters, prose, sections
-from nnetcourse.grading.handout.leaks import REGION
+from nnetcourse.grading.handout.leaks import HTML_TAG, REGION
 from nnetcourse.grading.handout.prose import flags
 from nnetcourse.grading.handout.sections import PUBLIC_TAG
 from nnetcourse.notebook import calls
@@ -30,7 +30,6 @@ _LABEL = re.compile(
 _BOLD_START = re.compile(rf"^ *\*\*(?P<label>{_NOUN}{_KIND}?)\*\*", re.MULTILINE)
 _SENTENCE = re.compile(r"^(?P<label>La (?:respuesta|solución) correcta es)\b", re.MULTILINE)
 _PROMPT = re.compile(r"\W*_?\W*(?:escribe|escríbela|pon|tu respuesta)\b", re.IGNORECASE)
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _COMMENT = re.compile(r"""^[ \t]*(?:#|"{3}|'{3}).*|# *SOLU[CT]I[OÓ]N\b.*""", re.MULTILINE)
 _RUBRIC_TABLE = re.compile(
     r"^(?:\|[^|\n]*)*?\| *(?:R[uú]brica|Baremo|Soluci[oó]n) *\|", re.MULTILINE | re.IGNORECASE
@@ -96,7 +95,8 @@ def _cells(notebook: Json) -> Iterator[tuple[Json, str]]:
             elif comment := _other_solution(cell["source"]):
                 yield cell, f"dice «{comment[:60]}» fuera de su solución, y puede ser otra"
         elif label := _label_in(
-            _comments(text) if is_code else _TAG.sub("\n", text), has_more=is_code or not _is_answer(after)
+            _comments(text) if is_code else HTML_TAG.sub("\n", text),
+            has_more=is_code or not _is_answer(after),
         ):
             yield cell, f"dice «{label}», y puede ser una respuesta"
         elif is_code:

@@ -25,11 +25,11 @@ _UNASKED = "Si pide algo que un cuaderno no traía, a ese no le cuenta."
 def unbuilt(course: Course, released: Released) -> str:
     """A warning, if something that its grades come from has been edited since it was generated."""
     with suppress(CourseError, DeclarationError):
-        changed, last = _changed_files(course, released), editions.last_generated(course, released.name)
-        if last and editions.present(course, course.catalogue(released.name), released).digest != last.digest:
-            changed = changed or [_REFERENCES]
-        if changed:
+        if changed := _changed_files(course, released):
             return _unbuilt(released, joined(changed))
+        last = editions.last_generated(course, released.name)
+        if last and editions.present(course, course.catalogue(released.name), released).digest != last.digest:
+            return _unbuilt(released, _REFERENCES)
     return unbuilt_cells(course, released)
 
 

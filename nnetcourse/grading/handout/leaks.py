@@ -42,7 +42,7 @@ _COMMENT_SIGN = re.compile(r"^[ \t]*#+", re.MULTILINE)
 _PRIVATE_TAG = re.compile(
     r"solu[ct]i[oó]n|respuesta|answer|remove[-_]cell|hidden|ocult|privad|profesor", re.IGNORECASE
 )
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+HTML_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 #: The members of an archive that are searched, and their greatest size.
 _READABLE, _MAX_MEMBER = re.compile(r"\.(ipynb|py|md|txt|html?)$|^word/document\.xml$"), 50 * 2**20
 
@@ -155,7 +155,7 @@ def _plain(content: bytes) -> str:
         with suppress(cells.Unreadable):
             return "\n".join(cell.source for cell in cells.of(cells.loads(text)))
     if "</" in text:
-        text += "\n" + html.unescape(_TAG.sub("", text))
+        text += "\n" + html.unescape(HTML_TAG.sub("", text))
     return text.replace("\\n", "\n")
 
 

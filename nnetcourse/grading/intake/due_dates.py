@@ -56,8 +56,8 @@ def require_no_date_lost(term: Term, assignment: str, listing: Listing) -> None:
     affected = [
         str(one)
         for id, one in people.items()
-        if _cost(if_old.conditions(assignment, id), one.time)
-        != _cost(if_new.conditions(assignment, id), one.time)
+        if if_old.conditions(assignment, id).cost(one.time)
+        != if_new.conditions(assignment, id).cost(one.time)
     ]
     if affected:
         raise CourseError(
@@ -77,14 +77,9 @@ def depends_on_group(term: Term, assignment: str, student: str) -> bool:
     for group in deadlines.by_group(events).values():
         if shared := deadlines.shared(events, [group.group]):
             theirs = conditions._replace(due=deadlines.own(shared, own).astimezone(term.policy.zone))
-            if any(_cost(theirs, time) != _cost(conditions, time) for time in (now.hand_in.time, now.last)):
+            if any(theirs.cost(time) != conditions.cost(time) for time in (now.hand_in.time, now.last)):
                 return True
     return False
-
-
-def _cost(conditions: deadlines.Conditions, time: datetime | None) -> float:
-    """The share of the grade that handing in then takes off."""
-    return conditions.late.share(conditions.days_late(time))
 
 
 def _people(term: Term, assignment: str, listing: Listing) -> People:

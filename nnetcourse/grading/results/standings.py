@@ -363,7 +363,7 @@ class Standings:
             return ""
         groups, late = deadlines.by_group(self.term.journal.about(self.assignment)), self.policy.late
         dues = (one.moment.astimezone(self.policy.zone) for one in groups.values() if one.moment)
-        if not any(late.share(deadlines.Conditions(due, late).days_late(standing.submitted)) for due in dues):
+        if not any(deadlines.Conditions(due, late).cost(standing.submitted) for due in dues):
             return ""
         return (
             "No se sabe si entregó a tiempo: solo hay plazos por grupo, y ninguno es el suyo. Da uno a "
