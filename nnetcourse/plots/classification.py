@@ -89,11 +89,11 @@ def regions(
     picture = figure(alt, size=(6.0, 4.2), title=title)
     (ax,) = picture.axes
     draw_classes(ax, sample.x[:, shown], classes_of(sample.t), sample.levels, 6.5)
-    draw_regions(ax, plane, model.outputs(inputs))
     if isinstance(model, RadialNetwork):
         ax.plot(*model.centers[:, shown].T, "+", color=INK, ms=11, mew=2, label="centros", zorder=4)
     if new is not None:
         _draw_new(ax, sample.new_inputs(new)[0][:, shown])
+    draw_regions(ax, plane, model.outputs(inputs), sample.levels)
     if len(names) > 2:
         ax.set_title("corte con las demás entradas en su media", fontsize=9)
     ax.set(xlabel=plain(x), ylabel=plain(y))
@@ -119,7 +119,7 @@ def confusion(result: Confusion | Model, *, title: str | None = None, alt: str |
         ax.text(column, row, f"{value}{share}", ha="center", va="center", size=10 if count <= 5 else 9)
     ax.set_xticks(range(count), names, rotation=45 * slanted, ha="right" if slanted else "center")
     ax.set_yticks(range(count), names)
-    ax.set_title("azul: aciertos · rojo: fallos · tono: parte de la fila", fontsize=9)
+    ax.set_title("diagonal: aciertos · tono: parte de la fila", fontsize=9)
     ax.set(xlabel="clase predicha", ylabel="clase real")
     ax.grid(False)
     return picture
@@ -136,11 +136,11 @@ def _problem(net: Network, w: ArrayLike, x: ArrayLike, t: ArrayLike) -> tuple[Fl
 def _draw_outputs(ax: Axes, net: Network, w: Floats, x: Floats, t: Floats) -> None:
     plane = Plane.around(x, 240, margin=0.3)
     draw_classes(ax, x, classes_of(t), TARGETS, 12 if len(x) <= 8 else 6)
-    draw_regions(ax, plane, predict(net, w, plane.points))
     if len(x) <= 8:
         for point, y in zip(x, predict(net, w, x)[:, 0], strict=True):
             label = f"y = {number(y, '.2f')}"
             ax.annotate(label, tuple(point), (0, 10), textcoords="offset points", ha="center", fontsize=9)
+    draw_regions(ax, plane, predict(net, w, plane.points), TARGETS)
     ax.set(xlabel="x₁", ylabel="x₂")
 
 
@@ -181,7 +181,7 @@ def boundary(
     picture = figure(alt, size=(4.6, 4.3), title=title)
     (ax,) = picture.axes
     draw_classes(ax, inputs, classes_of(targets), TARGETS)
-    draw_regions(ax, plane, y[:, None])
+    draw_regions(ax, plane, y[:, None], TARGETS)
     ax.set(xlabel="x₁", ylabel="x₂")
     return with_legend(picture)
 
@@ -212,9 +212,6 @@ def hidden_space(
     plane, layers = Plane((-0.1, 1.1), (-0.1, 1.1), 240), net.layers(weights)
     hidden = forward(net, weights, with_bias(inputs)).hidden
     draw_classes(after, hidden, classes_of(targets), TARGETS, 12 if len(inputs) <= 8 else 6)
-    draw_regions(
-        after, plane, net.criterion.activation(weighted_sums(plane.points, layers.output) + layers.bias)
-    )
     if len(inputs) <= 8:  # patterns that land together share one label
         first = (np.abs(hidden[:, None] - hidden).max(axis=2) < 0.15).argmax(axis=1)
         for leader in np.unique(first):
@@ -222,5 +219,7 @@ def hidden_space(
             side = -1 if hidden[leader, 1] > 0.5 else 1
             place = {"textcoords": "offset points", "ha": "center", "va": "top" if side < 0 else "bottom"}
             after.annotate(label, tuple(hidden[leader]), (0, 10 * side), fontsize=9, **place)  # type: ignore[arg-type]
+    y = net.criterion.activation(weighted_sums(plane.points, layers.output) + layers.bias)
+    draw_regions(after, plane, y, TARGETS)
     after.set(title="plano de las neuronas ocultas", xlabel="h₁", ylabel="h₂")
     return with_legend(picture)

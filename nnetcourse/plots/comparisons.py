@@ -14,11 +14,11 @@ from nnetcourse.models.comparison import CrossValidation
 from nnetcourse.models.fitted import FittedNetwork
 from nnetcourse.plots.curves import logarithmic
 from nnetcourse.plots.picture import Picture, figure, with_legend
-from nnetcourse.plots.style import GREY, INK, MARKERS, RED, color, levels, span, styled
+from nnetcourse.plots.style import GREY, HATCHES, INK, MARKERS, RED, color, levels, span, styled
 
 #: More weights than this are numbered, not named.
 NAMED_WEIGHTS = 31
-_TRAINING = "#DCE9F2"
+_TRAINING = "#E8F1F7"
 
 
 @styled()
@@ -34,10 +34,11 @@ def weights(
     names, width = next(iter(named.values())).weights().index, 0.8 / len(named)
     places = np.arange(1, len(names) + 1)
     for index, (label, model) in enumerate(named.items()):
-        ax.bar(places - 0.4 + (index + 0.5) * width, model.wts, width, color=color(index), label=label)
+        centres, hatch = places - 0.4 + (index + 0.5) * width, HATCHES[index % len(HATCHES)]
+        ax.bar(centres, model.wts, width, fc=color(index), ec="white", lw=0, hatch=hatch, label=label)
     if len(names) <= NAMED_WEIGHTS:
         ax.set_xticks(places, names, rotation=0 if len(names) < 9 else 90)
-    ax.axhline(0, color=GREY, linewidth=0.8)
+    ax.axhline(0, color=INK, linewidth=0.8)
     ax.grid(False, axis="x")
     ax.set(xlabel="peso", ylabel="valor")
     return with_legend(picture) if len(named) > 1 else picture
@@ -84,7 +85,7 @@ def draw_cross_validation(ax: Axes, result: CrossValidation, by_fold: bool = Fal
         place, mean = float(sizes.index(candidate.size)), spread.mean()
         if candidate.size is None:
             tone, marker, label = GREY, "s", ""
-            ax.axhline(mean, color=GREY, linestyle="--", linewidth=1.3, label="modelo lineal")
+            levels(ax, {"modelo lineal": mean})
         else:
             series = decays.index(candidate.decay)
             place += 0.7 * ((series + 0.5) / len(decays) - 0.5)
@@ -93,9 +94,7 @@ def draw_cross_validation(ax: Axes, result: CrossValidation, by_fold: bool = Fal
                 MARKERS[series % len(MARKERS)],
                 f"decay = {candidate.decay:g}",
             )
-        ax.plot(
-            [place] * len(spread), np.sort(spread), "_-", color=tone, alpha=0.6, linewidth=1, markersize=7
-        )
+        ax.plot([place] * len(spread), np.sort(spread), "_-", color=GREY, linewidth=1, markersize=7)
         ax.plot(place, mean, marker, color=tone, ms=8, mec="white", label="" if label in named else label)
         named.add(label)
         means.append((mean, place))
@@ -134,10 +133,10 @@ def folds(dealt: CrossValidation | ArrayLike, *, title: str | None = None, alt: 
     picture = figure(alt, size=(6.8, 3.2), title=title)
     (ax,) = picture.axes
     edges = np.arange(len(labels) + 1) + 0.5, np.arange(len(parts) + 1) + 0.5
-    cells = {"edgecolors": "white", "linewidth": 1} if len(labels) <= 80 else {}
+    cells = {"edgecolors": GREY, "linewidth": 0.5} if len(labels) <= 80 else {}
     ax.pcolormesh(*edges, labels == parts[:, None], cmap=ListedColormap([_TRAINING, RED]), **cells)  # type: ignore[arg-type]
     ax.set(xlabel="fila de los datos", ylabel="ajuste", ylim=(len(parts) + 0.5, 0.5))
     ax.yaxis.set_major_locator(MaxNLocator(12, integer=True))
-    keys = [Patch(color=_TRAINING, label="entrena"), Patch(color=RED, label="se reserva para validar")]
+    keys = [Patch(fc=_TRAINING, ec=GREY, label="entrena"), Patch(color=RED, label="se reserva para validar")]
     picture.figure.legend(handles=keys, loc="outside lower center", ncols=2)
     return picture

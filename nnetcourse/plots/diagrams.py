@@ -18,6 +18,8 @@ from nnetcourse.plots.style import BLUE, GREY, INK, PALE, RED, Limits, number, p
 KINDS = ("hidden", "output", "skip", "bias")
 #: More labels than this cannot be read, nor kept apart.
 MAX_LABELS = 40
+#: How to read the links that ``signed`` gives.
+SIGN_KEY = "continua: peso positivo · a trazos: negativo · grosor: tamaño"
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,11 @@ class _Notation:
 
 
 def signed(weight: float, largest: float, label: str = "") -> Look:
-    """A link that is blue if its weight is positive and red if negative, and thicker the larger it is."""
-    width = 0.6 + 2.2 * abs(weight) / (largest or 1)
-    return Look(BLUE if weight > 0 else RED if weight < 0 else GREY, width, label)
+    """A link that is thicker the larger its weight: solid blue if positive, dashed red if negative."""
+    width = 0.9 + 1.9 * abs(weight) / (largest or 1)
+    if weight < 0:
+        return Look(RED, width, label, dashes="--")
+    return Look(BLUE if weight > 0 else GREY, width, label)
 
 
 def frame(ax: Axes, x: Limits, y: Limits) -> None:
@@ -156,11 +160,9 @@ def network(
             text = number(weights[link.weight], ".2f") if link in chosen else ""
             looks[link] = signed(weights[link.weight], np.abs(weights).max(), text)
         elif link in chosen:
-            looks[link] = Look(
-                INK if labels == "generic" else GREY, 1.2, symbols.link(link, labels == "generic")
-            )
+            looks[link] = Look(INK, 1.3, symbols.link(link, labels == "generic"))
         else:
-            looks[link] = Look(PALE if chosen else GREY)
+            looks[link] = Look(PALE, 0.8) if chosen else Look()
     sizes = {
         link: (0.36, 0.22) if look.label.startswith("$") else (0.085 * len(look.label) + 0.04, 0.17)
         for link, look in looks.items()
@@ -186,8 +188,7 @@ def network(
         if layer != HIDDEN or net.hidden:
             write(ax, (graph.left(layer), top + 0.22), name, color=GREY)
     if key:
-        caption = "azul: peso positivo · rojo: negativo · grosor: tamaño"
-        write(ax, (sum(x) / 2, bottom - 0.22), caption, size=8.5, color=GREY)
+        write(ax, (sum(x) / 2, bottom - 0.22), SIGN_KEY, size=8.5, color=GREY)
     return picture
 
 

@@ -50,6 +50,7 @@ class Look(NamedTuple):
     width: float = 1.0
     label: str = ""
     ink: str = INK
+    dashes: str = "-"
 
 
 @dataclass(frozen=True)
@@ -177,7 +178,7 @@ class Graph:
             ],
             colors=colors,
             linewidths=[look.width for look in looks.values()],
-            linestyles=["--" if self.detours(link) else "-" for link in looks],
+            linestyles=[look.dashes for look in looks.values()],
             zorder=1,
         )
         heads = PolyCollection(np.stack([ends, base + across, base - across], axis=1), fc=colors, lw=0)  # type: ignore[arg-type]

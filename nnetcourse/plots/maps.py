@@ -10,13 +10,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
+from matplotlib.text import Annotation
 
 from nnetcourse.arrays import Floats, Integers
 from nnetcourse.models.sample import per_class
-from nnetcourse.plots.style import BLUE, COLORS, INK, MARKERS, RED, Limits, color, plain, span
+from nnetcourse.plots.style import BACKING, BLUE, COLORS, INK, MARKERS, RED, Limits, color, plain, span
 
 #: How strong a map's colours get: the patterns on top must stand out.
-TINT = 0.38
+TINT = 0.34
+#: The places, a side of the plane, that are tried for the name of a region.
+_SPOTS = 25
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,11 @@ class Plane:
     @property
     def _ticks(self) -> tuple[Floats, Floats]:
         return np.linspace(*self.x, self.side), np.linspace(*self.y, self.side)
+
+    def shares(self, points: Floats) -> Floats:
+        """Points (n, 2) as shares of the sides, from the lower left corner."""
+        low, high = np.transpose([self.x, self.y])
+        return np.asarray((points - low) / (high - low))
 
     def contours(self, values: Floats, heights: Sequence[float]) -> list[list[Any]]:
         """For each height, the lines along which ``values`` (side²,) have it."""
@@ -80,9 +88,46 @@ def draw_map(ax: Axes, plane: Plane, colors: Floats) -> None:
     ax.grid(False)
 
 
-def draw_regions(ax: Axes, plane: Plane, y: Floats) -> None:
-    """The map of a classifier's outputs (side², K), and the boundary where the likeliest class changes."""
+def _clearance(spots: Floats, obstacles: Floats, half: Floats) -> Floats:
+    """How far each spot (n, 2) is from the nearest obstacle (m, 2), in halves (2,) of a label's size."""
+    across, up = (np.abs(spots[:, None, axis] - obstacles[:, axis]) / half[axis] for axis in (0, 1))
+    return np.asarray(np.maximum(across, up).min(axis=1, initial=np.inf))
+
+
+def _taken(ax: Axes, plane: Plane) -> Floats:
+    """The places (n, 2), as shares of the plane's sides, of the markers and of the notes beside them."""
+    marks = [line.get_xydata() for line in ax.lines]
+    for note in ax.texts:
+        if isinstance(note, Annotation):
+            marks.append(note.xy + np.outer([-0.12, -0.06, 0.06, 0.12], [0, np.ptp(plane.y)]))
+    shares = plane.shares(np.vstack([np.empty((0, 2)), *marks]))
+    return np.asarray(np.unique(np.round(shares * _SPOTS) / _SPOTS, axis=0))
+
+
+def name_regions(ax: Axes, plane: Plane, y: Floats, names: Sequence[object]) -> None:
+    """Write each class's name where the outputs (side², K) choose it, away from its boundary and the data."""
+    ticks = np.linspace(0, plane.side - 1, _SPOTS).round().astype(int)
+    tried = (plane.side * ticks[:, None] + ticks).ravel()
+    points, winners = plane.points[tried], _by_class(y[tried]).argmax(axis=1)
+    spots, taken, inches = plane.shares(points), _taken(ax, plane), np.array(ax.bbox.size) / ax.figure.dpi
+    free = np.ones(len(spots), bool)
+    for code, name in enumerate(names):
+        label = f"zona {plain(name)}"
+        half = np.array([0.035 * len(label), 0.1]) / inches
+        to_edge = (np.minimum(spots, 1 - spots) / half).min(axis=1)
+        (own,) = np.nonzero(free & (winners == code) & (to_edge > 1))
+        if own.size:
+            room = _clearance(spots[own], np.vstack([spots[winners != code], taken]), half)
+            best = own[np.minimum(room, 1.5 * to_edge[own]).argmax()]
+            x, up = points[best]
+            ax.text(x, up, label, ha="center", va="center", size=9, style="italic", bbox=BACKING, zorder=5)
+            free &= _clearance(spots, spots[[best]], half) > 2.5
+
+
+def draw_regions(ax: Axes, plane: Plane, y: Floats, names: Sequence[object]) -> None:
+    """The map of a classifier's outputs (side², K), each class's named region, and their boundary."""
     draw_map(ax, plane, class_colors(y))
+    name_regions(ax, plane, y, names)
     p, boundary = _by_class(y), []
     for each in range(1, p.shape[1]):
         lead = p[:, each] - np.delete(p, each, axis=1).max(axis=1)
@@ -106,7 +151,7 @@ def draw_classes(
             marker=MARKERS[code % len(MARKERS)],
             markersize=size,
             markerfacecolor="white" if hollow else color(code),
-            markeredgecolor=color(code) if hollow else "white",
+            markeredgecolor=color(code) if hollow else INK,
             markeredgewidth=1.1 if hollow else 0.5,
             label="" if hollow else plain(name),
             zorder=3,

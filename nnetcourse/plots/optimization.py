@@ -16,7 +16,7 @@ from nnetcourse.models import validation
 from nnetcourse.optimize import Armijo, Gradient, Minimum, minimize
 from nnetcourse.plots.maps import Plane
 from nnetcourse.plots.picture import Picture, figure, with_legend
-from nnetcourse.plots.style import BLUE, GREEN, GREY, INK, MARKERS, RED, Limits, color, number, span, styled
+from nnetcourse.plots.style import BLUE, GREEN, GREY, INK, MARKERS, RED, Limits, number, span, stroke, styled
 
 Function = Callable[[Floats], Any]
 #: Points farther than this are off any picture, and would overflow the drawing.
@@ -65,10 +65,10 @@ class Contours:
 
     def draw(self, ax: Axes, names: Sequence[str] = ("w₁", "w₂")) -> None:
         """The lines, darker where the function is lower."""
-        tones = colormaps["Greys"](np.linspace(0.62, 0.3, len(self.lines)))
+        tones = colormaps["Greys"](np.linspace(0.8, 0.56, len(self.lines)))
         colors = [tone for tone, level in zip(tones, self.lines, strict=True) for _ in level]
         lines = [line for level in self.lines for line in level]
-        ax.add_collection(LineCollection(lines, colors=colors, linewidths=0.8, zorder=1), autolim=False)
+        ax.add_collection(LineCollection(lines, colors=colors, linewidths=0.6, zorder=1), autolim=False)
         ax.set(xlim=self.plane.x, ylim=self.plane.y, xlabel=names[0], ylabel=names[1])
         ax.grid(False)
 
@@ -76,7 +76,7 @@ class Contours:
 def draw_path(ax: Axes, points: Floats, label: str, index: int) -> None:
     """The points (n, 2) that a descent visited."""
     marker = MARKERS[index % len(MARKERS)]
-    ax.plot(*np.clip(points, -FAR, FAR).T, marker=marker, ms=3.5, lw=1.3, color=color(index), label=label)
+    ax.plot(*np.clip(points, -FAR, FAR).T, marker=marker, ms=3.5, lw=1.5, label=label, **stroke(index))
 
 
 def draw_ends(ax: Axes, start: ArrayLike, minimum: ArrayLike | None) -> None:
@@ -161,7 +161,7 @@ class Section:
         low, top = start - 1.35 * drop, start + max(0.4 * drop, min(1.1 * (finite.max() - start), 3 * drop))
 
         ax.fill_between(
-            alpha, low, top, values <= bounds, color=GREEN, alpha=0.13, lw=0, label="α que cumplen"
+            alpha, low, top, values <= bounds, fc=(GREEN, 0.1), ec=GREEN, lw=0.8, label="α que cumplen"
         )
         ax.plot(alpha, np.clip(values, -FAR, FAR), color=BLUE, label="E(w + αd)")
         ax.plot(alpha, start + self.slope * alpha, color=GREY, linestyle=":", linewidth=1.5, label="tangente")

@@ -104,7 +104,7 @@ def figure(
 
 def legend_columns(labels: Sequence[str], width: float) -> int:
     """The fewest columns that give a legend its fewest rows within ``width`` inches."""
-    inches = np.array([0.47 + 0.067 * len(label) for label in labels])  # at the legend's font size
+    inches = np.array([0.545 + 0.067 * len(label) for label in labels])  # at the legend's font size
     for rows in range(1, len(labels)):
         columns = -(-len(labels) // rows)
         if sum(column.max() for column in np.array_split(inches, columns)) <= width:

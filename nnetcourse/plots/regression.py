@@ -15,11 +15,26 @@ from nnetcourse.models.rbf import RadialNetwork
 from nnetcourse.models.sample import Sample
 from nnetcourse.network import LINEAR_SQUARES, forward, with_bias
 from nnetcourse.plots.picture import Picture, figure, with_legend
-from nnetcourse.plots.style import BLUE, GREY, INK, RED, number, plain, span, stroke, styled
+from nnetcourse.plots.style import (
+    BACKING,
+    BLUE,
+    INK,
+    RED,
+    number,
+    plain,
+    reference_stroke,
+    span,
+    stroke,
+    styled,
+)
 
 Model = FittedNetwork | LinearModel | RadialNetwork
 #: With more hidden units than this, their contributions are drawn alike and go unnamed.
 NAMED_UNITS = 5
+#: Curves that stay within this share of the axis's height look like one.
+_SAME_CURVE = 0.012
+#: How many counts of coinciding curves fit side by side.
+_COUNTS = 7
 
 
 def input_name(sample: Sample, column: int = 0) -> str:
@@ -59,7 +74,7 @@ def draw_curve(ax: Axes, model: Model, label: str, index: int = 0) -> None:
     """The model's prediction. The linear model is always the dashed grey line."""
     x = _grid(model)
     if isinstance(model, LinearModel):
-        ax.plot(x[:, 0], model.outputs(x)[:, 0], color=GREY, ls="--", lw=1.6, label=label)
+        ax.plot(x[:, 0], model.outputs(x)[:, 0], label=label, **reference_stroke())
     else:
         ax.plot(x[:, 0], model.outputs(x)[:, 0], label=label, zorder=2.1, **stroke(index))
 
@@ -139,6 +154,30 @@ def fits(
     return with_legend(picture)
 
 
+def _coinciding(terms: Floats, height: float) -> list[list[int]]:
+    """The rows of ``terms`` (units, n) in groups, each of which looks like one curve on an axis so high."""
+    groups: list[list[int]] = []
+    for unit, term in enumerate(terms):
+        firsts = terms[[group[0] for group in groups]]
+        (same,) = np.nonzero(np.abs(firsts - term).max(axis=1) <= _SAME_CURVE * height)
+        if same.size:
+            groups[same[0]].append(unit)
+        else:
+            groups.append([unit])
+    return groups
+
+
+def _write_counts(ax: Axes, x: Floats, terms: Floats, groups: list[list[int]]) -> None:
+    """Put ×n on each curve that stands for n units, where it is farthest from the other curves."""
+    places = list(np.linspace(0, len(x), 2 * _COUNTS + 1).astype(int)[1::2])
+    for group in sorted(groups, key=len, reverse=True)[:_COUNTS]:
+        if len(group) == 1:
+            break
+        own, others = terms[group[0]], np.delete(terms, group, axis=0)
+        place = places.pop(np.abs(others - own)[:, places].min(axis=0, initial=np.inf).argmax())
+        ax.text(x[place], own[place], f"×{len(group)}", ha="center", va="center", size=9, bbox=BACKING)
+
+
 @np.errstate(all="ignore")
 def draw_contributions(ax: Axes, model: FittedNetwork | RadialNetwork) -> None:
     """The terms v_j h_j(x) of the output, and the skip connection's. With the bias they add up to it."""
@@ -149,18 +188,21 @@ def draw_contributions(ax: Axes, model: FittedNetwork | RadialNetwork) -> None:
         layers = model.net.layers(model.unscaled_wts)
         terms = (forward(model.net, model.unscaled_wts, with_bias(x)).hidden * layers.output).T
         direct = x @ layers.skip.T if model.net.skip else direct
+    low, high = span(terms, direct, 0)
+    groups = _coinciding(terms, high - low)
     if len(terms) > NAMED_UNITS:
         curves = [np.column_stack([x[::4, 0], term[::4]]) for term in terms]
-        ax.add_collection(
-            LineCollection(curves, colors=BLUE, lw=1, alpha=0.45, label="una curva por neurona"),
-            autolim=False,
-        )
+        label = "una curva por neurona"
+        if len(groups) < len(terms):
+            label = f"{len(terms)} neuronas (×n: coinciden n)"
+        ax.add_collection(LineCollection(curves, colors=BLUE, lw=0.9, label=label), autolim=False)
     else:
         for unit, term in enumerate(terms, 1):
             ax.plot(x[:, 0], term, label=f"h{unit}", **stroke(unit))
     if direct.size:
-        ax.plot(x[:, 0], direct[:, 0], color=GREY, label="conexión directa")
-    ax.set(xlim=(x[0, 0], x[-1, 0]), ylim=span(terms, direct, 0))
+        ax.plot(x[:, 0], direct[:, 0], label="conexión directa", **reference_stroke())
+    _write_counts(ax, x[:, 0], terms, groups)
+    ax.set(xlim=(x[0, 0], x[-1, 0]), ylim=(low, high))
     ax.set(xlabel=plain(input_name(model.sample)), ylabel="peso de salida × activación")
 
 

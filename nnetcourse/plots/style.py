@@ -11,13 +11,27 @@ from cycler import cycler
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-BLUE, RED, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
-INK, GREY, PALE = "#222222", "#707070", "#C4C4C4"
-COLORS = (BLUE, RED, GREEN, PURPLE, ORANGE, SKY, INK, "#F0E442")
-# Colour never works alone: classes differ in marker too, and curves in dashes.
-MARKERS = "o^sDvPX*"
-DASHES = ("-", "--", "-.", ":")
+# The hues of Okabe and Ito's colour-blind-safe palette, dark enough for 3:1 against white and the grid.
+BLUE, RED, GREEN, PURPLE, ORANGE, SKY = "#0072B2", "#C85200", "#008A63", "#B25A8C", "#A87400", "#3A8CBF"
+#: Text needs 4.5:1, which ``GREY`` has. ``PALE`` has only the 3:1 of a line.
+INK, GREY, PALE = "#222222", "#707070", "#8C8C8C"
+COLORS = (BLUE, RED, GREEN, PURPLE, ORANGE, SKY, INK, "#6B6600")
+# Colour never works alone: classes differ in marker too, curves in dashes, and bars in hatching.
+MARKERS = "o^sDvPX*<>ph"
+DASHES = (
+    "-",
+    "--",
+    (0, (4, 1.3, 1, 1.3)),
+    ":",
+    (0, (3.5, 1, 1, 1, 1, 1)),
+    (0, (8, 1.3)),
+    (0, (2, 3)),
+    (0, (1, 1, 1, 3.5)),
+)
+HATCHES = ("", "////", "....", "xxxx", "----", "\\" * 4, "++++", "oo")
+_REFERENCE_DASHES = ((0, (8, 4)), (0, (1, 3.5)), (0, (8, 3, 1, 3)), (0, (3, 6)))
+#: The ``bbox`` of a text that may lie on lines or markers.
+BACKING = {"boxstyle": "round,pad=0.12", "facecolor": "white", "linewidth": 0, "alpha": 0.85}
 
 Limits = tuple[float, float]
 
@@ -37,6 +51,7 @@ _LOOK: dict[Any, Any] = {
     "legend.columnspacing": 1.2,
     "legend.fontsize": 9,
     "legend.frameon": False,
+    "legend.handlelength": 2.6,
     "legend.handletextpad": 0.5,
     "lines.linewidth": 2,
     "text.color": INK,
@@ -71,6 +86,11 @@ def stroke(number: int) -> dict[str, Any]:
     return {"color": color(number), "linestyle": DASHES[number % len(DASHES)]}
 
 
+def reference_stroke(number: int = 0) -> dict[str, Any]:
+    """The look of a line to compare with: grey, thin, and with dashes that no curve has."""
+    return {"color": GREY, "linewidth": 1.3, "linestyle": _REFERENCE_DASHES[number % len(_REFERENCE_DASHES)]}
+
+
 def plain(name: object) -> str:
     """A name from the user's data, which matplotlib must not read as a formula."""
     return str(name).replace("$", r"\$")
@@ -98,4 +118,4 @@ def span(*values: ArrayLike, margin: float = 0.06) -> Limits:
 def levels(ax: Axes, reference: Mapping[str, float] | None) -> None:
     """A labelled horizontal line for each value to compare with."""
     for index, (label, value) in enumerate((reference or {}).items()):
-        ax.axhline(value, color=GREY, linewidth=1.3, linestyle=DASHES[1 + index % 3], label=label)
+        ax.axhline(value, label=label, **reference_stroke(index))

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from nnetcourse.arrays import Floats
 from nnetcourse.optimize import BFGS, Armijo, Gradient, Objective, minimize
 from nnetcourse.optimize.batch import Search, StepTrial
-from nnetcourse.plots.optimization import FAR, Section, draw_path
+from nnetcourse.plots.optimization import FAR, Section
 from nnetcourse.plots.style import BLUE, GREEN, INK, RED, number
 from nnetcourse.widgets.controls import evenly, menu, slider
 from nnetcourse.widgets.guard import Guard, StudentError
@@ -105,7 +105,8 @@ def _search(axes: list[Axes], problem: Problem, direction: str, rule: Armijo, it
     w, d, rejected = before.w, after.direction, [alpha for alpha, _ in after.rejected]
     section = Section(problem.f, w, d, problem.gradient(w) @ d, rule.c, rejected, after.alpha)
 
-    draw_path(plane, np.array([point.w for point in path[:-1]]), "pasos dados", 6)
+    taken = np.clip([point.w for point in path[:-1]], -FAR, FAR)
+    plane.plot(*taken.T, ".--", color=INK, linewidth=1.3, label="pasos dados")
     ray = np.clip(w + np.outer([0, after.alpha, *rejected], d), -FAR, FAR)
     plane.plot(*ray.T, color=BLUE, linewidth=1.6, label="dirección d")
     plane.plot(*w, "s", color=INK, ms=6, label="punto w")

@@ -133,9 +133,9 @@ class Worked:
             elif step >= (7 if name in _FIRST_LAYER else 5):
                 label += f"\n∂ = {_n(self.gradient[name])}"
             if name in _ACTIVE.get(step, ()):
-                found[name] = Look(BLUE if step <= 2 else RED, 2.2, label, INK)
+                found[name] = Look(BLUE if step <= 2 else RED, 2.6, label, INK)
             else:
-                found[name] = Look(PALE, 1.2, label, GREY if step in _ACTIVE else INK)
+                found[name] = Look(PALE, 0.9, label, GREY if step in _ACTIVE else INK)
         return found
 
     def notes(self, step: int) -> dict[str, str]:

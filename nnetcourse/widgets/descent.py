@@ -100,7 +100,7 @@ def _race(
     for name, path in paths.items():
         index = [_FIXED, "BFGS", _OWN].index(name) if name in (_FIXED, "BFGS", _OWN) else 3
         draw_path(plane, np.array([p.w for p in path]), name, index)
-        gaps = np.clip([p.value - floor for p in path], 1.3 * bottom, 1e3 * top)
+        gaps = np.clip([p.value - floor for p in path], bottom / 1e3, 1e3 * top)  # both beyond the axes
         trace.plot([_cost(p) for p in path], gaps, **stroke(index))
     draw_ends(plane, start, problem.minima)
     problem.contours.draw(plane)
@@ -152,7 +152,6 @@ def descent(
     def change_problem(_: object) -> None:
         now = known[controls["problem"].value]
         with panel.together():
-            controls["rate"].value = now.rate
             for name, edges, value in zip(("w1", "w2"), now.limits, now.start, strict=True):
                 restock(controls[name], evenly(*edges, 41), value)
 

@@ -15,7 +15,7 @@ from nnetcourse.plots.classification import TARGETS
 from nnetcourse.plots.curves import ACTIVATIONS, draw_activation
 from nnetcourse.plots.diagrams import frame, signed
 from nnetcourse.plots.graph import Graph
-from nnetcourse.plots.maps import Plane, class_colors, draw_classes, draw_map
+from nnetcourse.plots.maps import Plane, class_colors, draw_classes, draw_map, name_regions
 from nnetcourse.plots.style import INK, number
 from nnetcourse.widgets.controls import evenly, menu, slider
 from nnetcourse.widgets.panel import Panel
@@ -58,6 +58,7 @@ def _paint(axes: list[Axes], problem: str, activation: str, w1: float, w2: float
     sums = bias + plane.points @ [w1, w2]
     draw_map(space, plane, class_colors(phi(sums)[:, None]))
     draw_classes(space, x, t, names, size)
+    name_regions(space, plane, phi(sums)[:, None], names)
     # The boundary is where y = 0.5: at z = 0, except for the linear activation.
     lines = plane.contours(sums, [0.5 if activation == "lineal" else 0.0])[0]
     space.plot(*np.vstack([np.empty((0, 2)), *lines]).T, color=INK, linewidth=1.5, label="frontera, y = 0.5")

@@ -58,7 +58,7 @@ def _neuron() -> Problem:
     data = {"x": scale(cars[["mpg"]].to_numpy()), "t": cars[["am"]].to_numpy(float)}
     net = Network(1, 0, 1, ENTROPY, skip=True)
     f, gradient = partial(error, net, **data), partial(error_gradient, net, **data)
-    formula = "E(w) = entropía de ℓ(w₁ + w₂·mpg) frente a am, con mpg tipificada"
+    formula = "E(w) = entropía cruzada de ℓ(w₁ + w₂·mpg) frente a am, con mpg tipificada"
     return Problem(f, gradient, (2, -1), ((-7, 5), (-2, 8)), 0.1, (-0.435, 1.85), formula=formula)
 
 

@@ -1,10 +1,10 @@
-"""One of every figure, as the lessons call them."""
+"""One of every figure and of every kind of picture that a widget draws, as the lessons call them."""
 
 from functools import cache
 
 import numpy as np
 
-from nnetcourse import RRandom, cross_validate, datasets, lm, multinom, nnet, plots, rbf, scale, som
+from nnetcourse import RRandom, cross_validate, datasets, lm, multinom, nnet, plots, rbf, scale, som, widgets
 from nnetcourse.models import xor
 from nnetcourse.network import Network
 from nnetcourse.optimize import Fixed, Gradient, minimize
@@ -63,7 +63,7 @@ def scaled_nets():
 
 SIMPLE, SINGLE = Network(4, 0, 3, skip=True), Network(4, 0, 1, skip=True)
 FIGURES = {
-    "activations": plots.activations,
+    "activations": lambda: plots.activations(),
     "boundary": lambda: plots.boundary(lambda points: points.mean(axis=1).clip(0, 1), xor.X, xor.T),
     "images": lambda: plots.images(np.arange(48).reshape(12, 2, 2), range(12)),
     "fit": lambda: plots.fit(car_net(), LINE, title="Semilla 2"),
@@ -79,6 +79,15 @@ FIGURES = {
     "traces": lambda: plots.traces(descents(), log=True, by_evaluations=True),
     "traces of fits": lambda: plots.traces({"red": car_net()}, log=True, reference={"lineal": LINE.value}),
     "lines": lambda: plots.lines([0.01, 0.1, 1], {"a": [3, 2, 4]}, xlabel="λ", ylabel="E", logx=True),
+    "eight lines": lambda: plots.lines(
+        [0, 1],
+        {f"curva {n}": [n, 2 * n] for n in range(8)},
+        xlabel="x",
+        ylabel="y",
+        reference={"a": 1, "b": 9},
+    ),
+    "two fits": lambda: plots.fit(car_net(), car_net(3, 5), LINE),
+    "many contributions": lambda: plots.contributions(car_net(2, 10, scaled=True, decay=0.03)),
     "restarts": lambda: plots.restarts(car_net(restarts=40), reference={"modelo lineal": LINE.value}),
     "cross-validation": lambda: plots.cross_validation(validation()),
     "folds": lambda: plots.folds(validation()),
@@ -99,4 +108,21 @@ FIGURES = {
     "radial regions": lambda: plots.regions(rbf("Species ~ Lpet + Apet", IRIS, size=6, rng=1)),
     "map": lambda: plots.som(som(IRIS, topo="hexagonal", scale=True, rng=1), IRIS.Species, "Lpet", "Asep"),
     "xor": lambda: plots.xor_network(pattern=1),
+}
+WIDGETS = {
+    "neuron": lambda: widgets.neuron(),
+    "neuron, iris": lambda: widgets.neuron("iris", w1=-1.5, w2=4, activation="umbral"),
+    "regression": lambda: widgets.regression(seed=2, size=5, rang=2, decay=0.01, scaled=True),
+    "backpropagation": lambda: widgets.backpropagation(step=6),
+    "backpropagation, update": lambda: widgets.backpropagation(step=8, pattern=2, rate=5),
+    "descent, four rules": lambda: widgets.descent(armijo=True, step=lambda w, g, rate: w - rate * g / 2),
+    "armijo, a later search": lambda: widgets.armijo(problem="dos mínimos", iteration=3, direction="BFGS"),
+    "cross-validation, by fold": lambda: widgets.cross_validation(
+        sizes=(2,), decays=(0.1, 1), folds=4, repeats=2, by_fold=True
+    ),
+    "laboratory": lambda: widgets.laboratory(),
+    "laboratory, skip": lambda: widgets.laboratory(data="tres espirales", size=12, skip=True, iteration=12),
+    "laboratory, classes of one input": lambda: widgets.laboratory(data="iris", inputs="Lpet"),
+    "laboratory, a curve": lambda: widgets.laboratory(data="mtcars"),
+    "laboratory, a surface": lambda: widgets.laboratory(data="mtcars", response="mpg", inputs=["wt", "hp"]),
 }

@@ -1,28 +1,68 @@
 """What holds for every figure: how it shows, its size, its text and its style."""
 
 import doctest
+import inspect
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
 import pytest
 
-from nnetcourse import lm, plots
-from tests.visuals.gallery import CARS, FIGURES
+from nnetcourse import lm, plots, widgets
+from tests.visuals import gallery
+from tests.visuals.accessibility import faults
+from tests.visuals.gallery import CARS, FIGURES, WIDGETS
 from tests.visuals.legibility import legible
 
 
-@pytest.mark.parametrize("name", FIGURES)
-def test_a_figure_is_small_described_and_legible(name):
-    picture = FIGURES[name]()
+@pytest.mark.parametrize("name", FIGURES | WIDGETS)
+def test_a_figure_is_small_described_legible_and_accessible(name):
+    picture = FIGURES[name]() if name in FIGURES else WIDGETS[name]().picture()
     with legible():
         bundle, _ = picture._repr_mimebundle_()
     assert len(picture.alt) > 20
     assert f' alt="{picture.alt}"' in bundle["text/html"]
     assert bundle["text/plain"] == f"<Figura: {picture.alt}>"
-    assert len(bundle["image/png"]) < 100_000
+    assert len(bundle["image/png"]) < (100_000 if name in FIGURES else 130_000)
+    assert faults(picture) == []
+
+
+@pytest.mark.parametrize("name", [name for name in plots.__all__ if name.islower() and name != "figure"])
+def test_every_figure_is_in_the_gallery_and_takes_its_own_text(name, monkeypatch):
+    monkeypatch.setattr(plots, name, partial(getattr(plots, name), alt="Lo que se ve."))
+    make = next(make for make in FIGURES.values() if name in make.__code__.co_names)
+    assert make().alt == "Lo que se ve."
+
+
+def test_every_widget_is_in_the_gallery():
+    for name in widgets.__all__:
+        returns = getattr(getattr(widgets, name), "__annotations__", {}).get("return")
+        if inspect.isclass(returns) and issubclass(returns, widgets.Panel):
+            assert f"widgets.{name}(" in inspect.getsource(gallery)
+
+
+@pytest.mark.parametrize(
+    ("draw", "fault"),
+    [
+        (lambda ax: ax.plot([0, 1], color="#E69F00"), "2.25"),
+        (lambda ax: ax.plot([0, 1], color="black", alpha=0.3), "2.1"),
+        (lambda ax: ax.scatter([0], [1], color="#56B4E9"), "2.31"),
+        (lambda ax: ax.bar([0], [1], color="#C4C4C4"), "1.74"),
+        (lambda ax: ax.text(0.5, 0.5, "gris", color="#8C8C8C"), "3.36"),
+        (lambda ax: [ax.imshow([[[0, 0, 90]]]), ax.plot([0], [0], "ko")], "1.1"),
+        (lambda ax: ax.plot([[0, 1], [1, 0]]), "colour alone"),
+        (lambda ax: ax.hlines([0, 1], 0, 1, colors=["blue", "red"]), "colour alone"),
+        (lambda ax: [ax.bar([0], [1]), ax.bar([1], [1])], "colour alone"),
+    ],
+)
+def test_the_measure_of_accessibility_finds_each_fault(draw, fault):
+    picture = plots.figure("Un fallo.", size=(2, 2))
+    draw(picture.axes[0])
+    (found,) = faults(picture)
+    assert fault in found
 
 
 def test_the_users_settings_neither_change_nor_matter():

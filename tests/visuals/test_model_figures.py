@@ -33,6 +33,14 @@ def test_a_diagram_shows_every_unit_or_says_how_many_it_leaves_out():
     assert "⋮\n34 más" in texts
 
 
+def test_each_region_carries_the_name_of_the_class_that_is_predicted_there():
+    model = rbf("Species ~ Lpet + Apet", IRIS, size=6, rng=1)
+    (ax,) = plots.regions(model).axes
+    places = np.array([text.get_position() for text in ax.texts])
+    assert model.outputs(places).argmax(axis=1).tolist() == [0, 1, 2]
+    assert [text.get_text() for text in ax.texts] == ["zona setosa", "zona versicolor", "zona virginica"]
+
+
 def test_a_confusion_matrix_has_the_real_classes_as_rows():
     (ax,) = plots.confusion(confusion(list("aaab"), list("abbb"))).axes
     cells = {text.get_position(): text.get_text() for text in ax.texts}

@@ -122,4 +122,4 @@ def test_the_widget_recovers_from_a_failure():
     assert "ha fallado" in panel.message
     turn(panel, problem="valle")
     assert not panel.report.warning
-    assert panel.image.value == widgets.descent().image.value
+    assert panel.image.value == widgets.descent(rate=panel.values["rate"]).image.value

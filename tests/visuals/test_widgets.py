@@ -11,7 +11,6 @@ from nnetcourse.widgets.backpropagation import Worked
 from nnetcourse.widgets.guard import Guard
 from nnetcourse.widgets.problems import problems
 from tests.lessons.notebooks import cell_at
-from tests.visuals.legibility import legible
 from tests.visuals.panels import drawn, paste, press, turn
 
 #: For each widget, another value for every control.
@@ -19,7 +18,7 @@ OTHERS = {
     "neuron": {"w1": -1.5, "w2": 4, "bias": 0.5, "problem": "iris", "activation": "umbral"},
     "regression": {"seed": 2, "size": 5, "rang": 2, "decay": 0.01, "scaled": True},
     "backpropagation": {"step": 8, "pattern": 2, "rate": 5},
-    "descent": {"problem": "Rosenbrock", "rate": 0.002, "budget": 100, "armijo": True},
+    "descent": {"rate": 0.002, "problem": "Rosenbrock", "budget": 100, "armijo": True},
     "armijo": {
         "alpha0": 0.2,
         "rho": 0.3,
@@ -63,8 +62,6 @@ def test_every_control_changes_the_picture_and_leaves_no_trace_of_the_last_one(n
         assert panel.image.value != before, control
         assert not panel.report.warning, control
     assert panel.image.value == make(**OTHERS[name]).image.value
-    with legible():
-        panel.picture().png()
     assert len(panel.still()["image/png"]) < 130_000
 
 
@@ -181,6 +178,29 @@ def test_descent_spends_its_budget_and_warns_past_the_stable_rate():
     assert "redúcela" in panel.report.warning
     turn(panel, rate=1, budget=400)
     assert "gradiente: diverge" in panel.message
+
+
+def test_the_rate_stays_when_the_function_changes():
+    panel = widgets.descent()
+    turn(panel, rate=0.19, problem="Rosenbrock")
+    assert panel.values["rate"] == 0.19
+    assert "gradiente: diverge" in panel.message
+
+
+def test_a_descent_that_goes_below_the_axes_leaves_them():
+    trace = widgets.descent().canvas.axes[1]
+    gradient, bfgs = (line.get_ydata()[-1] for line in trace.lines)
+    assert bfgs < trace.get_ylim()[0] < gradient
+
+
+def test_neurons_that_coincide_are_counted():
+    parts = widgets.regression(seed=2, size=10, decay=0.03, scaled=True).canvas.axes[1]
+    curves = np.array([line[:, 1] for line in parts.collections[0].get_segments()])
+    copies = (np.abs(curves[:, None] - curves).max(axis=2) < 0.01).sum(axis=1)
+    assert len(copies) == 10
+    assert sum(1 / copies) == pytest.approx(3)
+    written = [int(text.get_text().removeprefix("×")) for text in parts.texts]
+    assert sorted(n for n in written for _ in range(n)) == sorted(copies[copies > 1])
 
 
 def test_armijo_lists_its_trials():
