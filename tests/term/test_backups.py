@@ -45,7 +45,18 @@ def test_a_backup_that_is_copied_over_an_open_page_is_read_anew(office):
     assert office.grades() == {A: "pendiente", B: 9, C: "pendiente"}
 
 
-def test_so_is_another_computers_longer_journal(office, laptop):
+def test_an_older_journal_that_is_put_in_its_place_loses_nothing(office):
+    office.mark(A, 2)
+    older = office.course.journal_file.read_bytes()
+    marker = Marker(office.course).visit(B).give(points="1")
+    office.course.journal_file.write_bytes(older)
+    marker.visit(C).give(points="0")
+    office.course.journal_file.write_bytes(older)
+    assert "Se ha unido al diario" in office.run("export", XOR)
+    assert office.grades() == {A: 10, B: 9, C: 8}
+
+
+def test_another_computers_longer_journal_is_read_anew(office, laptop):
     marker = Marker(office.course).visit(A).give(points="2")
     for points in (0, 1, 2, 0):
         laptop.mark(B, points)

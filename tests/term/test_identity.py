@@ -1,6 +1,7 @@
 """Two people are joined only on evidence that agrees, and the instructor can join or part them."""
 
 import time
+from datetime import UTC, datetime
 
 import pytest
 
@@ -293,11 +294,26 @@ def test_who_looks_alike(tmp_path, other, name, entry, alike):
     assert roster.lookalikes(ANA) == []
 
 
+@pytest.mark.parametrize(
+    ("name", "document", "alike"),
+    [
+        ("MUÑOZ, ANA ISABEL", "", True),
+        ("Álex Muñoz Ejemplo", "", True),
+        ("Álex Muñoz Ejemplo", "11111111H", False),
+        ("Álex Muñoz Gil", "", False),
+    ],
+)
+def test_a_newcomer_with_half_the_name_of_someone_who_has_left_looks_alike(tmp_path, name, document, alike):
+    events = listed_as(ANA, "Ana Muñoz Ejemplo", document="01234567L", withdrawn=True)
+    events += listed_as(NEW, name, document=document, at=datetime(2199, 1, 1, tzinfo=UTC))
+    assert supposed(tmp_path, events).lookalikes(ANA) == [NEW] * alike
+
+
 def test_lookalikes_in_a_large_class(tmp_path):
-    events = []
+    events, now = [], datetime.now(UTC)
     for n in range(1200):
         name = f"Nombre{n % 40} García Apellido{n // 40}"
-        events += listed_as(f"e{n}@example.org", name, document="PENDIENTE", withdrawn=n % 2 == 0)
+        events += listed_as(f"e{n}@example.org", name, document="PENDIENTE", withdrawn=n % 2 == 0, at=now)
     roster = supposed(tmp_path, [*events, Enrolment(student="otra", name="Nombre7 Apellido0")])
     start = time.process_time()
     found = {id: others for id in roster.students if (others := roster.lookalikes(id))}

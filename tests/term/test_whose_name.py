@@ -204,10 +204,9 @@ def test_a_former_address_and_a_repeated_document_are_called_so(office):
     assert f"tiene un correo anterior de Ana Muñoz Ejemplo ({NEW})" in said
 
 
-def test_a_withdrawal_that_was_denied_is_none(office):
-    assert "debe ser «activo» o «baja»" in import_list(
-        office, f"correo;estado\n{ANA};Baja denegada", status=1
-    )
+@pytest.mark.parametrize("state", ["Baja denegada", "Alta tras baja"])
+def test_a_withdrawal_that_was_denied_or_undone_is_none(office, state):
+    assert "debe ser «activo» o «baja»" in import_list(office, f"correo;estado\n{ANA};{state}", status=1)
 
 
 def test_a_suggested_command_can_be_pasted():

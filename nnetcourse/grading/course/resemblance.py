@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import chain
 from typing import NamedTuple
 
@@ -100,6 +101,8 @@ class Profile:
     document: str
     addresses: frozenset[str]
     logins: frozenset[str]
+    #: When a class list first had them, if one has.
+    listed: datetime | None
 
 
 def alike(profiles: Mapping[str, Profile], active: set[str]) -> dict[str, set[str]]:
@@ -133,16 +136,32 @@ def _by_name(profiles: Mapping[str, Profile]) -> Iterator[tuple[str, set[str]]]:
 
 
 def _by_spelling(profiles: Mapping[str, Profile], active: set[str]) -> Iterator[tuple[str, set[str]]]:
-    """Each one who is not ``active``, with those who are and whose name is theirs, spelt otherwise."""
+    """Each one who is not ``active``, with those who are and whose name is theirs, spelt otherwise.
+
+    Half the name is enough in someone whom a later list has brought.
+    """
     bearers = defaultdict(set)
     for person in active & profiles.keys():
         for name in map(_telling, profiles[person].names):
             for word in name:
                 bearers[word].add((person, name))
     for person in profiles.keys() - active:
+        found = set()
         for name in map(_telling, profiles[person].names):
-            near = {each for word in name for each in bearers.get(word, ())}
-            yield person, {other for other, theirs in near if _is_the_same_respelt(name, theirs)}
+            for other, theirs in {each for word in name for each in bearers.get(word, ())}:
+                is_alike = (
+                    _is_respelling if _came_later(profiles[other], profiles[person]) else _is_the_same_respelt
+                )
+                if is_alike(name, theirs):
+                    found.add(other)
+        yield person, found
+
+
+def _came_later(one: Profile, other: Profile) -> bool:
+    """Whether a later list brought ``one``, with no document that tells them from the ``other``."""
+    if not (one.listed and other.listed) or documents_differ(one.document, other.document):
+        return False
+    return one.listed > other.listed
 
 
 def _is_the_same_respelt(one: Name, other: Name) -> bool:

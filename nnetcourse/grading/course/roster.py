@@ -251,6 +251,7 @@ class Roster:
             document=self.registered[person].document if person in self.registered else "",
             addresses=frozenset(addresses),
             logins=frozenset(one.id.lower() for one in students if one.is_login),
+            listed=min(filter(None, map(self._first_listed.get, self.people[person])), default=None),
         )
 
     def parted(self, id: str, other: str) -> bool:

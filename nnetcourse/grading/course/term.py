@@ -21,6 +21,7 @@ from nnetcourse.grading.course import (
     layouts,
     policy,
     released,
+    spare,
     stored,
     synced,
 )
@@ -99,6 +100,7 @@ class Term:
             if stored.load(Identity, self.course.identity_file).format != stored.FORMAT:
                 from nnetcourse.grading.course.migration import migrate
 
+                spare.discard(self.course)
                 migrate(Term(self.course, MIGRATION))
             with self.reading():
                 assignments.finish(self.course, self.journal, self.gradebook, self.command)
@@ -126,7 +128,9 @@ class Term:
         self._catch_up()
 
     def _catch_up(self) -> None:
+        spare.keep(self.course)
         for merged in synced.merge(self.course):
+            spare.discard(self.course)
             console.say(f"Se ha unido al diario lo que había en «{merged.name}».")
         before = self.journal.revision, len(self.journal.events)
         self.journal.read()
@@ -182,6 +186,7 @@ class Term:
     def _store(self, events: list[Event], via: str = "") -> None:
         self.journal.add(events, via or self.command)
         self.added += events
+        spare.keep(self.course)
 
     def supposing(self, *events: Event, rules: Policy | None = None) -> "Term":
         """The term as it would be with these events, or these rules. It is only for reading."""

@@ -39,7 +39,9 @@ _GONE = re.compile(
     r"|suspended|inactive|suspesa?|inactiu|anullat|cancellat"
 )
 #: What turns a withdrawal into one that has not happened, as in «Baja denegada».
-_UNSETTLED = re.compile(r"^(no|sin|sense) |\b(deneg|rechaz|rebutj|desestim|revoc|soll?icit|pendi?ent|tramit)")
+_UNSETTLED = re.compile(
+    r"^(no|sin|sense|alta) |\b(deneg|rechaz|rebutj|desestim|revoc|soll?icit|pendi?ent|tramit)"
+)
 _HERE = re.compile(r"|alta|(activ|matriculad|inscrit)(o|a|oa)|active|enrolled|actiu|matriculat|inscrit")
 _NO_GROUP = ("no hay grupos", "sin grupo", "no groups", "sense grup", "sense grups", "no hi ha grups")
 
