@@ -1,6 +1,8 @@
 """A second copy of the journal, which brings back what is lost if an older journal is put in its place."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -10,7 +12,17 @@ from nnetcourse.grading.course.directory import Course
 _TAIL = 4096
 
 
-def keep(course: Course) -> None:
+@contextmanager
+def kept(course: Course) -> Iterator[None]:
+    """Bring it up to date before the journal is read, and after it is written."""
+    _update(course)
+    try:
+        yield
+    finally:
+        _update(course)
+
+
+def _update(course: Course) -> None:
     """Add the journal's new lines to it.
 
     If the journal does not continue it, it is first left beside the journal as a sync program leaves a copy.

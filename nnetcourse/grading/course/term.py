@@ -102,7 +102,7 @@ class Term:
 
                 spare.discard(self.course)
                 migrate(Term(self.course, MIGRATION))
-            with self.reading():
+            with spare.kept(self.course), self.reading():
                 assignments.finish(self.course, self.journal, self.gradebook, self.command)
                 if self._is_new:
                     self._is_new = False
@@ -128,7 +128,6 @@ class Term:
         self._catch_up()
 
     def _catch_up(self) -> None:
-        spare.keep(self.course)
         for merged in synced.merge(self.course):
             spare.discard(self.course)
             console.say(f"Se ha unido al diario lo que había en «{merged.name}».")
@@ -186,7 +185,6 @@ class Term:
     def _store(self, events: list[Event], via: str = "") -> None:
         self.journal.add(events, via or self.command)
         self.added += events
-        spare.keep(self.course)
 
     def supposing(self, *events: Event, rules: Policy | None = None) -> "Term":
         """The term as it would be with these events, or these rules. It is only for reading."""
