@@ -1,6 +1,7 @@
 """Exercises whose reference is the master's solution, and whose cases are beside their check."""
 
 import re
+from functools import partial
 
 import pytest
 
@@ -47,6 +48,15 @@ def test_each_call_is_a_case_and_the_first_is_the_example(tmp_path):
 def test_a_draw_is_the_same_for_everyone_and_unlike_another(draw, tmp_path):
     exercise = written(tmp_path, "f", DOUBLE, f"f({draw})", "import random")
     assert arguments(exercise, "a") == arguments(exercise, "a") != arguments(exercise, "b")
+
+
+def test_a_fault_that_only_some_draws_show_fails_whatever_the_seed(tmp_path):
+    cases = "for _ in range(2):\n    f(rng.integers(0, 9, 4).tolist())"
+    exercise = written(tmp_path, "f", "def f(x):\n    return x.index(max(x))", cases)
+    assert all(x.count(max(x)) == 1 for (x,) in arguments(exercise))  # no visible case has a tie
+    namespace = run(IMPORTS, "def f(x):\n    return len(x) - 1 - x[::-1].index(max(x))")
+    ask = partial(answer, namespace, known={"f": exercise})
+    assert {judge(exercise, ask, seed, diagnose=False).score for seed in range(20)} == {0}
 
 
 def test_only_the_cells_that_it_needs_are_run(tmp_path):

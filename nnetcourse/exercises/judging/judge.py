@@ -27,10 +27,22 @@ class _Round(NamedTuple):
 def judge(exercise: Exercise, ask: Ask, seed: int | str, *, diagnose: bool = True) -> Verdict:
     """Judge the function behind ``ask``, on the visible cases and on fresh ones drawn from ``seed``.
 
-    If it fails and has used earlier exercises, it is tried again with the references in their place, so that
-    a mistake costs its points once. To ``diagnose`` is to read and edit its code too, for the words alone.
+    To ``diagnose`` is to read and edit its code too, for the words alone.
     """
-    probes, earlier = trials.probes(exercise, seed), [each.name for each in exercise.earlier]
+    probes = trials.probes(exercise, seed)
+    verdict = _judge(exercise, ask, seed, probes, diagnose)
+    for draw in trials.common_draws(exercise):
+        if verdict.passed and not _round(exercise, ask, draw, verdict.stand_ins).verdict.passed:
+            verdict = _judge(exercise, ask, seed, [*probes, *draw], diagnose)
+    return verdict
+
+
+def _judge(exercise: Exercise, ask: Ask, seed: int | str, probes: list[Probe], diagnose: bool) -> Verdict:
+    """An answer that fails and has used earlier exercises is tried again with the references in their place.
+
+    So a mistake costs its points once.
+    """
+    earlier = [each.name for each in exercise.earlier]
     shown = first = _round(exercise, ask, probes, ())
     if not first.verdict.passed and first.used:
         second = _round(exercise, ask, probes, earlier)

@@ -150,7 +150,7 @@ class _Mutation:
         self._ask = partial(student.answer, solution, known=known)
         listing = reply.read_listing(self._ask(student.request(exercise, []) | {"task": "list"}))
         self._code = Code(listing, exercise.example)
-        self._probes = sorted(trials.probes(exercise, seed), key=lambda probe: probe.size)
+        self._probes = sorted(trials.all_probes(exercise, seed), key=lambda probe: probe.size)
         self._seen = [probe.encoded for probe in self._probes]
         self._work = 4 * search.WORK
 

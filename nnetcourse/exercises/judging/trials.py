@@ -24,7 +24,9 @@ from nnetcourse.exercises.running import stand_ins, student
 from nnetcourse.exercises.running.tape import Withheld
 
 #: How the names of a key's draws begin, for a check to choose among.
-POOL = "fresh/pool/"
+POOL, POOL_SIZE = "fresh/pool/", 8
+#: The numbers in the arguments of a draw that is small enough to be tried that many times.
+_SMALL_DRAW = 2000
 _ODD = "El resultado no tiene la forma que pide el enunciado."
 _KEYS_OUT_OF_ORDER = "Aquí cuenta el orden de las claves del diccionario, y el tuyo las tiene en otro."
 
@@ -125,6 +127,24 @@ def probes(exercise: Exercise, seed: int | str) -> list[Probe]:
     return sorted(visible + _drawn_once(exercise, f"fresh/{seed}"), key=lambda probe: bool(probe.case.note))
 
 
+def common_draws(exercise: Exercise) -> list[list[Probe]]:
+    """Those that every check of an exercise written in its notebook also tries, when grading or not.
+
+    Its few calls may show a fault in only some draws, and the grade must not depend on meeting one. One that
+    is large, or has been given more time, has none.
+    """
+    if exercise.example_is_stated or exercise.seconds > Exercise.seconds:
+        return []
+    if sum(probe.size for probe in _drawn_once(exercise, "visible")) > _SMALL_DRAW:
+        return []
+    return [_drawn_once(exercise, f"{POOL}{number}") for number in range(POOL_SIZE)]
+
+
+def all_probes(exercise: Exercise, seed: int | str) -> list[Probe]:
+    """Every case that a right answer meets."""
+    return [*probes(exercise, seed), *(probe for draw in common_draws(exercise) for probe in draw)]
+
+
 def request(exercise: Exercise, probes: Sequence[Probe], replaced: Iterable[str] = ()) -> dict[str, Any]:
     """For the student's half. Its ``room`` is for whoever limits the reply's length: it allows for tables."""
     room = sum(probe.room for probe in probes) >> 20 << 20
@@ -221,7 +241,7 @@ def drawn(exercise: Exercise, name: str) -> list[Probe]:
     return first + [Probe(exercise, case, visible=visible) for case in _cases(exercise, name)]
 
 
-_drawn_once = lru_cache(maxsize=256)(drawn)
+_drawn_once = lru_cache(maxsize=1024)(drawn)
 
 
 def _cases(exercise: Exercise, key: str) -> Sequence[Case]:

@@ -36,8 +36,8 @@ from nnetcourse.exercises.running.rehearsal import generators_kept
 from nnetcourse.exercises.running.tape import Recorder, Tape
 from nnetcourse.notebook import calls
 
-#: The draws of cases that a check chooses among. Large ones are fewer: characters of an exercise's cases.
-POOL, _ROOM = 8, 300_000
+#: Characters of an exercise's cases, past which a check has fewer draws to choose among.
+_ROOM = 300_000
 #: Characters of a key. A notebook with more than 5 MB of code is not graded.
 MAX_KEY = 3 * 2**20
 #: The share of it that cases may take.
@@ -71,7 +71,7 @@ def record(
     other_points: float = 0,
     *,
     exam: bool = False,
-    pool: int = POOL,
+    pool: int = trials.POOL_SIZE,
 ) -> str:
     """The key of the exercises that ``points`` names, and of all else that these cells ask for."""
     assignments = assignments_in(code)
