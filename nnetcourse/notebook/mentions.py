@@ -4,7 +4,6 @@ import re
 import sys
 import unicodedata
 from collections.abc import Collection, Iterable
-from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
 _IMPORT = re.compile(
@@ -14,9 +13,6 @@ _IMPORT = re.compile(
 )
 #: Without one, a file's name is just a word, which a text may have by chance.
 _EXTENSION = re.compile(r"[^/]\.[^\W\d_]\w*$")
-#: The last part of a path that ends a string; and a piece of it that the code fills in.
-_QUOTED_END = re.compile(r"""(?<=["'/\\])[^"'/\\\n]+\.\w+(?=["'])""")
-_FIELD = re.compile(r"\{[^}]*\}|%\d*[ds]")
 #: A block that runs only when its file is the program.
 _AS_PROGRAM = re.compile(
     r"""^if[ (]+(?:__name__ *== *["']__main__["']|["']__main__["'] *== *__name__)[ )]*:.*"""
@@ -43,24 +39,6 @@ def named(text: str, files: Iterable[str]) -> list[str]:
         if _EXTENSION.search(name) and any(_stands_alone(name, spelling) for spelling in spellings):
             found.append(file)
     return found
-
-
-def used(code: str, files: Collection[str], besides: str = "") -> list[str]:
-    """Those that it names, and those whose path it may put together, as ``folder / f"y_{k}.csv"`` does.
-
-    A way of putting one together that the code ``besides`` has too does not count.
-    """
-    whole, patterns = set(named(code, files)), _patterns(code) - _patterns(besides)
-    return [file for file in files if file in whole or _is_among(file, patterns)]
-
-
-def _patterns(code: str) -> set[str]:
-    return {_FIELD.sub("*", end) for end in _QUOTED_END.findall(unicodedata.normalize("NFC", code))}
-
-
-def _is_among(file: str, patterns: Iterable[str]) -> bool:
-    name = unicodedata.normalize("NFC", file.rpartition("/")[2])
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def _stands_alone(name: str, text: str) -> bool:

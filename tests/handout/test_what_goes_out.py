@@ -19,7 +19,7 @@ from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import material
 from nnetcourse.grading.course.directory import DraftCourse
-from nnetcourse.grading.handout import doubts, file_doubts, lesson_code, proof
+from nnetcourse.grading.handout import doubts, file_doubts, footprint, lesson_code, proof
 from nnetcourse.grading.handout.labels import labelled
 from nnetcourse.notebook import cells
 from tests.grading.helpers import needs_isolation, submit
@@ -304,6 +304,14 @@ def test_a_module_that_students_are_to_write_stays_and_theirs_is_graded(course):
     assert material.for_grading(course, OWN, [cells.Cell("code", test)]) == {}
 
 
+def test_nor_does_that_module_go_inside_a_zip(course):
+    written(course.source(OWN).with_name("mio.py"), module := SECRET + b"\nuno = 1")
+    written(course.source(OWN).with_name("codigo.zip"), zipped({"mio.py": module}))
+    with_exercise(course, "Escribe `mio.py`, y mira codigo.zip.", "from mio import uno", "pass")
+    with pytest.raises(CourseError, match=r"codigo\.zip lleva una copia de mio\.py"):
+        build(course)
+
+
 @needs_isolation
 def test_an_answer_that_needs_the_students_edit_of_our_module_is_looked_at(course, tmp_path):
     written(course.source(OWN).with_name("util.py"), "cero = 0")
@@ -355,19 +363,47 @@ def test_code_that_students_are_to_write_stays_however_it_is_tried(shown, soluti
     assert list(sent) == (["pruebas.py"] if "pruebas" in shown else [])
 
 
+def hidden_test(code):
+    source = f"assert D\n### BEGIN HIDDEN TESTS\n{code}\n### END HIDDEN TESTS"
+    return cells.Cell("code", source, flags={"grade": True, "points": 1})
+
+
 @pytest.mark.parametrize(
     "hidden",
-    ["open(f'datos/y_{k}.csv')", "glob('datos/y_*.csv')", "open('datos/y_%d.csv' % k)", "import juez"],
+    [
+        "open(f'datos/y_{1}.csv')",
+        "for f in D.glob('y*'):\n    f.read_text()",
+        "for n in ['y_1']:\n    lee(D / (n + '.csv'))",
+        "import juez",
+    ],
 )
 def test_a_listed_folder_brings_nothing_of_a_hidden_tests_or_a_model_answers(hidden, tmp_path):
-    for name in ("datos/x.csv", "datos/y_1.csv", "datos/sol.png"):
+    for name in ("datos/x.csv", "datos/y_1.csv", "datos/z.csv", "datos/sol.png"):
         written(tmp_path / name, "1")
     written(tmp_path / "juez.py", "open('datos/y_1.csv')")
-    given = [cells.Cell("code", "glob('datos/*.csv')")]
-    test = cells.Cell("code", hidden, flags={"grade": True, "points": 1})
+    given = [cells.Cell("code", "from pathlib import Path\nD, lee = Path('datos'), open\nlee(D / 'x.csv')")]
+    test = hidden_test(f"open('datos/x.csv')\n{hidden}")
     solved = [*given, test, cells.Cell("markdown", "**Respuesta modelo.** ![](datos/sol.png)")]
-    assert list(material.asked_for(tmp_path, given, ["datos"], solved)) == ["datos/x.csv"]
-    assert "datos/y_1.csv" in material.for_tests(tmp_path, [test])
+    opened = footprint.opened(tmp_path, [solved])
+    sent = material.asked_for(tmp_path, given, ["datos"], solved, opened=opened)
+    assert list(sent) == ["datos/x.csv", "datos/z.csv"]
+    assert opened.by_tests - {"juez.py"} == {"datos/x.csv", "datos/y_1.csv"}
+
+
+@needs_isolation
+def test_the_grader_has_the_files_that_a_hidden_test_goes_through(course, tmp_path):
+    for name, content in {"casos/a": f"1 {MARK}", "casos/b": "1", "dato.txt": "1"}.items():
+        written(course.source(OWN).parent / "datos" / name, content)
+    loop = "import glob\nfor f in glob.glob('datos/casos/*'):\n    assert open(f).read(1) == str(uno)"
+    with_exercise(course, "Da 1.", "uno = 1", loop)
+    rule(course, "tareas", OWN, archivos=["datos"])
+    assert build(course).new == [f"source/{OWN}/datos/dato.txt"]
+    assert MARK not in all_given(course)
+    right = json.dumps(solution_of(course, OWN, **{"pregunta-1": ""}))
+    submit(course, "ana", json.loads(right), OWN)
+    submit(course, "eva", json.loads(right.replace("uno = 1", "uno = 1.0")), OWN)
+    (office := Office(course, tmp_path)).run("grade", OWN)
+    assert office.grades(OWN) == {"ana": 8.18, "eva": 7.27}
 
 
 @pytest.mark.parametrize("name", ["entrega.zip", "entrega.tar.gz", "entrega.html"])
@@ -394,18 +430,32 @@ def test_a_copy_of_a_hidden_tests_file_stops_the_build(course, copy):
 
 @pytest.mark.parametrize(
     ("listing", "refused"),
-    [("os.listdir()", 1), ("glob('../comun/*.txt')", 1), ("D.glob('caso*')", 1), ("glob('casos/*.txt')", 0)],
+    [("D.glob('*.txt')", 0), ("D.glob('*.csv')", 1), ("[*D.glob('*.txt'), *D.glob('../*.txt')]", 1)],
 )
-def test_a_loop_over_files_that_the_grader_would_lack_is_refused(listing, refused):
-    test = cells.Cell("code", f"for f in {listing}:\n    assert bien(f)")
-    assert len(file_doubts.blind_loops([test], ["casos/caso1.txt"])) == refused
+def test_a_loop_over_files_that_the_grader_would_lack_is_refused(listing, refused, tmp_path):
+    written(tmp_path / "casos" / "caso1.txt", "1")
+    test = hidden_test(f"for f in {listing}:\n    assert f.read_text()")
+    opened = footprint.opened(
+        tmp_path, [[cells.Cell("code", "import pathlib\nD = pathlib.Path('casos')"), test]]
+    )
+    assert len(file_doubts.blind_loops([test], opened)) == refused
+
+
+def test_a_database_that_has_what_the_solution_creates_is_refused(tmp_path):
+    view = "CREATE VIEW IF NOT EXISTS resumen AS SELECT 1"
+    solved = [cells.Cell("code", f"### BEGIN SOLUTION\ndb.execute('{view}')\n### END SOLUTION")]
+    found = []
+    for statement in ("create table ventas (x)", view):
+        with closing(sqlite3.connect(path := tmp_path / "tienda.db")) as data:
+            data.executescript(statement)
+        found.append(len(file_doubts.answered_databases({"tienda.db": path.read_bytes()}, solved)))
+    assert found == [0, 1]
 
 
 def test_a_lesson_that_was_solved_in_class_does_not_go_out_so(course):
-    append(course.root / LESSON, ['comprobar("leccion08", "empeoran")'])
-    lesson = cells.document(course.root / LESSON)
-    lesson["cells"][-1]["outputs"] = [v4.new_output("stream", text="✓ empeoran: correcto.")]
-    (course.root / LESSON).write_bytes(cells.dump(lesson))
+    answer = "def empeoran(antes, despues, t):\n    return abs(despues - t) > abs(antes - t)"
+    check = 'from nnetcourse.exercises import comprobar\ncomprobar("leccion08", "empeoran")'
+    (course.root / LESSON).write_bytes(notebook("# Regresión", [answer], [check]))
     with pytest.raises(CourseError, match="«empeoran» está resuelto"):
         build(course)
 

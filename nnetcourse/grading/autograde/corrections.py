@@ -126,7 +126,7 @@ def _cases(plan: Blueprint, key: str) -> Iterator[Any]:
 
 def _rejects(exercise: Exercise, other: Exercise, seed: str) -> bool:
     """Whether the reference of ``other`` fails one of the cases of ``exercise``."""
-    for probe in trials.probes(exercise, seed):
+    for probe in trials.all_probes(exercise, seed):
         try:
             outcome = trials.Probe(other, probe.case, visible=probe.visible).run(other.expected)
         except DeclarationError:

@@ -75,14 +75,15 @@ def present(course: Course, catalogue: Catalogue, assignment: Released) -> Editi
     homes = (catalogue.question_homes[name] for name in variants.asked(catalogue, code))
     questions = tuple(dict.fromkeys(bundle.digest for bundle in homes))
     tests = {slot.key: slot.code for slot in slots if slot.role == "test"}
-    files = {name: _file_hash(path) for name, path in _files_named(course, assignment.name, tests).items()}
+    files = {name: _file_hash(path) for name, path in _files_used(course, assignment.name, tests).items()}
     return Edition(exercises, questions, tests, files, layouts.of(assignment).digest)
 
 
-def _files_named(course: Course, assignment: str, tests: Mapping[str, str]) -> dict[str, Path]:
-    """Those of the grader's that these tests name, which may hold what they expect."""
+def _files_used(course: Course, assignment: str, tests: Mapping[str, str]) -> dict[str, Path]:
+    """Those of the grader's that these tests name or open, which may hold what they expect."""
     files = material.for_grading(course, assignment, [Cell("code", code) for code in tests.values()])
-    return {name: files[name] for name in mentions.used("\n".join(tests.values()), sorted(files))}
+    used = {*mentions.named("\n".join(tests.values()), files), *material.needed_by_tests(course, assignment)}
+    return {name: files[name] for name in sorted(used & files.keys())}
 
 
 def _file_hash(path: Path) -> str:
@@ -96,7 +97,7 @@ def remember(course: Course, catalogue: Catalogue, assignment: Released) -> None
     for bundle in recording.bundles_for(catalogue, _code(assignment)):
         if not (path := _bundle_file(folder, bundle.digest)).exists():
             stored.save(path, _StoredBundle(bundle.stored()))
-    for name, file in _files_named(course, assignment.name, edition.tests).items():
+    for name, file in _files_used(course, assignment.name, edition.tests).items():
         if not (path := _kept_file(folder, edition.files[name])).exists():
             write_atomically(path, file.read_bytes())
     if not (path := _edition_file(folder, edition.digest)).exists():

@@ -1,5 +1,6 @@
 """A course directory: nbgrader's own layout, plus ``.nnetcourse/``. docs/grading-internals.md lists it."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -36,6 +37,9 @@ class Course:
                     f"A «{course.root}» le falta «.nnetcourse/course.json». Esa carpeta está oculta, y "
                     "guarda las notas: cópiala del curso original o de una copia de seguridad."
                 )
+            for above in map(cls, course.root.parents):
+                if os.access(above.identity_file, os.R_OK):
+                    raise CourseError(f"El curso está en «{above.root}»: ejecuta la orden allí.")
             raise CourseError(
                 f"«{course.root}» no es el directorio de un curso. "
                 "Indica el tuyo con --course, o crea uno con «nnetcourse init DIRECTORIO»."

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nnetcourse import subject
@@ -12,7 +12,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.exercises import registry
 from nnetcourse.files import files_in, write_together
 from nnetcourse.grading.course import policy, stored
-from nnetcourse.grading.course.directory import Course, DraftCourse
+from nnetcourse.grading.course.directory import Course
 from nnetcourse.notebook import mentions
 from nnetcourse.notebook.cells import Cell, Unreadable, is_notebook, read
 from nnetcourse.notebook.editions import NEW_FOLDER
@@ -41,6 +41,20 @@ class _Results(stored.Versioned):
     observed: tuple[str, ...] = ()
     #: Those that the student's version names and that it plainly saves or alone imports, as last generated.
     asked: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Opened:
+    """The files that a solved assignment has been seen to read."""
+
+    #: When it runs without its hidden tests.
+    visibly: set[str] = field(default_factory=set)
+    #: By the whole text of each of its tests.
+    by_test: dict[str, set[str]] = field(default_factory=dict)
+
+    @property
+    def by_tests(self) -> set[str]:
+        return set().union(*self.by_test.values())
 
 
 def named_masters(course: Course, assignment: str, rules: policy.Policy) -> list[Path]:
@@ -83,16 +97,17 @@ def asked_for(
     listed: Sequence[str] = (),
     solved: Iterable[Cell] = (),
     written: Collection[str] = (),
+    opened: Opened | None = None,
 ) -> dict[str, Path]:
     """The files that these cells name in full or import, those ``listed``, and what all those import.
 
     A result stays, since the instructor's is the answer: a file that a run has ``written``, or that these
     cells or the ``solved`` ones plainly save; and so does a module that students are to write. A listed
-    folder or pattern brings neither those nor what only their hidden tests or model answers name.
+    folder or pattern brings neither those nor what only their hidden tests or model answers use.
     """
     files, cells, solved = possible(folder), list(cells), list(solved)
     results = {*written, *saved([*cells, *solved]), *_to_write(files, cells, listed, solved)}
-    private = of_hidden_parts(files, cells, solved)
+    private = of_hidden_parts(files, cells, solved, opened or Opened())
     pending = [
         name
         for entry in listed
@@ -115,29 +130,24 @@ def of_lesson(course: Course, name: str, shown: Iterable[Cell], listed: Sequence
     return asked_for(folder, shown, listed, read(folder / f"{name}.ipynb"), saved(answers))
 
 
-def of_hidden_parts(files: dict[str, Path], cells: Iterable[Cell], solved: Sequence[Cell]) -> set[str]:
+def of_hidden_parts(
+    files: dict[str, Path], cells: Iterable[Cell], solved: Iterable[Cell], opened: Opened
+) -> set[str]:
     """The ``files`` that the ``solved`` tests and text use, and the code of the ``cells`` does not."""
-    theirs, tests = _with_modules(cells, files), _with_modules((c for c in solved if c.is_test), files)
-    text = "\n".join(cell.source for cell in solved if cell.kind != "code")
-    found = {*mentions.used(tests, files, besides=theirs), *mentions.named(text, files)}
-    # A pattern in their code may be meant for other files.
-    return found - {name for name in mentions.used(theirs, found) if posixpath.basename(name) in theirs}
+    text = "\n".join(_visible(cell) for cell in solved if cell.is_test or cell.kind != "code")
+    theirs = {*opened.visibly, *mentions.named(_COMMENT.sub("", _code(cells)), files)}
+    return {*mentions.named(text, files), *opened.by_tests}.intersection(files) - theirs
 
 
-def _with_modules(cells: Iterable[Cell], files: dict[str, Path]) -> str:
-    """The code of these cells and of the modules that they import, without comments."""
-    code = _code(cells)
-    modules = sorted(_with_imports(mentions.imported(code, files), files))
-    return _COMMENT.sub(
-        "", "\n".join([code, *(files[name].read_text("utf-8", "replace") for name in modules)])
-    )
+def for_tests(folder: Path, tests: Iterable[Cell], opened: Collection[str]) -> list[str]:
+    """The files that these cells ask for, and those that they have ``opened``."""
+    tests = list(tests)
+    return sorted({*asked_for(folder, tests), *opened} - saved(tests))
 
 
-def for_tests(folder: Path, tests: Iterable[Cell]) -> list[str]:
-    """The files that these cells ask for, also by a path that they or their modules put together."""
-    tests, files = list(tests), possible(folder)
-    in_parts = mentions.used(_with_modules(tests, files), files)
-    return sorted({*asked_for(folder, tests), *in_parts} - saved(tests))
+def needed_by_tests(course: Course, assignment: str) -> tuple[str, ...]:
+    """``for_tests``, as it was when the assignment was last generated."""
+    return (stored.cached(_Given, _record(course, assignment)) or _Given()).for_tests
 
 
 def modules_to_write(
@@ -198,11 +208,9 @@ def set_observed(course: Course, assignment: str, files: Collection[str]) -> Non
     _set_results(course, assignment, replace(_results(course, assignment), observed=tuple(sorted(files))))
 
 
-def set_asked(course: Course, assignment: str, cells: Sequence[Cell], solved: Sequence[Cell]) -> None:
-    """Note the files that the student's ``cells`` name, and that each student must write."""
-    own = {*saved(solved), *modules_to_write(course, assignment, cells, solved)}
-    asked = mentions.named("\n".join(cell.source for cell in cells), sorted(own))
-    _set_results(course, assignment, replace(_results(course, assignment), asked=tuple(asked)))
+def set_asked(course: Course, assignment: str, files: Iterable[str]) -> None:
+    """Note the files that each student must write."""
+    _set_results(course, assignment, replace(_results(course, assignment), asked=tuple(files)))
 
 
 def _results(course: Course, assignment: str) -> _Results:
@@ -256,21 +264,21 @@ def for_grading(course: Course, assignment: str, tests: Iterable[Cell]) -> dict[
     there = (
         present(_kept(course, assignment)) | possible(course.release(assignment).parent) | possible(folder)
     )
-    record = stored.cached(_Given, _record(course, assignment)) or _Given()
+    needed = needed_by_tests(course, assignment)
     known = _results(course, assignment)
     results = {*known.observed, *known.asked} - present(course.release(assignment).parent).keys()
-    lost = [name for name in record.for_tests if name not in there and name not in results]
-    if lost and not isinstance(course, DraftCourse):
+    lost = [name for name in needed if name not in there and name not in results]
+    if lost:
         raise CourseError(
             f"Las pruebas de «{assignment}» usan {joined(lost)}, que ya no está en «{folder}». Devuélvelo "
             "allí; o, si has cambiado las pruebas, ejecuta «nnetcourse build»."
         )
-    wanted = {*given(course, assignment), *for_tests(folder, tests)} - results
+    wanted = {*given(course, assignment), *for_tests(folder, tests, needed)} - results
     return {name: path for name, path in there.items() if name in wanted}
 
 
-def remember(course: Course, assignment: str, tests: Iterable[Cell]) -> None:
-    """Call it before replacing the assignment's ``release/`` with one that has these ``tests``.
+def remember(course: Course, assignment: str, of_tests: Iterable[str]) -> None:
+    """Call it before replacing the assignment's ``release/`` with one whose tests need these files.
 
     A file that students have, and the assignment no longer does, is kept for grading their work.
     """
@@ -280,7 +288,7 @@ def remember(course: Course, assignment: str, tests: Iterable[Cell]) -> None:
     }
     write_together({_kept(course, assignment) / name: path.read_bytes() for name, path in gone.items()})
     files = sorted(name for name in given(course, assignment) if not name.endswith(".ipynb"))
-    record = _Given(tuple(files), tuple(for_tests(course.source(assignment).parent, tests)))
+    record = _Given(tuple(files), tuple(of_tests))
     if record != (stored.cached(_Given, _record(course, assignment)) or _Given()):
         stored.save(_record(course, assignment), record)
 

@@ -69,6 +69,8 @@ class Contents:
         return list(broken), list(dropped)
 
     def _why_not(self, place: str) -> str:
+        if place.startswith("source/"):
+            return "el alumnado tiene en «../tareas/», y no en «../source/»"
         if (self.course.root / source_of(place)).exists():
             return "no se reparte. Si debe, ponlo en «archivos», en curso.toml"
         return "no existe"

@@ -1,20 +1,20 @@
 """The files of an assignment of which it cannot be told who is to have them. Each stops the build."""
 
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
 
 from nnetcourse import subject
-from nnetcourse.exercises.written import without_cases
 from nnetcourse.grading.course import material
+from nnetcourse.grading.course.material import Opened
+from nnetcourse.grading.handout import leaks
+from nnetcourse.grading.handout.footprint import LISTING
 from nnetcourse.notebook import calls, mentions
 from nnetcourse.notebook.cells import Cell
 
-_LOOP_OVER_FILES = re.compile(
-    r"^[ \t]*(for .* in .*\b(?:listdir|iterdir|scandir|walk|[ir]?glob)\(.*)", re.MULTILINE
-)
+_LINE_THAT_LISTS = re.compile(rf"^[ \t]*([^#\s].*{LISTING}.*)", re.MULTILINE)
 _OUTSIDE = re.compile(r"""[(, ]r?["'](?:/|\.\./|[A-Z]:)""")
+_CREATED = re.compile(r"CREATE\s+(?:TABLE|VIEW|INDEX|TRIGGER)\s+(?:IF NOT EXISTS\s+)?\W?(\w+)", re.IGNORECASE)
 
 
 def answering_modules(files: Mapping[str, bytes], listed: list[str], originals: list[Cell]) -> list[str]:
@@ -30,13 +30,31 @@ def answering_modules(files: Mapping[str, bytes], listed: list[str], originals: 
     return problems
 
 
+def answered_databases(files: Mapping[str, bytes], originals: list[Cell]) -> list[str]:
+    """A sentence for each database that already has what a solution creates, from an earlier run."""
+    regions = (region for cell in originals for region in leaks.REGION.finditer(cell.source))
+    asked = {name for region in regions if region[1] == "SOLUTION" for name in _CREATED.findall(region[2])}
+    return [
+        f"{file} ya tiene «{name}», que crea tu solución. Repón la base de datos, y haz que el cuaderno "
+        "trabaje sobre una copia."
+        for file, content in files.items()
+        if asked and content.startswith(b"SQLite format 3")
+        for name in sorted(asked.intersection(_CREATED.findall(content.decode(errors="ignore"))))
+    ]
+
+
 def expected_answers(
-    assignment: str, files: dict[str, Path], listed: list[str], given: list[Cell], originals: list[Cell]
+    assignment: str,
+    files: dict[str, Path],
+    listed: list[str],
+    given: list[Cell],
+    originals: list[Cell],
+    opened: Opened,
 ) -> list[str]:
     """A sentence for each file that goes out for being in the text, and only a hidden test reads."""
     answers = [cell for cell in originals if not cell.is_test]
-    tests = [replace(cell, source=without_cases(cell.source)) for cell in originals if cell.is_test]
-    hidden = material.of_hidden_parts(files, [*given, *answers], tests).difference(listed)
+    tests = [cell for cell in originals if cell.is_test]
+    hidden = material.of_hidden_parts(files, [*given, *answers], tests, opened).difference(listed)
     return [
         f"El enunciado nombra {name}, y solo lo usa una prueba oculta. Si tiene las respuestas, quita su "
         "nombre del enunciado. Si el alumnado debe tenerlo, escribe en curso.toml, "
@@ -45,14 +63,13 @@ def expected_answers(
     ]
 
 
-def blind_loops(tests: list[Cell], for_grader: Collection[str]) -> list[str]:
-    """A sentence for each loop of a test over files that the grader may lack. It would pass any answer."""
+def blind_loops(tests: list[Cell], opened: Opened) -> list[str]:
+    """A sentence for each test that goes through files, and finds none. It would pass any answer."""
     return [
-        f"Una prueba hace «{loop}», y no se sabe qué archivos darle al corrector: sin ellos, la superaría "
-        "cualquiera. Ponlos en la carpeta de la tarea, y nómbralos con su extensión, como en "
-        'glob("casos/*.txt"). '
-        "Si los escribe cada estudiante, guarda la lista en una variable, y comprueba que no está vacía."
+        f"Una prueba hace «{line}», y no abre ningún archivo de la carpeta de la tarea: al corregir, la "
+        "superaría cualquiera. Ponlos allí. Si los escribe cada estudiante, guarda la lista en una variable, "
+        "y comprueba que no está vacía."
         for cell in tests
-        for loop in _LOOP_OVER_FILES.findall(cell.source)
-        if _OUTSIDE.search(loop) or not mentions.used(loop, for_grader)
+        for line in _LINE_THAT_LISTS.findall(cell.source)
+        if _OUTSIDE.search(line) or (line.startswith("for ") and not opened.by_test.get(cell.source))
     ]

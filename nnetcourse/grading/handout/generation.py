@@ -3,9 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Mapping
 from contextlib import suppress
-from fnmatch import fnmatch
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -22,7 +20,7 @@ from nnetcourse.grading.course.config import CODE_STUB, MASTER_EXPORTER, TEXT_ST
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.released import Released
 from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.handout import doubts, edits, file_doubts, leaks, masters, prose
+from nnetcourse.grading.handout import doubts, edits, enclosures, masters, prose
 from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import Json
 
@@ -98,28 +96,16 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
         draft = Path(scratch, assignment)
         try:
             paths = masters.paths(course, assignment, rules)
-            _refuse([problem for path in paths for problem in doubts.found_in(prose.read(path))])
+            if problems := [problem for path in paths for problem in doubts.found_in(prose.read(path))]:
+                raise CourseError("\n".join(problems))
             _convert(course, paths, draft, config, database)
             notebooks = {path.name: prose.read(draft / path.name) for path in paths}
-            originals = [cell for path in paths for cell in cells.of(masters.read(path))]
-            content = [cell for notebook in notebooks.values() for cell in cells.of(notebook)]
-            listed, written = rules.of(assignment).files, material.observed(course, assignment)
-            asked = material.asked_for(paths[0].parent, content, listed, originals, written)
-            files = _unignored(asked, config)
-            tests = [cell for cell in originals if cell.is_test]
-            hidden = material.for_tests(paths[0].parent, tests)
-            _refuse(file_doubts.answering_modules(files, listed, originals))
-            _refuse(file_doubts.expected_answers(assignment, asked, listed, content, originals))
-            _refuse(file_doubts.blind_loops(tests, hidden))
-            secret = set(hidden) - asked.keys() - material.saved(originals)
-            _refuse(leaks.copies(files, {name: paths[0].parent / name for name in secret}))
-            _refuse(leaks.report(notebooks | files, leaks.secrets(course, assignment, paths)))
+            chosen = enclosures.choose(course, assignment, paths, notebooks, config)
         except CourseError as error:
             raise CourseError(f"No se pudo generar «{assignment}»: {error}") from error
-        write_together({draft / name: content for name, content in files.items()})
-        material.set_asked(course, assignment, content, originals)
-        if not isinstance(course, DraftCourse):
-            material.remember(course, assignment, tests)
+        write_together({draft / name: content for name, content in chosen.for_students.items()})
+        material.set_asked(course, assignment, chosen.to_write)
+        material.remember(course, assignment, chosen.for_tests)
         target.parent.mkdir(exist_ok=True)
         if target.exists():
             target.rename(Path(scratch, ".old"))
@@ -136,11 +122,6 @@ def _config(course: Course, given: Config | None) -> Config:
         raise CourseError(f"«{path}» tiene un error: {error}") from error
     config.merge(Config(given or {}).copy())
     return config
-
-
-def _refuse(problems: list[str]) -> None:
-    if problems:
-        raise CourseError("\n".join(problems))
 
 
 def _convert(course: Course, paths: list[Path], draft: Path, config: Config, database: bool) -> None:
@@ -169,16 +150,6 @@ def _convert(course: Course, paths: list[Path], draft: Path, config: Config, dat
                 raise CourseError(cause) from error
         remove_folder(draft)
         _convert(course, paths, draft, config, database)
-
-
-def _unignored(files: Mapping[str, Path], config: Config) -> dict[str, bytes]:
-    """The content of each, less any that nbgrader has been told to ignore."""
-    ignored = config.CourseDirectory.ignore if isinstance(config.CourseDirectory.ignore, list) else []
-    return {
-        name: path.read_bytes()
-        for name, path in files.items()
-        if not any(fnmatch(part, pattern) for part in name.split("/") for pattern in ignored)
-    }
 
 
 def with_markers(notebook: Json) -> bytes:

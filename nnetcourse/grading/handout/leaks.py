@@ -139,13 +139,13 @@ def _members(content: bytes, is_wanted: Callable[[str, int], bool]) -> Iterator[
 
 
 def copies(files: Mapping[str, bytes], hidden: Mapping[str, Path]) -> list[str]:
-    """A sentence for each of the ``files`` that is, or packs, a copy of one of those of the hidden tests."""
+    """A sentence for each of the ``files`` that is, or packs, a copy of one of the ``hidden`` ones."""
     names = {path.read_bytes(): name for name, path in hidden.items() if path.stat().st_size >= _TELLING}
     sizes, found = set(map(len, names)), []
     for file, content in files.items() if names else ():
         inside = [content, *_members(content, lambda _, size: size in sizes)]
         for name in sorted({names[each] for each in inside if each in names}):
-            found.append(f"{file} lleva una copia de {name}, que es de una prueba oculta.")
+            found.append(f"{file} lleva una copia de {name}, que es de tu solución o de una prueba oculta.")
     return found
 
 

@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from nnetcourse.exercises.written import without_cases
 from nnetcourse.grading.course.config import CODE_STUB, TEXT_STUB
@@ -23,6 +24,17 @@ SECONDS = 300
 _SOLUTION = re.compile(r"^([ \t]*)#+ *BEGIN SOLUTION.*\n(?s:.*?)^.*END SOLUTION.*", re.MULTILINE)
 #: What a stub raises, and what asking for the keyboard does.
 _EXPECTED = ("NotImplementedError", "StdinNotImplementedError")
+_SOLVED = (
+    "«{}» está resuelto. Pon su solución entre «### BEGIN SOLUTION» y «### END SOLUTION»; o, si el alumnado "
+    "debe leerla, ponle la etiqueta «publicable» a la celda de su «comprobar»."
+)
+
+
+class _CellRun(NamedTuple):
+    #: The name and the message of its error, if it has one.
+    error: str
+    message: str
+    printed: str = ""
 
 
 def clear(notebook: Json) -> None:
@@ -40,22 +52,12 @@ def clear(notebook: Json) -> None:
         quotations.drop(notebook, "\n".join(solutions))
 
 
-def solved_in_place(notebook: Json) -> list[str]:
-    """The exercises of a cleared lesson whose saved check shows a pass. Their answer is still in it."""
-    checks = (cell for cell in notebook["cells"] if PUBLIC_TAG not in prose.tags(cell))
-    return [
-        name
-        for cell in map(Cell.parse, checks)
-        for _, name in calls.named(cell.source, "comprobar")
-        if f"✓ {name}: " in cell.printed
-    ]
-
-
 def failure(notebook: Json, key: str, files: Mapping[str, Path], listed: Collection[str]) -> str:
     """Why it does not run in a folder with just these files, with its solutions and its key; or nothing.
 
     An error is meant if its cell has the tag ``raises-exception``, or was saved with it. If the lesson has
-    solutions, it is a failure too to write in one of the files, unless that is ``listed``.
+    solutions, it is a failure too to write in one of the files, unless that is ``listed``. So is an exercise
+    that is solved outside the markers.
     """
     if notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python").lower() != "python":
         return ""
@@ -68,9 +70,11 @@ def failure(notebook: Json, key: str, files: Mapping[str, Path], listed: Collect
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, folder / name)
         dates = _dates(folder, files)
-        errors = _run([key, *(without_cases(cell["source"]) for cell in code)], folder)
+        _, *runs = _run([key, *(without_cases(cell["source"]) for cell in code)], folder)
         written = [name for name, date in _dates(folder, files).items() if date != dates[name]]
-    for cell, (name, message) in zip(code, errors[1:], strict=False):
+    for cell, (name, message, printed) in zip(code, runs, strict=False):
+        if solved := _solved_in_place(cell, printed, code):
+            return _SOLVED.format(solved[0])
         saved = [cells.typed(output, dict).get("ename") for output in Cell.parse(cell).outputs]
         is_meant = "raises-exception" in prose.tags(cell) or (name in saved and name not in MISSING)
         if name and name not in _EXPECTED and not is_meant:
@@ -88,13 +92,25 @@ def failure(notebook: Json, key: str, files: Mapping[str, Path], listed: Collect
     return ""
 
 
+def _solved_in_place(check: Json, printed: str, code: list[Json]) -> list[str]:
+    """The exercises that this cell has just passed, and whose answer would stay in the lesson's ``code``."""
+    if PUBLIC_TAG in prose.tags(check):
+        return []
+    cleared = [Cell.parse(cell) for cell in code if _SOLUTION.search(cell["source"])]
+    return [
+        name
+        for _, name in calls.named(check["source"], "comprobar")
+        if f"✓ {name}: " in printed and not any(cell.defines(name) for cell in cleared)
+    ]
+
+
 def _dates(folder: Path, names: Collection[str]) -> dict[str, int]:
     """When each of those that are there was last written."""
     return {name: (folder / name).stat().st_mtime_ns for name in names if (folder / name).exists()}
 
 
-def _run(sources: list[str], folder: Path) -> list[tuple[str, str]]:
-    """For each cell, up to one that stops the kernel, the name and message of its error, if it has one."""
+def _run(sources: list[str], folder: Path) -> list[_CellRun]:
+    """How each cell goes, up to one that stops the kernel."""
     from jupyter_client.kernelspec import KernelSpecManager
     from jupyter_client.manager import AsyncKernelManager
     from nbclient import NotebookClient
@@ -106,15 +122,16 @@ def _run(sources: list[str], folder: Path) -> list[tuple[str, str]]:
     sockets = {"transport": "ipc", "ip": str(folder.with_name("kernel"))} if os.name == "posix" else {}
     manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **sockets)
     client = NotebookClient(notebook, manager, timeout=SECONDS, allow_errors=True)
-    errors: list[tuple[str, str]] = []
+    runs: list[_CellRun] = []
     with client.setup_kernel(cwd=folder, stderr=subprocess.DEVNULL, cleanup_kc=True):
         for position, cell in enumerate(notebook.cells):
             try:
                 client.execute_cell(cell, position)
             except CellTimeoutError:
-                return [*errors, ("TimeoutError", f"no termina en {SECONDS} s")]
+                return [*runs, _CellRun("TimeoutError", f"no termina en {SECONDS} s")]
             except DeadKernelError:
-                return [*errors, ("DeadKernelError", "el núcleo se apaga")]
+                return [*runs, _CellRun("DeadKernelError", "el núcleo se apaga")]
             raised = [(each.ename, each.evalue) for each in cell.outputs if each.output_type == "error"]
-            errors.append(raised[0] if raised else ("", ""))
-    return errors
+            error, message = raised[0] if raised else ("", "")
+            runs.append(_CellRun(error, message, Cell.parse(cell).printed))
+    return runs

@@ -133,11 +133,6 @@ def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Mad
     """
     catalogue, solved = course.catalogue(lesson=name), copy.deepcopy(notebook)
     lesson_code.clear(notebook)
-    if names := lesson_code.solved_in_place(notebook):
-        raise CourseError(
-            f"«{names[0]}» está resuelto. Pon su solución entre «### BEGIN SOLUTION» y «### END SOLUTION»; "
-            "o, si el alumnado debe leerla, ponle la etiqueta «publicable» a la celda de su «comprobar»."
-        )
     code = prose.code(notebook)
     made = before
     if (current := _hashed(_declared(catalogue, code), list(filter(calls.find, code)))) != before.generated:

@@ -99,6 +99,8 @@ class Upgrade:
                 hold = hold or f"«{self._graded_with[root / file]}» ya tiene entregas, y se corrige con ella"
         if existed and any(map(copy.is_edited, files)):
             hold = "la has editado"
+            if name in self.restore:
+                self.skipped.append(f"«{name}» no se repone, porque la has editado. Bórrala antes.")
         written, beside = len(done.added + done.replaced), len(done.beside)
         for file, content in files.items():
             is_lacking = file.endswith(".py") and not (root / file).exists()

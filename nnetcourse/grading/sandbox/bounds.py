@@ -3,6 +3,7 @@
 import ctypes
 import resource
 import signal
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -29,5 +30,5 @@ def impose(settings: dict[str, Any]) -> None:
         (resource.RLIMIT_CORE, 0),
     ):
         hard = resource.getrlimit(kind)[1]
-        cap = int(cap if hard == resource.RLIM_INFINITY else min(cap, hard))
+        cap = int(min(cap, sys.maxsize if hard == resource.RLIM_INFINITY else hard))
         resource.setrlimit(kind, (cap, cap))

@@ -16,6 +16,7 @@ from nnetcourse.files import files_in
 from nnetcourse.grading.sandbox import scratch
 from nnetcourse.grading.sandbox.launcher import Launcher
 from nnetcourse.grading.sandbox.loans import Terms
+from nnetcourse.grading.sandbox.reading import UNTOUCHED
 from nnetcourse.grading.sandbox.supervisor import Overrun, Worker
 
 #: A whole submission, with its replays, gets the time of this many cells that never end.
@@ -23,8 +24,6 @@ _CELLS_WORTH = 40
 _MAX_WORKERS = 100
 #: A cell that breaks a cap more often than this is given up.
 _MAX_SKIPPED = 5
-#: The date of the files that a submission starts with, which any writing changes.
-_UNTOUCHED = 10**9
 
 
 class Exhausted(Exception):
@@ -99,7 +98,7 @@ class Session:
         return {
             path.relative_to(folder).as_posix()
             for path in there
-            if path.stat().st_mtime != _UNTOUCHED or path.relative_to(folder) not in self._files
+            if path.stat().st_mtime != UNTOUCHED or path.relative_to(folder) not in self._files
         }
 
     def close(self) -> None:
@@ -161,4 +160,4 @@ class Session:
             target = self._launcher.scratch / name
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
-            os.utime(target, (_UNTOUCHED, _UNTOUCHED))
+            os.utime(target, (UNTOUCHED, UNTOUCHED))
