@@ -17,7 +17,7 @@ from tests.office.helpers import XOR, copied, grades_of, marks_of, pretend_grade
 def office(empty_course, tmp_path_factory):
     """One server for all. Each test takes answers that are still unmarked."""
     folder = tmp_path_factory.mktemp("keys")
-    a_class(course := copied(empty_course, folder), folder, 24)
+    a_class(course := copied(empty_course, folder), folder, 32)
     with served(course, folder) as (_, address):
         yield course, address
 
@@ -153,6 +153,7 @@ def test_under_review_digits_are_the_grade(office, page, typed, grade):
 def test_a_whole_grade_is_shown_beside_the_answer_and_cleared_there(office, page):
     course, id = office[0], student(page)
     mark(course, XOR, id, 7, comment="Oral.")
+    press(page, "Escape")
     press(page, "t", "ArrowRight")
     press(page, "ArrowLeft")
     assert "Tiene una nota entera de 7" in page.inner_text(".whole")
@@ -197,3 +198,36 @@ def test_what_a_closed_tab_did_not_save_is_listed_and_saved_under_its_name(cours
     assert grades_of(course)[id] == 9
     assert "Criterio C de «pregunta-1» (1 de 2)" in str(history(course, XOR))
     assert "Pau" not in str(history(course, XOR))
+
+
+def test_keys_that_follow_a_failed_save_edit_no_answer(office, page):
+    course, first = office[0], student(page)
+    page.route(lambda url: "/puntuar/" in url, lambda route: route.abort(), times=1)
+    type_ahead(page, "1", "Enter")
+    page.wait_for_selector("#alert")
+    type_ahead(page, "3", "Enter")
+    settled(page)
+    assert answer_of(course, first) == (0.5, "")
+    assert student(page) != first
+    assert (page.input_value("#stray.shown textarea"), boxes(page)["items"]) == ("3⏎", [])
+
+
+def test_keys_that_were_waiting_outlive_their_tab(office, window, page):
+    page.route(lambda url: "/puntuar/" in url, lambda route: None, times=1)
+    type_ahead(page, "Enter", "2", "c", ("Falta la tabla.",))
+    with page.expect_event("dialog"), page.expect_event("close"):
+        page.close(run_before_unload=True)
+    line = pages.marker(window, office[1], "Pau").locator("#unsaved p")
+    assert line.inner_text().endswith("de Marta: pregunta-1, teclas sin aplicar: 2cFalta la tabla. Descartar")
+
+
+def test_points_are_not_confirmed_under_a_whole_grade_that_was_not_seen(office, page):
+    course, id = office[0], student(page)
+    mark(course, XOR, id, 2)
+    press(page, "t", "Enter")
+    assert "una nota entera de 2" in page.inner_text("#alert")
+    assert (student(page), answer_of(course, id)) == (id, (None, ""))
+    page.click(".whole button")
+    page.wait_for_selector(".whole", state="detached")
+    press(page, "Enter")
+    assert grades_of(course)[id] == 10

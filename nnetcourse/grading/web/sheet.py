@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -32,6 +33,11 @@ _ROUNDING = 0.0051
 #: Characters that tell one answer from another.
 _ENOUGH = 300
 _ANOTHER_SHEET = "Para cambiarlo, haz otra hoja con --to."
+_BEHIND = (
+    "Estas líneas están como salieron, y su respuesta conserva lo que se le puso después: {}. "
+    + _ANOTHER_SHEET
+)
+_OVERRIDDEN = "Estas líneas son de alguien que tiene una nota entera, que sustituye a sus puntos: {}."
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -123,24 +129,26 @@ def take_back(course: Course, assignment: str, path: Path) -> Settled[str]:
     header = [folded(title) for title in table.header] if table else []
     if not table or any(header.count(name) != 1 for name in _NEEDED):
         raise CourseError(f"«{path}» debe tener una vez cada una de estas columnas: {', '.join(_NEEDED)}.")
+    via = f"mark --from {path.name}"
     with opened(course, "mark", assignment) as term:
         board, errors = Board(term, assignment).follow(), []
         changes: dict[str, list[Event]] = {}
-        behind = []
+        notices = defaultdict(list)
         for line, cells in table.rows.items():
             row = dict(zip(header, cells, strict=True))
             try:
-                if _is_behind(board, row):
-                    behind.append(str(line))
-                if not (change := _change(board, row)):
-                    continue
-                paper, new = change
-                if paper.key in changes:
-                    raise CourseError("Esa respuesta está puntuada dos veces.")
-                by, events = row.get("corrector") or author(), paper.events(new, board.rubric(paper.part))
-                changes[paper.key] = [
-                    replace(one, by=by[:100], via=f"mark --from {path.name}") for one in events
-                ]
+                new, key = _boxes(row), _KEY.fullmatch(row["clave"])
+                if key and _typed(new) == key["typed"]:
+                    if _is_behind(board, key, via):
+                        notices[_BEHIND].append(str(line))
+                elif change := _change(board, row, key, new):
+                    paper, new = change
+                    if paper.key in changes:
+                        raise CourseError("Esa respuesta está puntuada dos veces.")
+                    by, events = row.get("corrector") or author(), paper.events(new, board.rubric(paper.part))
+                    changes[paper.key] = [replace(one, by=by[:100], via=via) for one in events]
+                    if any(whole.marking.given for whole in board.whole_grades(paper)):
+                        notices[_OVERRIDDEN].append(str(line))
             except CourseError as error:
                 errors.append(f"  Línea {line}, clave «{row['clave'][:13]}»: {error}")
         if errors:
@@ -148,34 +156,39 @@ def take_back(course: Course, assignment: str, path: Path) -> Settled[str]:
             raise CourseError(f"No se ha importado nada de «{path}». Corrige o borra estas filas:\n{rows}")
         term.add(event for events in changes.values() for event in events)
         left = sum(count for name, count in board.follow().waiting().items() if name in board.parts)
-        summary = f"Respuestas que cambian: {len(changes)}. Quedan por puntuar: {left}."
-        if behind:
-            summary += (
-                f"\nAviso: Estas líneas están como salieron, y su respuesta conserva lo que se le puso "
-                f"después: {listed(behind)}. {_ANOTHER_SHEET}"
-            )
-        return settle(term, summary)
+        said = [f"Respuestas que cambian: {len(changes)}. Quedan por puntuar: {left}."]
+        said += [f"Aviso: {notice.format(listed(lines))}" for notice, lines in notices.items()]
+        return settle(term, "\n".join(said))
 
 
-def _is_behind(board: Board, row: dict[str, str]) -> bool:
-    """Whether a row that is as it went out has been marked since. It may be a marker's way of undoing."""
-    key = _KEY.fullmatch(row["clave"])
-    if not key or _typed(_boxes(row)) != key["typed"] or not (paper := board.find(key["paper"])):
+def _is_behind(board: Board, key: re.Match[str], via: str) -> bool:
+    """For a row that is as it went out, whether its answer has been marked since.
+
+    Raises `CourseError` if that was ``via`` a file of this name. The row may then be its marker's way of
+    undoing, or be in a second marker's copy, and nothing tells which.
+    """
+    if not (paper := board.find(key["paper"])):
         return False
     if key["maximum"] and float(key["maximum"]) and paper.maximum:
         paper = _rescaled(paper, float(key["maximum"]))
-    return paper.version != key["version"]
+    if paper.version == key["version"]:
+        return False
+    if via in paper.vias:
+        raise CourseError(
+            "Está como salió, pero ya se importó cambiada, de un archivo con este nombre. Para deshacerlo, "
+            "haz otra hoja con --to. Si esta es la copia de otra persona, cámbiale el nombre."
+        )
+    return True
 
 
-def _change(board: Board, row: dict[str, str]) -> tuple[Paper, Marking] | None:
-    """The row's paper and its new marking, both on the row's own maximum; None if nothing changes."""
-    new, key = _boxes(row), _KEY.fullmatch(row["clave"])
+def _change(
+    board: Board, row: dict[str, str], key: re.Match[str] | None, new: Marking
+) -> tuple[Paper, Marking] | None:
+    """An edited row's paper and new marking, both on the row's own maximum; None if nothing changes."""
     if not key:
         if new == Marking():
             return None
         raise CourseError("Su clave falta, o se ha cambiado.")
-    if _typed(new) == key["typed"]:
-        return None
     if not (paper := board.find(key["paper"])):
         raise CourseError(
             "Esa respuesta no es de esta tarea, el estudiante la ha cambiado después, se ha quitado su "

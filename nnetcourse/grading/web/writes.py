@@ -31,6 +31,8 @@ class Draft:
     comment: str = ""
     #: By id, the version in which the page showed each of its items.
     items_seen: dict[str, str] = field(default_factory=dict)
+    #: The versions of the whole grades that the page showed beside it. None for an undo, which needs none.
+    wholes_seen: tuple[str, ...] | None = None
 
     @property
     def marking(self) -> Marking:
@@ -43,6 +45,13 @@ class Draft:
             seen=self.seen, now=paper.version, wanted=new.version, explanation=explanation
         ):
             return []
+        for whole in board.whole_grades(paper):
+            is_unseen = self.wholes_seen is not None and whole.version not in self.wholes_seen
+            if is_unseen and whole.points is not None:
+                raise versions.Clash(
+                    f"{whole.by} le ha puesto una nota entera de {number(whole.points)}. Mientras no se "
+                    "quite, estos puntos no cuentan."
+                )
         items = board.rubric(paper.part)
         for id, seen in self.items_seen.items():
             if paper.part and item_version(items.get(id), paper.part) != seen:

@@ -2,6 +2,7 @@
 //
 // A change is { kind, target, before, after, words }, with the tab, marker, pile and answer that it was made
 // on. Its kind is the field of the request that carries `after`, which names the version that it started from.
+// Keys that were waiting when their tab closed are kept likewise, with no `after`: they can only be read.
 import * as boxes from "./boxes.js";
 import { $, $$, post } from "./dom.js";
 import * as editor from "./editor.js";
@@ -38,14 +39,15 @@ export function warn(text) {
 
 export function change(kind, target, before, after, words) {
   const { tab, pile, at } = view;
-  const where = $("[data-pile][aria-current]").dataset.name;
+  const where = $("[data-pile][aria-current]")?.dataset.name ?? "al abrir la página";
   return { kind, target, before, after, words: `${where}, ${words}`, tab, pile, at, marker: $("#marker").value };
 }
 
 function draft() {
   const marking = boxes.read();
   const key = view.at;
-  const after = { ...marking, key, seen: start.seen, items_seen: boxes.versionsOf(marking.items) };
+  const wholes = $$("[data-clear]").map(button => button.dataset.seen);
+  const after = { ...marking, key, seen: start.seen, items_seen: boxes.versionsOf(marking.items), wholes_seen: wholes };
   return change("save", key, { ...start.marking, key }, after, boxes.inWords(marking));
 }
 
@@ -118,6 +120,7 @@ async function exchange(request) {
 async function send(request, made = null, isRetry = false) {
   if (isBusy) return;
   clearTimeout(retry);
+  if (!isRetry) typeahead.forgetStray();
   const focused = document.activeElement;
   if (made) {
     unsaved.keep(made);
@@ -137,9 +140,11 @@ async function send(request, made = null, isRetry = false) {
   }
   isBusy = false;
   listUnsaved();
-  // Keys pressed ahead were meant for a page that has not come.
+  // Keys pressed ahead were meant for a page that has not come. So are those that follow a failure.
+  const hasFailed = !isRetry && ![200, 400, 409].includes(reply.status);
   if (reply.status === 200 && !isRetry && !surprise) playKeys();
-  else if (surprise || typeahead.hasKeys()) typeahead.abandon();
+  else if (surprise || hasFailed || typeahead.hasKeys()) typeahead.abandon();
+  else if (reply.status === 200) typeahead.forgetStray();
 }
 
 // Why the page that has come is not the one that was asked for, if it is not.
@@ -226,11 +231,17 @@ export function open(press) {
     unsaved.keep({ ...one, tab: view.tab });
   }
   sessionStorage.setItem(location.pathname, JSON.stringify(view));
-  for (const name of ["keydown", "input"]) addEventListener(name, () => (isTouched = true), true);
+  for (const name of ["keydown", "input"]) {
+    addEventListener(name, ({ target }) => (isTouched ||= !target.closest("#stray")), true);
+  }
   setInterval(() => view.at && !isBusy && signal({}), HEARTBEAT);
-  addEventListener("pagehide", () => signal({ go: "leave" }));
+  addEventListener("pagehide", () => {
+    const words = `teclas sin aplicar: ${typeahead.keys()}`;
+    if (typeahead.hasKeys()) unsaved.keep(change("keys", view.tab, null, null, words));
+    signal({ go: "leave" });
+  });
   addEventListener("beforeunload", event => {
-    if (unsaved.all().some(one => one.tab === view.tab)) event.preventDefault();
+    if (typeahead.hasKeys() || unsaved.all().some(one => one.tab === view.tab)) event.preventDefault();
   });
   refresh({});
 }

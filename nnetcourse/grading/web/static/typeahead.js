@@ -13,21 +13,20 @@ let wasClicked = false;
 
 const isStray = () => notice.classList.contains("shown");
 
-function forgetStray() {
+// Close the notice, with the keys that it shows.
+export function forgetStray() {
   if (isStray()) box.value = "";
   notice.classList.remove("shown");
 }
 
 // From here on, keys wait.
-export function hold() {
-  forgetStray();
-  box.focus();
-}
+export const hold = () => box.focus();
 
 // Resolves once no accent is waiting for its letter.
 export const composed = () => composition;
 
-export const hasKeys = () => box.value !== "";
+export const keys = () => box.value;
+export const hasKeys = () => keys() !== "";
 
 // The waiting keys will not be played. They are shown, and so are any that follow, until Esc is pressed.
 export function abandon() {

@@ -18,7 +18,8 @@ export function list(changes, save, discard) {
   const lines = changes.map(change => {
     const line = $("#unsaved-line").content.cloneNode(true);
     line.querySelector("span").textContent = `Sin guardar, de ${change.marker}: ${change.words}`;
-    line.querySelector(".save").onclick = () => save(change);
+    if (change.after) line.querySelector(".save").onclick = () => save(change);
+    else line.querySelector(".save").remove();
     line.querySelector(".discard").onclick = () => discard(change);
     return line;
   });
