@@ -11,7 +11,7 @@ from nnetcourse.grading.intake import agreement, due_dates
 from nnetcourse.grading.intake.identities import Identities, check_names
 from nnetcourse.grading.moodle.participants import Listing, Participant
 from nnetcourse.grading.results.publish import Published, publish
-from nnetcourse.grading.results.standings import STALE, Standing, Standings
+from nnetcourse.grading.results.standings import Standing, Standings
 from nnetcourse.spanish import listed, number
 
 EDITED = "Sin nota, porque se cambió en Moodle (con --overwrite se sustituye)"
@@ -85,19 +85,23 @@ def plan(
         raise CourseError(
             f"«{assignment}» no tiene entregas. Recógelas con «nnetcourse collect {assignment}»."
         )
+    notes = []
+    if listing:
+        agreement.require_agreement(term, assignment, listing, is_for_export=True)
+        check_names(term.roster, listing)
+        if not (is_kept or agreement.is_outdated(term, assignment, listing)):
+            due_dates.require_no_date_lost(term, assignment, listing)
+        notes = due_dates.take_dates(term, assignment, listing)
+    published, standings = publish(term, assignment), Standings(term, assignment)
+    standings.require_fresh()
+    returns = Returns(standings, published, notes)
     if not listing:
-        published = _publish_fresh(term, assignment)
         waiting = [str(one.student) for one in published.standings if one.state in ("pendiente", "revisar")]
-        notes = [f"Aún sin nota, por corregir, puntuar o revisar: {listed(waiting)}."] if waiting else []
-        return Returns(Standings(term, assignment), published, notes)
-    agreement.require_agreement(term, assignment, listing, is_for_export=True)
-    check_names(term.roster, listing)
+        if waiting:
+            notes.append(f"Aún sin nota, por corregir, puntuar o revisar: {listed(waiting)}.")
+        return returns
     identities = Identities(term, assignment, listing)
-    if not (is_kept or agreement.is_outdated(term, assignment, listing)):
-        due_dates.require_no_date_lost(term, assignment, listing)
-    notes = due_dates.take_dates(term, assignment, listing)
-    returns = Returns(standings := Standings(term, assignment), _publish_fresh(term, assignment), notes)
-    ours = {one.student.id: one for one in returns.published.standings if one.state != "sin_entrega"}
+    ours = {one.student.id: one for one in published.standings if one.state != "sin_entrega"}
     for one in listing.participants:
         ids = term.roster.ids(identities.student(one).id)
         if standing := next((ours[id] for id in ids if id in ours), None):
@@ -127,14 +131,6 @@ def plan(
             "La corrección es a ciegas: las notas pasarán al libro de Moodle al revelar las identidades."
         )
     return returns
-
-
-def _publish_fresh(term: Term, assignment: str) -> Published:
-    """Raises CourseError if a grade comes from tests or references that have changed since."""
-    published = publish(term, assignment)
-    if any(one.is_stale for one in published.standings):
-        raise CourseError(STALE.format(assignment=assignment))
-    return published
 
 
 def _decide(
