@@ -4,9 +4,14 @@ It is passed to Python as text, because the grader cannot read the checkout. Its
 """
 
 import json
+import shlex
 import sys
+from importlib import metadata
 from pathlib import Path
 
+from packaging.requirements import InvalidRequirement, Requirement
+
+from nnetcourse import subject
 from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in, hash_files
 from nnetcourse.grading.commands.build import build
@@ -26,6 +31,9 @@ def main() -> None:
         sys.exit(str(error))
     parts = (("nuevas", done.created), ("actualizadas", done.updated), ("sin cambios", done.kept))
     lines = [*(f"Tareas {label}: {', '.join(names)}." for label, names in parts if names), *done.notes]
+    if missing := [line for line in subject.settings(root).get("bibliotecas", []) if not is_installed(line)]:
+        command = shlex.join([sys.executable, "-m", "pip", "install", *missing])
+        lines.append(f"Aviso: faltan bibliotecas que pide curso.toml. Revísalas, e instálalas con: {command}")
     # Adding a person to the list must not hand out what an instructor is still writing.
     if _material(root) != before or not (root / f"{HANDOUT}.zip").exists():
         try:
@@ -43,6 +51,15 @@ def main() -> None:
         )
         sys.exit("\n".join(lines))
     print("\n".join(lines))
+
+
+def is_installed(library: str) -> bool:
+    """Whether this Python has a package such as ``seaborn>=0.13``, in a version that fits."""
+    try:
+        wanted = Requirement(library)
+        return wanted.specifier.contains(metadata.version(wanted.name), prereleases=True)
+    except (InvalidRequirement, metadata.PackageNotFoundError):
+        return False
 
 
 def _material(root: Path) -> str:

@@ -21,6 +21,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.due import due
 from nnetcourse.grading.commands.roster import roster
 from nnetcourse.grading.course import policy_edits
+from nnetcourse.grading.course.events import Sameness
 from nnetcourse.grading.course.gradebook import stock
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.handout import kit
@@ -140,6 +141,29 @@ def test_the_time_shown_is_the_time_graded(hub, versions):
     shown = hub.task().counts
     with Term(hub.course, "test").locked() as term:
         assert Standings(term, XOR).of("ana").submitted == shown
+
+
+def test_of_one_persons_hand_ins_under_two_logins_the_deleted_one_stays_out(hub):
+    def collected():
+        hub.press(Collect, update=True)
+        return hub.course.students(XOR)
+
+    for login in ("ana", "luis"):
+        mailbox = hub.task(login).mailbox
+        mailbox.fetch(XOR)
+        hub.write(login, hub.tmp_path / login / "tareas" / XOR / hub.notebook.name)
+        mailbox.send(XOR)
+    with Term(hub.course, "test").locked() as term:
+        term.add([Sameness(student="ana", other="luis", same=True)])
+    assert collected() == ["ana", "luis"]
+    shutil.rmtree(hub.course.submitted("ana", XOR))
+    assert collected() == ["luis"]
+    hub.write("nueva")
+    hub.mailbox.send(XOR)
+    assert collected() == ["ana", "luis"]
+    for login in ("ana", "luis"):
+        shutil.rmtree(hub.course.submitted(login, XOR))
+    assert collected() == ["ana", "luis"]
 
 
 def test_lateness_is_told_with_its_cost_unless_that_work_came_in_time(hub):

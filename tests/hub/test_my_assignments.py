@@ -188,6 +188,7 @@ def test_error_pages_are_in_spanish(server, eva):
     hub, page = server.settings.public_url, eva.page
     for url, status, title in (
         (f"{hub}/hub/nada", 404, "Esta página no existe"),
+        (f"{hub}/hub/error/404", 200, "El curso está arrancando"),  # what a proxy with no routes shows
         (server.settings.service_url, 403, "No tienes permiso"),
         (eva.url.replace("mis-tareas", "nada"), 404, "Esta página no existe"),
     ):

@@ -101,6 +101,10 @@ def rerun(server, luis, returned, outsiders, browser, pages):
         lesson.write_text(json.dumps(notebook))
 
     layout = server.layout
+    rules = layout.course / "curso.toml"
+    rules.write_text(
+        rules.read_text().replace("bibliotecas = [", 'bibliotecas = ["numpy<1", "no-instalada", ')
+    )
     kept = (layout.homes, layout.exchange / server.course / "inbound", layout.course / "submitted")
     before, passwords, marta = snapshot(*kept), layout.passwords.read_text(), accounts.find(outsiders.marta)
     students = [server.ana, server.luis, server.login("pablo"), server.profe]
@@ -127,6 +131,10 @@ def test_a_rerun_changes_no_work_and_no_password(server, rerun):
     added = server.layout.passwords.read_text().removeprefix(rerun.passwords).splitlines()
     assert [line.partition(",")[0] for line in added] == [server.login("pablo")]
     assert Client(server, server.ana).log_in(server.password(server.ana))
+
+
+def test_the_libraries_that_the_hub_lacks_are_named(server, rerun):
+    assert f"{server.python} -m pip install 'numpy<1' no-instalada\n" in rerun.summary
 
 
 def test_a_rerun_keeps_the_marks(server, rerun):

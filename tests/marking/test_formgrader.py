@@ -72,6 +72,12 @@ def enter(page, text, box=f"input#{QUESTION}"):
     return banner.inner_text()
 
 
+@pytest.mark.parametrize("path", ["manage_students", f"manage_submissions/{XOR}"])
+def test_a_name_with_no_surname_apart_is_shown_whole(lab, path):
+    page = lab.open(f"formgrader/{path}")
+    assert page.locator("#main-table tr", has_text=ANA).locator("td a").first.inner_text() == CLASS[0][1]
+
+
 def test_a_score_takes_a_comma_and_one_out_of_range_is_refused(lab):
     page = submission(lab)
     for typed, points in (("0,5", 8.5), ("1.25", 9.25), ("1,5", 9.5)):

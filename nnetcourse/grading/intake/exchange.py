@@ -15,7 +15,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.files import write_together
 from nnetcourse.grading.course import dates, gradebook, material, outline, policy, released
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.course.events import HandIn
+from nnetcourse.grading.course.events import HandIn, Withdrawal
 from nnetcourse.grading.course.notes import Note
 from nnetcourse.grading.course.term import Term, bring_up_to_date
 from nnetcourse.grading.intake import folders, inbox
@@ -133,7 +133,7 @@ class Collect(ExchangeCollect):
             )
         sent = defaultdict(list)
         for one in found:
-            if self.coursedir.student_id in ("", "*", one.student):
+            if self.coursedir.student_id in ("", "*", one.student) and not _was_ruled_out(store, one):
                 sent[one.student].append(one)
         return sent
 
@@ -153,6 +153,19 @@ class Collect(ExchangeCollect):
         if time - sent.claimed > _SLACK:
             notes += (Note("changed-later", times=(sent.claimed.astimezone(zone), time.astimezone(zone))),)
         return replace(hand_in, time=time, notes=notes)
+
+
+def _was_ruled_out(store: Store, sent: Envelope) -> bool:
+    """Whether it was deleted from ``submitted/``, leaving a hand-in that its author made as another user."""
+    others = set(store.term.roster.ids(sent.student)) - {sent.student}
+    if others.isdisjoint(store.before):
+        return False
+    history = store.term.journal.about(store.assignment, sent.student)
+    deleted = max((place for place, event in enumerate(history) if isinstance(event, Withdrawal)), default=0)
+    collected = [event for event in history[:deleted] if isinstance(event, HandIn)]
+    return any(
+        old.label == text(sent.folder.name) or (old.time and old.time >= sent.claimed) for old in collected
+    )
 
 
 def collect_exchange(store: Store) -> Collected:

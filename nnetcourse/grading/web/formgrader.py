@@ -1,4 +1,4 @@
-"""What Formgrader's pages get in a course of ours: its time zone, decimal commas, and writes with a version.
+"""What Formgrader's pages get in a course of ours: its time zone, names, decimal commas and versioned writes.
 
 Every server loads this file, so the course's modules are imported only when a page needs them.
 """
@@ -20,7 +20,10 @@ from nnetcourse.grading.web.base import Handler, is_course
 if TYPE_CHECKING:
     from nnetcourse.grading.course.directory import Course
 
-_PAGES = re.compile(r"/formgrader(/submissions/(?P<submission>[^/]+)/|/manage_assignments/?|/?)$")
+_PAGES = re.compile(
+    r"/formgrader(/submissions/(?P<submission>[^/]+)/|/manage_assignments/?|/?"
+    r"|/(?P<students>manage_students)/?|/(?P<submissions>manage_submissions)/[^/]+/?)$"
+)
 _STATIC = Path(__file__).parent / "static" / "formgrader"
 
 
@@ -55,17 +58,21 @@ class Scripts(web.OutputTransform):
         self, status_code: int, headers: HTTPHeaders, chunk: bytes, finishing: bool
     ) -> Any:
         if self._page and status_code == 200 and finishing:
-            chunk += b"".join(self._scripts(self._page["submission"]))
+            chunk += b"".join(self._scripts(self._page))
             headers["Content-Length"] = str(len(chunk))
             headers["Cache-Control"] = "no-store"
         return status_code, headers, chunk
 
-    def _scripts(self, submission: str | None) -> list[bytes]:
+    def _scripts(self, page: re.Match[str]) -> list[bytes]:
         from nnetcourse.grading.course import policy
         from nnetcourse.grading.web import scores
 
+        if page["students"]:
+            return [_script("names.js", view="StudentUI", cell=".name", id="id")]
+        if page["submissions"]:
+            return [_script("names.js", view="SubmissionUI", cell=".student-name", id="student")]
         course = _course(self._settings)
-        if submission:
+        if submission := page["submission"]:
             scripts = [_script("commas.js")]
             if course:
                 address = f"{self._settings['base_url']}nnetcourse/casilla"
