@@ -1,4 +1,4 @@
-"""NumPy, and where R's habits mislead."""
+"""NumPy's indices, axes, shapes and views."""
 
 import numpy as np
 
@@ -20,7 +20,11 @@ def trozo(dice: Dice) -> Variant:
         sum(x[start:stop]),
         f"Entran las posiciones de la {start} a la {stop - 1}, contando desde 0: ${added(x[start:stop])}$.",
         [
-            Slip("índices de R", sum(x[start - 1 : stop]), "Python cuenta desde 0, y deja fuera el final."),
+            Slip(
+                "contar desde 1 e incluir el final",
+                sum(x[start - 1 : stop]),
+                "Python cuenta desde 0, y deja fuera el final.",
+            ),
             Slip("incluir el final", sum(x[start : stop + 1]), "`a:b` llega hasta `b - 1`: `b` queda fuera."),
             Slip("contar desde 1", sum(x[start - 1 : stop - 1]), "El primer elemento es `x[0]`, no `x[1]`."),
         ],
@@ -36,7 +40,7 @@ def indice_negativo(dice: Dice) -> Variant:
         f"`x[-{i}]` es un solo elemento: el {i}.º empezando por el final, {x[-i]}.",
         [
             Slip(
-                "quitar un elemento, como en R",
+                "quitar un elemento",
                 sum(x) - x[i - 1],
                 "En Python un índice negativo no quita nada: cuenta desde el final.",
             ),
@@ -110,7 +114,7 @@ def copia(dice: Dice) -> Variant:
         f"`{shared}` comparte sus números con `w`, y `{apart}` es un array nuevo: ${added([*w, first])}$.",
         [
             Slip(
-                "asignar copia, como en R",
+                "creer que asignar copia",
                 sum(w),
                 "Ni asignar ni tomar un trozo copian: son los mismos números.",
             ),

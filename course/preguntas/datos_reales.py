@@ -111,8 +111,9 @@ def clase_mayoritaria(dice: Dice) -> Variant:
         f"clase 1. El entrenamiento se equilibra después, con {kept} de cada clase. "
         "¿Qué proporción de la prueba acierta quien responde siempre 0?",
         common / (common + rare),
-        f"Acierta todos los ceros: ${common}/{common + rare}={num(common / (common + rare))}$. Una tasa de "
-        "aciertos solo vale algo si supera esa.",
+        f"Acierta todos los ceros: ${common}/{common + rare}={num(common / (common + rare))}$. Y no detecta "
+        "ningún 1: con una clase rara, la tasa de aciertos no basta para juzgar un clasificador. Uno que "
+        "acierte menos puede ser mejor, si evita los fallos que más cuestan.",
         [
             Slip(
                 "mirar el entrenamiento", 0.5, "La prueba no se equilibra: conserva las proporciones reales."

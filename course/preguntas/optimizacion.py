@@ -152,15 +152,15 @@ def cota_de_armijo(dice: Dice) -> Variant | None:
 @question(SEARCH, "Una búsqueda con retroceso")
 def retroceso(dice: Dice) -> Variant | None:
     a, w, c = dice.number(1.5, 7, 0.5), dice.number(-3, 3, 1), dice.number(0.2, 0.7)
-    rho, g = dice.choice([0.5, 0.4, 0.3, 0.2]), 2 * a * w
-    steps = rho ** np.arange(9)
+    start, rho, g = dice.number(0.5, 2), dice.choice([0.6, 0.5, 0.4, 0.3, 0.2]), 2 * a * w
+    steps = start * rho ** np.arange(12)
     errors, bounds = a * (w - steps * g) ** 2, a * w**2 - c * steps * g**2
     first, lower = np.argmax(errors <= bounds), np.argmax(errors < a * w**2)
     if first > 3 or np.isclose(errors, bounds).any() or np.isclose(errors, a * w**2).any():
         return None
     return Variant(
         f"Se minimiza $E(w)={num(a)}w^2$ desde $w_0={num(w)}$, en la dirección del gradiente negativo. El "
-        rf"retroceso empieza en $\alpha_0=1$, con $\rho={rho}$ y $c={num(c)}$. ¿Con qué "
+        rf"retroceso empieza en $\alpha_0={num(start)}$, con $\rho={rho}$ y $c={num(c)}$. ¿Con qué "
         r"$\alpha$ se queda la búsqueda de Armijo?",
         steps[first],
         rf"La dirección es $d={num(-g)}$, y la cota, ${num(a * w**2)}-{num(c * g**2)}\,\alpha$. "
@@ -184,7 +184,8 @@ def retroceso(dice: Dice) -> Variant | None:
             Slip(
                 "el mínimo exacto",
                 1 / (2 * a),
-                r"El retroceso no busca el mejor paso: solo prueba $1,\ \rho,\ \rho^2$…",
+                "El retroceso no busca el mejor paso: solo prueba "
+                r"$\alpha_0,\ \rho\alpha_0,\ \rho^2\alpha_0$…",
             ),
         ],
         decimals=4,
@@ -207,8 +208,14 @@ def dibujo_de_armijo(dice: Dice) -> Variant | None:
     if first not in (2, 3, 4) or np.abs(margins[: first + 1]).min() < 0.06 * error or curve(1) > 2.2 * error:
         return None
 
+    tried = steps[: first + 2]
+    points = [
+        f"{name}: α = {num(step, 2)}, error {num(curve(step), 1)}, cota {num(error + c * slope * step, 1)}."
+        for name, step in zip(names, tried, strict=False)
+    ]
+
     def figure(axes: Any) -> None:
-        alpha, tried = np.linspace(0, 1, 60), steps[: first + 2]
+        alpha = np.linspace(0, 1, 60)
         axes.plot(alpha, curve(alpha), "k", label="error")
         axes.plot(alpha, error + c * slope * alpha, "k--", label="cota de Armijo")
         axes.plot(tried, curve(tried), "ko", markersize=4)
@@ -233,5 +240,6 @@ def dibujo_de_armijo(dice: Dice) -> Variant | None:
             ),
         ],
         figure=figure,
+        alt=f"El error y la cota de Armijo según α. De izquierda a derecha: {' '.join(reversed(points))}",
         shuffle=False,
     )

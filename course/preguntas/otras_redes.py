@@ -122,7 +122,7 @@ def adam(dice: Dice) -> Variant:
             Slip(
                 "sin corregir el sesgo",
                 w - rate * m / v**0.5,
-                r"Las medias se dividen antes por $1-\beta_1^t$ y $1-\beta_2^t$.",
+                r"Las medias se dividen antes por $1-\beta_1^n$ y $1-\beta_2^n$.",
             ),
             Slip(
                 "sin la raíz",
@@ -157,16 +157,16 @@ def linea_de_adam(dice: Dice) -> Variant:
             "`v` promedia los cuadrados del gradiente",
         ),
         (
-            f"m_c = m / (1 - {b1}**t)",
-            [f"m_c = m * (1 - {b1}**t)", f"m_c = m / (1 - {b1}) ** t"],
+            f"m_c = m / (1 - {b1}**n)",
+            [f"m_c = m * (1 - {b1}**n)", f"m_c = m / (1 - {b1}) ** n"],
             "la corrección de m",
-            r"`m` empieza en 0, y se corrige dividiendo por $1-\beta_1^t$",
+            r"`m` empieza en 0, y se corrige dividiendo por $1-\beta_1^n$",
         ),
         (
-            f"v_c = v / (1 - {b2}**t)",
-            [f"v_c = v / (1 - {b1}**t)", f"v_c = v / (1 - {b2})"],
+            f"v_c = v / (1 - {b2}**n)",
+            [f"v_c = v / (1 - {b1}**n)", f"v_c = v / (1 - {b2})"],
             "la corrección de v",
-            r"`v` empieza en 0, y se corrige dividiendo por $1-\beta_2^t$",
+            r"`v` empieza en 0, y se corrige dividiendo por $1-\beta_2^n$",
         ),
         (
             f"w = w - {rate} * m_c / (np.sqrt(v_c) + 1e-8)",
@@ -177,7 +177,7 @@ def linea_de_adam(dice: Dice) -> Variant:
     ]
     return wrong_line(
         dice,
-        rf"Este es el paso `t` de Adam, con gradiente `g`, $\beta_1={b1}$, $\beta_2={b2}$ y $\eta={rate}$. "
+        rf"Este es el paso `n` de Adam, con gradiente `g`, $\beta_1={b1}$, $\beta_2={b2}$ y $\eta={rate}$. "
         "¿Qué línea está mal?",
         lines,
     )
@@ -194,7 +194,7 @@ def base_radial(dice: Dice) -> Variant | None:
     return Variant(
         r"Una red de base radial tiene dos neuronas, $h_j=\exp(-\Vert x-c_j\Vert^2/(2\sigma^2))$, con "
         rf"centros $c_1={vec(centres[0])}$ y $c_2={vec(centres[1])}$, y anchura $\sigma={width}$. "
-        f"La salida es lineal, con sesgo $b={num(bias)}$ y pesos $v={vec(v)}$. ¿Qué predice para "
+        rf"La salida es lineal, con sesgo $\alpha={num(bias)}$ y pesos $v={vec(v)}$. ¿Qué predice para "
         f"$x={vec(x)}$?",
         bias + v @ h,
         f"Las distancias al cuadrado son ${vec(squares)}$, y $h={vec(h)}$. La salida es "

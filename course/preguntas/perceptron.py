@@ -80,16 +80,18 @@ def frontera(dice: Dice) -> Variant | None:
             ),
         ],
         figure=figure,
+        alt=f"Una recta corta el eje x₁ en {num(a)} y el eje x₂ en {num(b)}, y parte el plano en dos zonas. "
+        f"El origen queda en la {'gris' if bias > 0 else 'blanca'}.",
     )
 
 
-@question(NEURON, "La entropía")
+@question(NEURON, "La entropía cruzada")
 def entropia(dice: Dice) -> Variant:
     y, t = dice.numbers(3, 0.1, 0.9, 0.05), np.array(dice.shuffled([0, 1, dice.integer(0, 1)]))
     error, given = float(ENTROPY.error(y[:, None], t[:, None])), np.where(t, y, 1 - y)
     return Variant(
         f"Una salida logística da $y={vec(y)}$ en tres patrones cuyos objetivos son $t={vec(t)}$. "
-        "¿Cuánto vale la entropía $E$, sumada sobre los tres?",
+        "¿Cuánto vale la entropía cruzada $E$, sumada sobre los tres?",
         error,
         "Cada patrón paga menos el logaritmo de la probabilidad dada a lo que ocurrió: "
         "$E=" + "".join(rf"-\ln {num(p)}" for p in given) + f"={num(error)}$.",

@@ -35,7 +35,7 @@ def derivada(dice: Dice) -> Variant:
     return Variant(
         f"Una neurona logística tiene sesgo $w_0={num(w[0])}$ y peso $w_1={num(w[1])}$. Hay dos patrones, "
         f"con entradas $x={vec(x)}$ y objetivos $t={vec(t)}$. "
-        r"Si $E$ es la entropía, sumada sobre los dos, ¿cuánto vale $\partial E/\partial w_1$?",
+        r"Si $E$ es la entropía cruzada, sumada sobre los dos, ¿cuánto vale $\partial E/\partial w_1$?",
         slope,
         rf"Las salidas son $y={vec(y)}$, y $\sum(y-t)\,x={products(y - t, x)}={num(slope)}$.",
         [
@@ -65,8 +65,8 @@ def delta_oculto(dice: Dice) -> Variant:
     return Variant(
         f"En un patrón, una neurona oculta logística vale $h={num(h)}$, y llega a dos salidas logísticas "
         f"con pesos $v={vec(v)}$. "
-        f"Las salidas valen $y={vec(y)}$, y sus objetivos, $t={vec(t)}$. Con la entropía, ¿cuál es el "
-        r"delta de la neurona oculta, $\partial E/\partial z$?",
+        f"Las salidas valen $y={vec(y)}$, y sus objetivos, $t={vec(t)}$. Con la entropía cruzada, "
+        r"¿cuál es el delta de la neurona oculta, $\partial E/\partial z$?",
         slope * back,
         rf"Los deltas de salida son $y-t={vec(output)}$, y $\sum\delta_kv_k={num(back)}$. Por "
         f"$h(1-h)={num(slope)}$, da {num(slope * back)}.",

@@ -22,6 +22,15 @@ def _errors(axes: Any, x: Any, training: Any, other: Any, names: tuple[str, str]
     axes.grid(color="0.85")
 
 
+def _errors_in_words(x: Any, training: Any, other: Any, names: tuple[str, str]) -> str:
+    """The text of the figure that ``_errors`` draws, at the few places that it is given."""
+    readings = [
+        f"{names[0]} = {num(place, 5)}: {num(one, 2)} y {num(another, 2)}"
+        for place, one, another in zip(x, training, other, strict=True)
+    ]
+    return f"Dos curvas de error, «entrenamiento» y «{names[1]}», en ese orden. {'; '.join(readings)}."
+
+
 @question(OVERFITTING, "Tipificar un dato nuevo")
 def tipificar(dice: Dice) -> Variant:
     x, new = np.array(dice.sample(range(1, 16), 4), dtype=float), dice.integer(1, 20)
@@ -33,7 +42,7 @@ def tipificar(dice: Dice) -> Variant:
         f"En el entrenamiento, la media es {num(x.mean())} y $s^2={num(3 * spread**2)}/3$, así que "
         f"$s={num(spread)}$. Queda $({new}-{num(x.mean())})/{num(spread)}={num(gap / spread)}$.",
         [
-            Slip("dividir entre n", gap / x.std(), "La varianza de `scale` divide entre $n-1$, como en R."),
+            Slip("dividir entre n", gap / x.std(), "La varianza de `scale` divide entre $n-1$."),
             Slip(
                 "dividir por la varianza",
                 gap / spread**2,
@@ -113,8 +122,10 @@ def curva_en_u(dice: Dice) -> Variant:
     )
     new += 0.2 * np.maximum(best - powers, 0) + 0.06 * np.maximum(powers - best, 0)
 
+    names = "λ", "datos nuevos"
+
     def figure(axes: Any) -> None:
-        _errors(axes, powers, training, new, ("λ", "datos nuevos"))
+        _errors(axes, powers, training, new, names)
         axes.set_xticks(range(-5, 2), [num(10.0**power, 5) for power in range(-5, 2)])
 
     def decay(power: int) -> str:
@@ -141,6 +152,7 @@ def curva_en_u(dice: Dice) -> Variant:
             ),
         ],
         figure=figure,
+        alt=_errors_in_words(10 ** powers[::10], training[::10], new[::10], names),
     )
 
 
@@ -247,7 +259,7 @@ def fuga(dice: Dice) -> Variant:
     return wrong_line(
         dice,
         "Este es un turno de validación cruzada; `scale(a, b)` tipifica `a` con la media y la desviación de "
-        "`b`. ¿Qué línea aprende algo de la parte de prueba?",
+        "`b`. Un error deja que la parte de prueba influya en lo que se aprende. ¿Qué línea está mal?",
         lines,
     )
 
@@ -264,6 +276,7 @@ def diagnostico(dice: Dice) -> Variant:
         (0.55 + 0.3 * fall + 0.3 * t * (-1) ** np.arange(61), 0.04),
     ]
     training, gap = curves[state]
+    test, names = training + gap, ("iteración", "prueba")
     readings = [
         (
             "Más decaimiento",
@@ -288,7 +301,7 @@ def diagnostico(dice: Dice) -> Variant:
     ]
 
     def figure(axes: Any) -> None:
-        _errors(axes, t * last, training, training + gap, ("iteración", "prueba"))
+        _errors(axes, t * last, training, test, names)
 
     return Variant(
         f"Una red de {size} neuronas ocultas da estas curvas con cualquier semilla, por descenso por "
@@ -297,6 +310,8 @@ def diagnostico(dice: Dice) -> Variant:
         readings[state][2],
         [Slip(name, text, why) for text, name, why in readings if text != readings[state][0]],
         figure=figure,
+        # An odd stride, so that an oscillation shows.
+        alt=_errors_in_words(np.round(t * last)[::15], training[::15], test[::15], names),
     )
 
 

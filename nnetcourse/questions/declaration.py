@@ -46,6 +46,8 @@ class Variant:
     shuffle: bool = True
     #: ``Question.variant`` fills it in: the choices, as they are shown.
     options: tuple[str, ...] = ()
+    #: The figure for whoever cannot see it, as plain text: the data that it shows, and not the answer.
+    alt: str = ""
 
     @property
     def tolerance(self) -> float:
@@ -114,7 +116,9 @@ def _fault(drawn: object) -> str:
     texts = [drawn.statement, drawn.solution, *(t for s in drawn.mistakes for t in (s.name, s.explanation))]
     if not all(isinstance(text, str) and text.strip() for text in texts):
         return "el enunciado, la solución, y el nombre y la explicación de cada error deben ser textos"
-    if any(character < " " and character != "\n" for character in "".join(texts)):
+    if not isinstance(drawn.alt, str):
+        return "«alt» debe ser un texto, con los datos de la figura"
+    if any(character < " " and character != "\n" for character in "".join([*texts, drawn.alt])):
         return (
             r'un texto tiene un carácter de control; si lleva LaTeX, como \frac o \alpha, escríbelo como r"…"'
         )

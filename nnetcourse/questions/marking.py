@@ -14,14 +14,20 @@ class IllFormed(ValueError):
 
 
 def read(variant: Variant, reply: object) -> float | str:
-    """The number that ``reply`` gives, or the text of the option that it chooses. Raises `IllFormed`."""
+    """The number that ``reply`` gives, or the text of the option that it chooses. Raises `IllFormed`.
+
+    An option is chosen by its letter or, failing that, by its whole text.
+    """
     text = re.sub(r"^([+-]) +", r"\1", re.sub("[−–]", "-", str(reply).strip().casefold()))
     quoted = f"«{text[:_LONGEST]}»"
     if variant.options:
         choices = dict(zip(LETTERS, variant.options, strict=False))
-        if (letter := text.strip("(). ")) not in choices:
-            raise IllFormed(f"{quoted} no es una opción: escribe una letra, entre «a» y «{max(choices)}».")
-        return choices[letter]
+        if (letter := text.strip("(). ")) in choices:
+            return choices[letter]
+        spelt = [option for option in variant.options if option.strip("`$").casefold() == text]
+        if len(spelt) == 1:
+            return spelt[0]
+        raise IllFormed(f"{quoted} no es una opción: escribe una letra, entre «a» y «{max(choices)}».")
     example = "-0,25 o -0.25" if variant.decimals else "12"
     request = f"Escribe solo el resultado, como {example}."
     if len(text) > _LONGEST:

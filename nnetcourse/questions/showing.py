@@ -1,5 +1,6 @@
 """The parts of a variant as a reader sees them."""
 
+import html
 import io
 
 from nnetcourse.questions.declaration import LETTERS, Variant
@@ -24,6 +25,16 @@ def picture(variant: Variant) -> bytes:
     return stream.getvalue()
 
 
+def description(variant: Variant) -> str:
+    """The text that stands for its figure."""
+    return variant.alt or "La figura de la pregunta"
+
+
+def image_tag(variant: Variant, address: str) -> str:
+    """The HTML of its figure, whose PNG is at ``address``."""
+    return f'<img src="{html.escape(address)}" width="{WIDTH}" alt="{html.escape(description(variant))}">'
+
+
 def choices(variant: Variant) -> str:
     """As Markdown: on one line if they are short."""
     separator = " &emsp; " if sum(map(len, variant.options)) < 90 else "  \n"
@@ -45,6 +56,9 @@ def show(title: str, variant: Variant, footer: str) -> None:
     from base64 import b64encode
 
     say(f"{heading} {variant.statement}")
-    image = {"image/png": b64encode(picture(variant)).decode(), "text/plain": "La figura de la pregunta"}
+    png = b64encode(picture(variant)).decode()
+    # Jupyter gives an image/png output no alternative text, so the HTML carries it.
+    tag = image_tag(variant, f"data:image/png;base64,{png}")
+    image = {"text/html": tag, "image/png": png, "text/plain": description(variant)}
     display(image, metadata={"image/png": {"width": WIDTH}}, raw=True)
     say(choices(variant), footer)

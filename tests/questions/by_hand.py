@@ -1,10 +1,12 @@
 """Each question solved from its statement and figure alone, with none of the library's mathematics.
 
 A solver takes a ``Sheet``, and returns the number, or the option or a piece of it that no other has.
+A question with a figure has a second solver, which reads the figure's text in its place.
 """
 
 import re
 from contextlib import redirect_stdout
+from dataclasses import replace
 from io import StringIO
 from itertools import pairwise, product
 from math import exp, log, sqrt
@@ -24,6 +26,7 @@ class Sheet:
 
     def __init__(self, variant):
         self.text, self.options, self.figure = variant.statement, variant.options, variant.figure
+        self.alt = variant.alt
         for name, value in re.findall(rf"\$\\?(\w+|s\^2)=({NUMBER}|\([^$]*\))\$", self.text):
             setattr(self, name.replace("^", ""), numbers(value) if "(" in value else float(value))
         self.code = "".join(re.findall(r"```\w*\n(.*?)\n```", self.text, re.DOTALL))
@@ -91,8 +94,17 @@ def first_difference(s, expected, **given):
 
 def frontera(s):
     ((xs, line, side),) = s.drawn()["fill_between"]
+    return neuron_of(s, lambda x, y: (y - np.interp(x, xs, line)) * side > 0)
+
+
+def frontera_unseen(s):
+    a, b = map(float, re.search(f"x₁ en ({NUMBER}) y el eje x₂ en ({NUMBER})", s.alt).groups())
+    return neuron_of(s, lambda x, y: (x / a + y / b < 1) == ("origen queda en la gris" in s.alt))
+
+
+def neuron_of(s, is_grey):
     x, y = np.meshgrid(np.arange(-4.913, 5, 0.25), np.arange(-4.829, 5, 0.25))
-    grey = (y - np.interp(x, xs, line)) * side > 0
+    grey = is_grey(x, y)
     fitting = [option for option in s.options if ((dot(numbers(option), (1, x, y)) >= 0) == grey).all()]
     return fitting[0] if len(fitting) == 1 else None
 
@@ -139,6 +151,12 @@ def curva_en_u(s):
     return f"={labels[list(ticks).index(round(powers[np.argmin(new)], 6))]}$"
 
 
+def curva_en_u_unseen(s):
+    decays, _, new = np.reshape(numbers(s.alt), (-1, 3)).T
+    (best,) = decays[new == new.min()]
+    return f"={np.format_float_positional(best)}$"
+
+
 def numero_de_ajustes(s):
     sizes, decays = map(numbers, re.findall(r"\[.*?\]", s.text))
     return len(list(product(sizes, decays, range(int(s.K)), range(int(s.R))))) + 1
@@ -167,11 +185,20 @@ def fuga(s):
 
 def diagnostico(s):
     (_, training, _), (_, test, _) = s.drawn()["plot"]
+    return remedy(s, training, test, training[-10] - training[-1])
+
+
+def diagnostico_unseen(s):
+    _, training, test = np.reshape(numbers(s.alt), (-1, 3)).T
+    return remedy(s, training, test, training[-2] - training[-1])
+
+
+def remedy(s, training, test, last_fall):
     if (np.diff(training) > 0.1).any():
         return "tasa"
     if test[-1] > 1.5 * test.min():
         return "decaimiento"
-    if training[-10] - training[-1] > 0.05:
+    if last_fall > 0.05:
         return "iteraciones"
     return "neuronas" if training[-1] > 3 * s.after("un error de") else None
 
@@ -235,6 +262,13 @@ def dibujo_de_armijo(s):
     return max((x, name) for name, (x, y), _ in calls["annotate"] if y < np.interp(x, alphas, bound))[1]
 
 
+def dibujo_de_armijo_unseen(s):
+    points = re.findall(f"(.): α = ({NUMBER}), error ({NUMBER}), cota ({NUMBER})", s.alt)
+    return max((float(alpha), name) for name, alpha, error, bound in points if float(error) <= float(bound))[
+        1
+    ]
+
+
 def matriz_de_confusion(s):
     cases = [(real, said) for real in (0, 1) for said in (0, 1) for _ in range(int(s.rows[real][1 + said]))]
     side, value = {"sensibilidad": (0, 1), "precisión": (1, 1), "especificidad": (0, 0)}[
@@ -243,14 +277,14 @@ def matriz_de_confusion(s):
     return fmean(case[0] == case[1] for case in cases if case[side] == value)
 
 
-def adam_steps(s, w, g, m=0, v=0, t=1):
+def adam_steps(s, w, g, m=0, v=0, n=1):
     m, v = m + (1 - s.beta_1) * (g - m), v + (1 - s.beta_2) * (g * g - v)
-    mean, square = m / (1 - s.beta_1**t), v / (1 - s.beta_2**t)
+    mean, square = m / (1 - s.beta_1**n), v / (1 - s.beta_2**n)
     return [m, v, mean, square, w - s.eta * mean / sqrt(square)]
 
 
 def linea_de_adam(s):
-    state = {"w": 0.7, "g": -1.3, "m": 0.4, "v": 0.9, "t": 3}
+    state = {"w": 0.7, "g": -1.3, "m": 0.4, "v": 0.9, "n": 3}
     return first_difference(s, adam_steps(s, **state), np=np, **state)
 
 
@@ -283,7 +317,9 @@ SOLVERS = {
     "pesos_en_profundidad": lambda s: len(connections(s.sizes)),
     "minilotes": lambda s: s.T * len(range(0, int(s.n), int(s.m))),
     "adam": lambda s: adam_steps(s, s.w, s.g)[-1],
-    "base_radial": lambda s: s.b + dot(s.v, [exp(-squares(s.x, c) / 2 / s.sigma**2) for c in (s.c_1, s.c_2)]),
+    "base_radial": lambda s: (
+        s.alpha + dot(s.v, [exp(-squares(s.x, c) / 2 / s.sigma**2) for c in (s.c_1, s.c_2)])
+    ),
     "ganadora": lambda s: min(("m_1", "m_2", "m_3", "m_4"), key=lambda m: squares(s.x, getattr(s, m))),
     "paso_del_mapa": lambda s: s.m + s.eta * exp(-((s.d / s.sigma) ** 2) / 2) * (s.x - s.m),
 }
@@ -291,3 +327,7 @@ SOLVERS = {
 
 def solve(name, variant):
     return (SOLVERS.get(name) or globals()[name])(Sheet(variant))
+
+
+def solve_unseen(name, variant):
+    return globals()[f"{name}_unseen"](Sheet(replace(variant, figure=None)))

@@ -8,7 +8,7 @@ import pytest
 from nnetcourse.paths import COURSE
 from nnetcourse.questions import Dice, marking
 from tests.declared import QUESTIONS
-from tests.questions.by_hand import solve
+from tests.questions.by_hand import solve, solve_unseen
 
 SEEDS = 500
 
@@ -22,6 +22,9 @@ def test_the_answer_is_right_and_apart_from_its_mistakes(name):
             assert [option for option in variant.options if expected in option] == [variant.answer], seed
         else:
             assert variant.answer == pytest.approx(expected, abs=1e-6), seed
+        if variant.figure:
+            assert solve_unseen(name, variant) == expected, seed
+            assert [option in variant.alt for option in variant.options] in ([True] * 4, [False] * 4), seed
         assert len(variant.mistakes) >= 2
         # Every reply within the margin of one answer is taken for that one, and for no other.
         answers = [variant.answer, *(slip.answer for slip in variant.mistakes)]
@@ -32,8 +35,9 @@ def test_the_answer_is_right_and_apart_from_its_mistakes(name):
             ):
                 assert [each for each in answers if marking.matches(variant, reply, each)] == [answer], seed
     assert len({(variant.statement, variant.answer) for variant in variants}) >= 90
-    # No reply does much better than a guess among three options.
-    assert max(Counter(variant.written(variant.answer) for variant in variants).values()) < 0.4 * SEEDS
+    # No reply does much better than a guess among three options, or among eight numbers with decimals.
+    commonest = max(Counter(variant.written(variant.answer) for variant in variants).values())
+    assert commonest < (0.125 if variants[0].decimals else 0.4) * SEEDS
 
 
 def test_every_lesson_has_questions():

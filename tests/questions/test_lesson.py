@@ -69,6 +69,21 @@ def test_one_letter_is_right_and_the_figure_comes_before_the_options(shown):
     assert texts[0].index("neurona") < texts[0].index("FIGURA") < texts[0].index("**a)**")
 
 
+def test_an_option_is_also_chosen_by_its_text():
+    variant = QUESTIONS["dibujo_de_armijo"].variant(1)
+    for option in variant.options:
+        assert marking.read(variant, option) == marking.read(variant, f" {option.lower()}") == option
+    with pytest.raises(marking.IllFormed):
+        marking.read(variant, "".join(variant.options))
+
+
+def test_a_letter_is_a_letter_and_a_text_that_fits_two_options_chooses_neither():
+    variant = Variant("¿?", "b", "Así.", [], options=("b", "a", "`X`", "`x`"))
+    assert marking.read(variant, "a") == "b"
+    with pytest.raises(marking.IllFormed):
+        marking.read(variant, "x")
+
+
 def test_a_title_ends_in_one_mark(shown):
     assert shown("tercio").startswith("**Un tercio.** ")
     assert shown("fuga").startswith("**¿Dónde está la fuga?** ")

@@ -13,7 +13,9 @@ from bs4 import BeautifulSoup
 
 from nnetcourse.cli import main
 from nnetcourse.grading.quiz.bank import moodle_xml
+from nnetcourse.grading.quiz.exam import ExamSheet, files
 from nnetcourse.questions import Question, Variant
+from nnetcourse.questions.showing import show
 from tests.browser import chromium
 from tests.declared import QUESTIONS
 from tests.office.helpers import rows_of
@@ -55,6 +57,8 @@ def test_moodle_marks_every_question_and_explains_its_mistakes():
         assert not re.search(r"[$\\]", "".join(text.text for text in node.iter("text"))), question.name
         pictures = [base64.b64decode(file.text)[:4] for file in node.iter("file")]
         assert pictures == [b"\x89PNG"] * bool(variant.figure)
+        images = BeautifulSoup(node.findtext("questiontext/text"), "html.parser").select("img")
+        assert [image["alt"] for image in images] == ([variant.alt] if variant.figure else [])
         for answer, fraction, words in [(variant.answer, "100", "Correcto")] + [
             (slip.answer, "0", slip.name) for slip in variant.mistakes
         ]:
@@ -133,6 +137,17 @@ def test_a_sheet_fits_a4_and_starts_its_own_page(quiz):
         assert len(re.findall(rb"/MediaBox \[0 0 59[45]", page.pdf(prefer_css_page_size=True))) == 2
 
 
+@pytest.mark.parametrize("alt", ['Sube de 1 a 3: "x" < <b>y</b> & $z$', ""])
+def test_a_figures_text_stays_text_in_the_notebook_and_on_paper(alt, monkeypatch):
+    variant = Variant("¿Cuánto sube?", 2, "Resta.", [], figure=lambda axes: axes.plot([1, 3]), alt=alt)
+    outputs = []
+    monkeypatch.setattr("IPython.display.display", lambda data, **_: outputs.append(data))
+    show("Una recta", variant, "")
+    paper = files([ExamSheet(1, [(Question(len, "01", "Una recta"), variant)])], "Parcial")["examen.html"]
+    for page in outputs[1]["text/html"], paper:
+        assert BeautifulSoup(page, "html.parser").img["alt"] == (alt or "La figura de la pregunta")
+
+
 def test_the_guides_own_question_works_until_it_changes(quiz):
     Path("mias.py").write_text(OWN, encoding="utf-8-sig")
     assert "media_movil" in quiz("--own mias.py")
@@ -163,6 +178,7 @@ def test_the_guides_own_question_works_until_it_changes(quiz):
         (r"return Variant('$\alpha$', 1, 'b', [])", "carácter de control"),
         ("return Variant('a', random.randrange(999), 'b', [])", "Saca todo su azar"),
         ("return Variant('a', 1, 'b', [], figure=lambda axes: axes.nada())", "línea 5: AttributeError"),
+        ("return Variant('a', 1, 'b', [], alt=3)", "«alt» debe ser un texto"),
         ("return Variant('a', dice.integer(1, 2), 'b', [])", "solo salen 2 modelos"),
     ],
 )

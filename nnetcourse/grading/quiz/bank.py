@@ -41,7 +41,7 @@ def _question(name: str, variant: Variant) -> Element:
     _text(node, "name", name)
     statement = block(variant.statement).replace(Markup("<table>"), Markup('<table class="table w-auto">'))
     if figure := encoded_figure(variant):
-        statement += Markup("<p>{}</p>").format(image("@@PLUGINFILE@@/figura.png"))
+        statement += Markup("<p>{}</p>").format(image(variant, "@@PLUGINFILE@@/figura.png"))
     if not variant.options:
         statement += block(f"*{variant.instruction}*")
     text = _text(node, "questiontext", statement, format="html")

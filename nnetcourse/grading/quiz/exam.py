@@ -48,7 +48,7 @@ def files(exam: Sequence[ExamSheet], title: str) -> dict[str, str]:
             sheets=some,
             title=title,
             key=key,
-            figure=lambda variant: image(f"data:image/png;base64,{figures[id(variant)]}"),
+            figure=lambda variant: image(variant, f"data:image/png;base64,{figures[id(variant)]}"),
         )
 
     answers = [

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from nnetcourse.notebook.markdown import to_html
 from nnetcourse.questions import Variant
-from nnetcourse.questions.showing import WIDTH, picture
+from nnetcourse.questions.showing import image_tag, picture
 
 
 @lru_cache(maxsize=4096)
@@ -26,5 +26,5 @@ def encoded_figure(variant: Variant) -> str:
     return b64encode(picture(variant)).decode() if variant.figure else ""
 
 
-def image(address: str) -> Markup:
-    return Markup('<img src="{}" width="{}" alt="La figura de la pregunta">').format(address, WIDTH)
+def image(variant: Variant, address: str) -> Markup:
+    return Markup(image_tag(variant, address))

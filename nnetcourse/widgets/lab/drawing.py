@@ -173,7 +173,8 @@ def _draw_heights(ax: Axes, run: Experiment, plane: Plane, y: Floats) -> None:
     for rows, marker in (run.training, "o"), (run.test, "s"):
         shares = np.clip((rows.t[:, 0] - low) / (high - low), 0, 1)
         areas = np.interp(shares, (0, 1), _DOTS) ** 2
-        ax.scatter(*rows.x.T, s=areas, c=value_colors(shares), marker=marker, ec=INK, lw=0.6, zorder=3)
+        x1, x2 = rows.x.T
+        ax.scatter(x1, x2, s=areas, c=value_colors(shares), marker=marker, ec=INK, lw=0.6, zorder=3)
     for value, size, tone in zip((low, high), _DOTS, value_colors(np.array([0.0, 1.0])), strict=True):
         label = f"{_short(run.data.columns.response, 8)} = {number(value, '.1f')}"
         ax.plot([], [], "o", color=tone, mec=INK, mew=0.6, ms=size, label=label)
