@@ -281,6 +281,12 @@ def test_a_result_that_a_test_reads_must_be_asked_for(course):
     assert "esperado.txt, que escribe tu solución y que el enunciado no pide" in fault
 
 
+def test_a_renamed_assignment_still_knows_its_results(course, tmp_path):
+    material.set_observed(course, OWN, ["salida.txt"])
+    Office(course, tmp_path).run("rename", OWN, "otra")
+    assert material.observed(course, "otra") == {"salida.txt"}
+
+
 def test_a_file_that_a_lessons_solution_writes_stops_the_build(tmp_path):
     solution = "### BEGIN SOLUTION\nruta = 'r.txt'\nopen(ruta, 'w').close()\n### END SOLUTION"
     files = {"r.txt": written(tmp_path / "r.txt", SECRET)}
@@ -471,7 +477,8 @@ def test_what_one_lessons_solution_saves_goes_with_no_other(course):
     for name in ("limpio.csv", "crudo.csv"):
         written(course.lessons_folder / "datos" / name, "1")
     append(course.root / LESSON, ["### BEGIN SOLUTION\nt.to_csv('datos/limpio.csv')\n### END SOLUTION"])
-    assert list(material.of_lesson(course, "08_xor", [], ["datos"])) == ["datos/crudo.csv"]
+    results = material.saved_by_lessons(course)
+    assert list(material.of_lesson(course, "08_xor", [], ["datos"], results)) == ["datos/crudo.csv"]
 
 
 def test_a_question_that_is_added_to_a_public_file_does_not_go_unasked(course):

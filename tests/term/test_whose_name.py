@@ -133,7 +133,8 @@ def test_namesakes_who_both_hand_in_are_two(office):
         ("Muñoz Ejemplo;Anna", None),
         ("Muños Ejemplo;Ana Mª", None),
         ("Muñoz Ejemplo;Anabel", None),
-        ("Muñoz Ejemplo;Eva", "No presentado"),
+        ("Muñoz Ejemplo;Álex", None),
+        ("Ruiz Ejemplo;Eva", "No presentado"),
     ],
 )
 def test_one_who_arrives_may_be_one_who_leaves_spelt_otherwise(office, name, grade):

@@ -211,10 +211,11 @@ class _Build:
     def _make_lessons(self, made_in: Course) -> dict[str, Json]:
         notebooks = lessons.rewritten(made_in, self.plan)
         banner = prose.banner(self.course.root, self.plan.rules.subject)
+        results = material.saved_by_lessons(self.course)
         for name, notebook in notebooks.items():
             with self._blaming(name):
                 before = self.last.lessons.get(name, Made())
-                self.lessons[name] = making.lesson(self.course, self.plan, name, notebook, before)
+                self.lessons[name] = making.lesson(self.course, self.plan, name, notebook, before, results)
                 prose.head(notebook, banner, self.lessons[name].key)
         return notebooks
 

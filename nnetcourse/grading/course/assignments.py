@@ -34,6 +34,7 @@ _MOVED = (
     (".nnetcourse/given", "{}.json"),
     (".nnetcourse/references", "{}"),
     (".nnetcourse/worksheets", "{}.csv"),
+    (".nnetcourse/written", "{}.json"),
 )
 #: What has the name inside it too, and is written anew.
 _REWRITTEN = (

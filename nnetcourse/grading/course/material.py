@@ -120,14 +120,22 @@ def asked_for(
     return {name: files[name] for name in sorted(_with_imports(pending, allowed))}
 
 
-def of_lesson(course: Course, name: str, shown: Iterable[Cell], listed: Sequence[str]) -> dict[str, Path]:
-    """Its files, given the student's cells. What any lesson's solution saves in their folder stays."""
-    folder, answers = course.lessons_folder, list[Cell]()
-    for path in (folder / f"{lesson}.ipynb" for lesson in course.lessons()):
+def saved_by_lessons(course: Course) -> set[str]:
+    """The files that any lesson's solution saves in their common folder."""
+    answers: list[Cell] = []
+    for path in (course.lessons_folder / f"{lesson}.ipynb" for lesson in course.lessons()):
         if b"BEGIN SOLUTION" in path.read_bytes():
             with suppress(Unreadable):
                 answers += [cell for cell in read(path) if "BEGIN SOLUTION" in cell.source]
-    return asked_for(folder, shown, listed, read(folder / f"{name}.ipynb"), saved(answers))
+    return saved(answers)
+
+
+def of_lesson(
+    course: Course, name: str, shown: Iterable[Cell], listed: Sequence[str], results: Collection[str]
+) -> dict[str, Path]:
+    """Its files, given the student's cells. The ``results`` are those ``saved_by_lessons``."""
+    folder = course.lessons_folder
+    return asked_for(folder, shown, listed, read(folder / f"{name}.ipynb"), results)
 
 
 def of_hidden_parts(

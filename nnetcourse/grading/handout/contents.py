@@ -28,9 +28,10 @@ class Contents:
         self.files: dict[str, bytes] = {}
         #: For each notebook, the files that it may open.
         self.beside: dict[str, list[str]] = {}
+        results = material.saved_by_lessons(course)
         for name, notebook in lessons.items():
             listed = outline.rules.of_lesson(name).files
-            own = material.of_lesson(course, name, cells.of(notebook), listed)
+            own = material.of_lesson(course, name, cells.of(notebook), listed, results)
             self._add("lecciones", f"{name}.ipynb", notebook, own)
         for name in outline.assignments:
             there = material.present(course.release(name).parent)

@@ -126,9 +126,10 @@ def _weaknesses(catalogue: Catalogue, code: list[str], seed: str) -> list[str]:
     return found
 
 
-def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Made) -> Made:
+def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Made, results: set[str]) -> Made:
     """Clear a lesson's notebook of solutions, and give its key. It is run, if its code or its files are new.
 
+    It gets none of the ``results`` that lessons save.
     Raises ``CourseError`` if it fails, or if it asks for an exercise or a question that is not declared.
     """
     catalogue, solved = course.catalogue(lesson=name), copy.deepcopy(notebook)
@@ -143,7 +144,7 @@ def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Mad
             before, generated=current, warnings=warnings, carried=_carried(catalogue, code), key=key
         )
     listed = plan.rules.of_lesson(name).files
-    files = material.of_lesson(course, name, cells.of(notebook), listed)
+    files = material.of_lesson(course, name, cells.of(notebook), listed, results)
     tags = [prose.tags(cell) for cell in solved["cells"] if cell["cell_type"] == "code"]
     proved = _hashed(prose.code(solved), tags, made.key, listed, hash_files(catalogue.folder, files.values()))
     if proved != before.proved and not _is_as_shipped(name, solved):
