@@ -38,8 +38,9 @@ _GONE = (
 def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Collected:
     term, identities = store.term, Identities(store.term, store.assignment, listing)
     is_outdated = bool(listing and agreement.is_outdated(term, store.assignment, listing))
-    if listing:
-        _check(store, listing, is_outdated)
+    dates = due_dates.MoodleDates(term, store.assignment, listing) if listing else None
+    if dates:
+        _check(store, dates, is_outdated)
     merged: dict[str, tuple[Parcel, Author]] = {}
     earlier: dict[str, list[tuple[Parcel, Author]]] = defaultdict(list)
     for parcel in parcels:
@@ -59,7 +60,7 @@ def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Col
     term.add(event for author in authors for event in term.roster.news(author.student))
     _confirm_students(term, identities)
     _note_the_rest(store, identities, authors, bool(listing and listing.live), is_outdated)
-    dates = due_dates.take_dates(term, store.assignment, listing, store.overrule) if listing else []
+    said_of_dates = dates.take(store.overrule) if dates else []
     store.collected.warnings += _doubts(authors, term.roster, listing)
     for id, (parcel, author) in merged.items():
         _take(store, parcel, replace(author.origin, student=id, listed=parcel.listed))
@@ -69,7 +70,7 @@ def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Col
             )
     _retire_team_placeholders(store, authors)
     collected = store.commit()
-    collected.warnings += dates
+    collected.warnings += said_of_dates
     if unsure := [
         a.student.name for a in authors if due_dates.depends_on_group(term, store.assignment, a.student.id)
     ]:
@@ -79,13 +80,13 @@ def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Col
     return collected
 
 
-def _check(store: Store, listing: Listing, is_outdated: bool) -> None:
+def _check(store: Store, dates: due_dates.MoodleDates, is_outdated: bool) -> None:
     """Raises CourseError, before anything is stored, if the listing cannot be taken as it is."""
     if not store.overrule:
-        agreement.require_agreement(store.term, store.assignment, listing)
-    check_names(store.term.roster, listing)
+        agreement.require_agreement(store.term, store.assignment, dates.listing)
+    check_names(store.term.roster, dates.listing)
     if not (store.overrule or is_outdated):
-        due_dates.require_no_date_lost(store.term, store.assignment, listing)
+        dates.require_none_lost()
 
 
 def _take(store: Store, parcel: Parcel, origin: HandIn) -> None:

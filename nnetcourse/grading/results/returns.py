@@ -89,9 +89,10 @@ def plan(
     if listing:
         agreement.require_agreement(term, assignment, listing, is_for_export=True)
         check_names(term.roster, listing)
+        dates = due_dates.MoodleDates(term, assignment, listing)
         if not (is_kept or agreement.is_outdated(term, assignment, listing)):
-            due_dates.require_no_date_lost(term, assignment, listing)
-        notes = due_dates.take_dates(term, assignment, listing)
+            dates.require_none_lost()
+        notes = dates.take()
     published, standings = publish(term, assignment), Standings(term, assignment)
     standings.require_fresh()
     returns = Returns(standings, published, notes)
