@@ -110,6 +110,48 @@ def test_other_tables(table, options):
     assert_reproduced(widgets.laboratory(table, **options))
 
 
+def class_list(tmp_path, passed, remarks=None):
+    """A laboratory on a file with these cells under «Aprobado» and, by row, under «Observaciones»."""
+    lines = [
+        f"{k % 9},5;{50 + 7 * k % 50};{cell};{(remarks or {}).get(k, '')}" for k, cell in enumerate(passed)
+    ]
+    path = tmp_path / "clase.csv"
+    path.write_text("\n".join(["Horas;Asistencia;Aprobado;Observaciones", *lines]), "utf-8")
+    return widgets.laboratory(path, test=0, iteration=3)
+
+
+@pytest.mark.parametrize(
+    ("passed", "classes", "rows"),
+    [
+        (["0", "1", "", *"01" * 4], ("0", "1"), 10),
+        (["0", "1,00", *"01" * 4], ("0", "1"), 10),
+        (["0,5", "1,5"] * 4, ("0.5", "1.5"), 8),
+        (["1", "2", "3+"] * 4, ("1", "2", "3+"), 12),
+    ],
+)
+def test_classes_that_are_written_as_numbers(tmp_path, passed, classes, rows):
+    lab = class_list(tmp_path, passed)
+    assert (lab.experiment.model.lev, len(lab.experiment.training.x)) == (classes, rows)
+    assert_reproduced(lab)
+
+
+@pytest.mark.parametrize("remarks", [{1: "repite", 4: "tarde"}, {1: "2", 4: "3"}])
+def test_a_nearly_empty_column_is_not_guessed_and_is_named_if_chosen(tmp_path, remarks):
+    lab = class_list(tmp_path, "01" * 6, remarks)
+    assert lab.experiment.data.columns == ("Aprobado", ("Horas", "Asistencia"), True)
+    turn(lab, response="Observaciones")
+    assert "«Observaciones» está vacía en 10 de las 12 filas" in lab.report.warning
+
+
+def test_a_nearly_empty_column_is_no_input_either():
+    table = marks()
+    table.insert(0, "extra", [2, 1] + [np.nan] * 58)
+    assert widgets.laboratory(table, iteration=2).experiment.data.columns.inputs == (
+        "horas (día)",
+        "nota previa",
+    )
+
+
 def test_a_hidden_units_map_is_its_activation():
     lab = widgets.laboratory(size=1, data="nubes")
     (image,), (left, right), (bottom, top) = (

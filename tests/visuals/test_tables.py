@@ -141,6 +141,8 @@ def prices(*cells, separator=";"):
         ("m precio\n1,5 2,5\n3,5 4\n", [2.5, 4]),
         (prices("+", "-", "+", "NA"), ["+", "-", "+", np.nan]),
         (prices("None", "leve", "-"), ["None", "leve", "-"]),
+        (prices("7'5", "–2,25", "3,"), [7.5, -2.25, 3]),
+        (prices("'5", "'6", "7"), ["'5", "'6", "7"]),
         (prices(1, 2) + prices(3), [1, 2, 3]),
     ],
     ids=lambda value: "",

@@ -1,11 +1,14 @@
 """Which columns of text are numbers, and which sign is their decimal mark."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from nnetcourse.spanish import NotANumber, parse_number
 from nnetcourse.tables import Numeral, TableError
 
 #: How people, R and spreadsheets write a missing value, or a formula's error such as #¡DIV/0!.
@@ -13,22 +16,21 @@ _GAP = re.compile(r"|n[/.]?[ad]\.?|s[/.]d\.?|nan|null|\?|#n/[ad]|#.+[!?]", re.IG
 #: Missing among numbers; among words, a class like any other.
 _NO_NUMBER = re.compile(r"none|-?inf|--?|[\u2013—]|\.\.?", re.IGNORECASE)
 _UNIT = re.compile(r"[%€$£]|\b(?:EUR|USD)\b")
-_NUMBER = (
-    r"[-+]?(?:(?:[1-9]\d{{0,2}}(?:[{group} ]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
-)
-#: A number with a decimal point, and one with a decimal comma. The other sign may group thousands.
-_SPELLINGS = {
-    ".": re.compile(_NUMBER.format(mark=".", group=","), re.ASCII),
-    ",": re.compile(_NUMBER.format(mark=",", group="."), re.ASCII),
+#: For each decimal mark, the sign that may group thousands, as a space may.
+_GROUPING = {".": ",", ",": "."}
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{sign} ]\d{{3}})+(?!\d)", re.ASCII)
+    for mark, sign in _GROUPING.items()
 }
+_APOSTROPHE = re.compile(r"(?<=\d)['’´](?=\d)")
 #: The signs that are decimal marks with a separator, where the numbers themselves leave it open.
 _USUAL_MARKS = {";": ",", ",": ".", " ": ".,"}
 
 
 def _bare(cell: str) -> str:
-    """Without its unit. An accountant writes 0 € as a dash, and a debt in brackets."""
+    """Without its unit. An accountant writes 0 € as a dash, and a debt in brackets. 7'5 is 7,5."""
     text, units = _UNIT.subn("", cell.replace("−", "-"))
-    text = " ".join(text.split())
+    text = " ".join(_APOSTROPHE.sub(",", text).split())
     if units and text == "-":
         return "0"
     if text.startswith("(") and text.endswith(")"):
@@ -36,40 +38,80 @@ def _bare(cell: str) -> str:
     return text.replace("- ", "-", 1) if text.startswith("- ") else text
 
 
+def _value(bare: str, mark: str) -> float | None:
+    """The number, with or without grouped thousands, if ``mark`` is the decimal one; or else None."""
+    if grouped := _GROUPED[mark].match(bare):
+        bare = re.sub("[ .,]", "", grouped[0]) + bare[grouped.end() :]
+    if _GROUPING[mark] in bare:
+        return None
+    try:
+        return parse_number(bare)
+    except NotANumber:
+        return None
+
+
+def _values(bares: Iterable[str], mark: str) -> dict[str, float] | None:
+    """The number of each cell with this decimal mark, or None if some cell is not one."""
+    found = {}
+    for bare in bares:
+        if (value := _value(bare, mark)) is None:
+            return None
+        found[bare] = value
+    return found
+
+
 def is_number(cell: str) -> bool:
-    return any(form.fullmatch(_bare(cell)) for form in _SPELLINGS.values())
+    """Whether a cell is a number with either decimal mark."""
+    return any(_value(_bare(cell), mark) is not None for mark in _GROUPING)
 
 
 def _filled(cells: Sequence[str]) -> list[str]:
     return [cell for cell in cells if not (_GAP.fullmatch(cell) or _NO_NUMBER.fullmatch(cell))]
 
 
+class _Column:
+    """A column of text. ``readings`` has, for each of the ``marks`` that makes it numeric, its numbers."""
+
+    def __init__(self, column: "pd.Series[Any]", marks: Iterable[str]) -> None:
+        self.cells = [_text(cell) for cell in column.astype(object).where(column.notna(), "")]
+        self.filled = _filled(self.cells)
+        self.bare = {cell: _bare(cell) for cell in self.filled if not isinstance(cell, Numeral)}
+        self.readings: dict[str, dict[str, float]] = {}
+        if not self.filled and len({cell for cell in self.cells if not _GAP.fullmatch(cell)}) > 1:
+            return  # classes such as «-» and «None»
+        for mark in marks:
+            if (values := _values(self.bare.values(), mark)) is not None:
+                self.readings[mark] = values
+
+    def words(self) -> NDArray[Any]:
+        """The cells as text, with NaN for the gaps."""
+        return np.array([np.nan if _GAP.fullmatch(cell) else str(cell) for cell in self.cells], dtype=object)
+
+    def numbers(self, mark: str) -> NDArray[Any]:
+        """The cells as numbers, with NaN for the gaps; as integers if they all are."""
+        known = {cell: self.readings[mark][bare] for cell, bare in self.bare.items()}
+        values = np.array([float(c) if isinstance(c, Numeral) else known.get(c, np.nan) for c in self.cells])
+        values[np.isinf(values)] = np.nan
+        whole = (values == values.round()) & (np.abs(values) < 2**53)
+        return values.astype(np.int64) if whole.all() else values
+
+
 def typed(frame: pd.DataFrame, separator: str, decimal: str | None = None) -> pd.DataFrame:
     """The frame with gaps as NaN, and as numbers each column of text that holds nothing else."""
-    result, texts, written, marks = frame.replace([np.inf, -np.inf], np.nan), {}, {}, {}
-    for name, column in frame.items():
-        if pd.api.types.is_object_dtype(column) or pd.api.types.is_string_dtype(column.dtype):
-            texts[name] = [_text(cell) for cell in column.astype(object).where(column.notna(), "")]
-            filled = _filled(texts[name])
-            written[name] = {cell: _bare(cell) for cell in filled if not isinstance(cell, Numeral)}
-            marks[name] = [
-                mark
-                for mark, form in _SPELLINGS.items()
-                if all(map(form.fullmatch, written[name].values())) and decimal in (None, mark)
-            ]
-            classes = not filled and len({cell for cell in texts[name] if not _GAP.fullmatch(cell)}) > 1
-            marks[name] = [] if classes else marks[name]
-    certain = {options[0] for options in marks.values() if len(options) == 1}
-    for name, cells in texts.items():
-        if not marks[name]:
-            result[name] = np.array([np.nan if _GAP.fullmatch(c) else str(c) for c in cells], dtype=object)
-            continue
-        _one_unit(str(name), _filled(cells))
-        mark = _mark(str(name), list(written[name].values()), marks[name], certain, separator)
-        signs = str.maketrans({" ": None, ",": None, ".": None} | {mark: "."})
-        plain = {cell: bare.translate(signs) for cell, bare in written[name].items()}
-        numbers = pd.Series([str(c) if isinstance(c, Numeral) else plain.get(c) for c in cells], frame.index)
-        result[name] = pd.to_numeric(numbers.astype(object)).replace([np.inf, -np.inf], np.nan)
+    result = frame.replace([np.inf, -np.inf], np.nan)
+    columns = {
+        name: _Column(column, [decimal] if decimal else _GROUPING)
+        for name, column in frame.items()
+        if pd.api.types.is_object_dtype(column) or pd.api.types.is_string_dtype(column.dtype)
+    }
+    certain = {mark for column in columns.values() if len(column.readings) == 1 for mark in column.readings}
+    for name, column in columns.items():
+        if column.readings:
+            _one_unit(str(name), column.filled)
+            mark = _mark(str(name), list(column.bare.values()), list(column.readings), certain, separator)
+            result[name] = column.numbers(mark)
+        else:
+            result[name] = column.words()
     return result
 
 
@@ -114,6 +156,6 @@ def stray_text(column: "pd.Series[str]") -> str | None:
     cells = _filled(list(column.dropna().astype(str)))
     if 2 * sum(bool(re.match(r"[-+]?[.,]?\d", _bare(cell))) for cell in cells) < len(cells):
         return None
-    strays = ([cell for cell in cells if not form.fullmatch(_bare(cell))] for form in _SPELLINGS.values())
+    strays = ([cell for cell in cells if _value(_bare(cell), mark) is None] for mark in _GROUPING)
     fewest: list[str] = min(strays, key=len)
     return fewest[0] if fewest else None

@@ -44,6 +44,21 @@ def _split_code(test: float, seed: int) -> str:
     return f"entrenamiento, prueba = widgets.split(datos, test={test}, seed={seed})"
 
 
+def _as_classes(frame: pd.DataFrame, response: str) -> tuple[pd.DataFrame, str]:
+    """The frame with its response as categories, and the line of Python that does the same to ``datos``.
+
+    A column of 0 and 1 that had a gap holds 0.0 and 1.0, and its classes are still called 0 and 1.
+    """
+    column = f"datos[{literal(response)}]"
+    if pd.api.types.is_float_dtype(frame[response]):
+        names, code = frame[response].map("{:.15g}".format), f'{column}.map("{{:.15g}}".format)'
+    else:
+        names, code = frame[response].astype(str), f"{column}.astype(str)"
+    frame = frame.copy()
+    frame[response] = names.astype("category")
+    return frame, f'{column} = {code}.astype("category")'
+
+
 def from_toy(name: str, noise: float, test: float, seed: int) -> Data:
     """One of the made-up data sets."""
     frame = toy_data(name, noise, seed)
@@ -93,13 +108,26 @@ class Table:
             f"«{name}» no es numérica: contiene «{cell}»." for name, cell in strays.items() if cell
         )
 
+    def _well_filled(self, names: list[str]) -> list[str]:
+        """Without the columns that are mostly gaps, such as one for remarks, unless all of them are."""
+        return [name for name in names if 2 * self.frame[name].count() >= len(self.frame)] or names
+
+    def _gaps(self, names: list[str]) -> str:
+        """Which of these columns have gaps, and how many."""
+        counts = self.frame[names].isna().sum()
+        return " ".join(
+            f"«{name}» está vacía en {count} de las {len(self.frame)} filas."
+            for name, count in counts.items()
+            if count
+        )
+
     def choose(self, response: str | None = None, inputs: tuple[str, ...] | None = None) -> Columns:
         """The given columns, with a guess for what is not given."""
         if self.favourite and not (response or inputs):
             return self.favourite
         free = [name for name in self.responses if name not in (inputs or ()) and self.inputs != [name]]
-        response = response or (free or self.responses)[-1]
-        inputs = inputs or tuple(name for name in self.inputs if name != response)[:2]
+        response = response or self._well_filled(free or self.responses)[-1]
+        inputs = inputs or tuple(self._well_filled([name for name in self.inputs if name != response])[:2])
         for name, options in [(response, self.responses), *((name, self.inputs) for name in inputs)]:
             if name not in options:
                 raise ValueError(
@@ -129,12 +157,13 @@ class Table:
                 raise ValueError(
                     f"«{response}» tiene {count} valores distintos: son demasiados para ser clases."
                 )
-            frame = frame.astype({response: str})
-            code.append(f"datos = datos.astype({{{literal(response)}: str}})")
+            frame, line = _as_classes(frame, response)
+            code.append(line)
         training, held_out = split(frame, test, seed)
         if len(training) < MIN_ROWS:
             raise ValueError(
-                f"Filas completas para entrenar: {len(training)}. Hacen falta al menos {MIN_ROWS}."
+                f"Filas completas para entrenar: {len(training)}. Hacen falta al menos {MIN_ROWS}. "
+                f"{self._gaps(names)}".strip()
             )
         code.append(_split_code(test, seed))
         if len(held_out):
