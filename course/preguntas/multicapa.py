@@ -4,7 +4,7 @@ import numpy as np
 
 from nnetcourse.network import LINEAR_SQUARES, Network, logistic, predict
 from nnetcourse.questions import Dice, Slip, Variant, question
-from nnetcourse.questions.writing import added, code, factor, num, products, vec
+from nnetcourse.questions.writing import added, code, factor, num, products, table, vec
 
 PUBLIC = True
 
@@ -98,10 +98,7 @@ def escalon(dice: Dice) -> Variant:
     bias, slope, level, height = dice.numbers(4, -9, 9)
     return Variant(
         "Este es el resumen de una red 1-1-1 con salida lineal, cuya curva es un escalón suave."
-        + code(
-            f" b->h1 i1->h1   b->o  h1->o\n{bias:6.2f} {slope:6.2f} {level:6.2f} {height:6.2f}",
-            language="text",
-        )
+        + table(["`b->h1`", "`i1->h1`", "`b->o`", "`h1->o`"], [bias, slope, level, height])
         + "¿En qué valor de la entrada está centrado el escalón?",
         -bias / slope,
         f"Donde la suma de la neurona oculta vale 0: ${num(bias)}+{factor(slope)}x=0$, es decir, "

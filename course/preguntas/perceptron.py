@@ -6,7 +6,7 @@ import numpy as np
 
 from nnetcourse.network import ENTROPY, logistic, softmax
 from nnetcourse.questions import Dice, Slip, Variant, question
-from nnetcourse.questions.writing import added, code, num, products, table, vec
+from nnetcourse.questions.writing import added, num, products, table, vec
 
 PUBLIC = True
 
@@ -46,10 +46,10 @@ def frontera(dice: Dice) -> Variant | None:
 
     def figure(axes: Any) -> None:
         x = np.array([-5, 5])
-        axes.fill_between(x, -(bias + w1 * x) / w2, 99 * np.sign(w2), color="0.8")
+        axes.fill_between(x, -(bias + w1 * x) / w2, 99 * np.sign(w2), color="0.56")
         axes.plot(x, -(bias + w1 * x) / w2, "k", [a, 0], [0, b], "ko")
         axes.set(xlim=x, ylim=x, xticks=range(-4, 5), yticks=range(-4, 5), xlabel="x₁", ylabel="x₂")
-        axes.grid(color="0.6", linewidth=0.4)
+        axes.grid(color="0.25", linewidth=0.3)
 
     def neuron(bias: float, *w: float) -> str:
         return rf"$\alpha={num(bias)}$, $w={vec(w)}$"
@@ -143,7 +143,7 @@ def prediccion(dice: Dice) -> Variant | None:
     return Variant(
         'Este es el resumen de un perceptrón simple para `"factor(am) ~ mpg"`, donde `am` es 0 (automático) '
         "o 1 (manual)."
-        + code(f" b->o i1->o\n{bias:5.2f} {w:5.2f}", language="text")
+        + table(["`b->o`", "`i1->o`"], [bias, w])
         + f"¿Qué probabilidad de ser **automático** da a un coche con `mpg` = {mpg}?",
         1 - manual,
         rf"$z={num(bias)}+{num(w)}\cdot {mpg}={num(z)}$. La salida, $\ell(z)={num(manual)}$, es la "

@@ -110,7 +110,7 @@ def neuron_of(s, is_grey):
 
 
 def prediccion(s):
-    bias, weight = numbers(s.code.split("\n")[1])
+    bias, weight = map(float, s.rows[0])
     return 1 - sigmoid(bias + weight * s.after("`mpg` ="))
 
 
@@ -135,7 +135,7 @@ def propagacion(s):
 
 
 def escalon(s):
-    return np.roots(numbers(s.code.split("\n")[1])[1::-1])[0]
+    return np.roots([float(weight) for weight in s.rows[0][1::-1]])[0]
 
 
 def traza(s):

@@ -19,6 +19,7 @@ from nnetcourse.questions.showing import show
 from tests.browser import chromium
 from tests.declared import QUESTIONS
 from tests.office.helpers import rows_of
+from tests.questions.printed import pages
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "preguntas.md").read_text(encoding="utf-8")
 OWN = next(block for block in re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL) if "@question" in block)
@@ -127,14 +128,19 @@ def test_an_exam_is_printed_again_and_never_replaced(quiz):
     assert Path("otro/examen.html").read_bytes() != first[Path("e/examen.html")]
 
 
-def test_a_sheet_fits_a4_and_starts_its_own_page(quiz):
-    quiz("--print e --variants 2 --only frontera,linea_de_adam,actualizacion_bfgs")
+def test_a_sheet_fits_a4_and_each_page_has_its_number_and_a_line_for_the_name(quiz):
+    quiz("--print e --variants 2 --only frontera,linea_de_adam,actualizacion_bfgs,fuga,diagnostico")
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 666, "height": 900})
         page.goto(Path("e/examen.html").resolve().as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 666
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
-        assert len(re.findall(rb"/MediaBox \[0 0 59[45]", page.pdf(prefer_css_page_size=True))) == 2
+        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
+        pdf = page.pdf(prefer_css_page_size=True)
+    assert len(re.findall(rb"/MediaBox \[0 0 59[45]", pdf)) == 4
+    for text, (sheet, number) in zip(pages(pdf), [(1, 1), (1, 2), (2, 1), (2, 2)], strict=True):
+        assert text.count("Apellidosynombre:") == 1
+        assert f"Modelo{sheet},página{number}" in text
+        assert set(re.findall(r"Modelo(\d),pregunta", text)) == {str(sheet)}
 
 
 @pytest.mark.parametrize("alt", ['Sube de 1 a 3: "x" < <b>y</b> & $z$', ""])
