@@ -1,12 +1,17 @@
 """What the prose says and no stored output shows: answers to questions, figures, and things to try."""
 
+import os
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from nnetcourse import cross_validate, datasets, lm, nnet, scale, train, widgets
+from nnetcourse import RRandom, cross_validate, datasets, lm, nnet, scale, train, widgets
+from nnetcourse.exercises.tareas.proyecto import KINDS, hormigon, planta
 from nnetcourse.models import xor
 from nnetcourse.network import ENTROPY, Network, predict
+from tests.exercises.helpers import notebook, run, solution
 from tests.lessons.notebooks import cell_at
 
 pytestmark = pytest.mark.filterwarnings("ignore::nnetcourse.Aviso")
@@ -15,6 +20,25 @@ MTCARS = datasets.mtcars()
 
 def says(place, text):
     return text in cell_at(place).source
+
+
+def master_says(assignment, name, text):
+    return any(cell.id == name and text in cell.source for cell in notebook(assignment).cells)
+
+
+def seeds(usual):
+    """The first few seeds, for a claim that is slow to check. NNETCOURSE_SEEDS=100 checks it in full."""
+    return range(1, int(os.environ.get("NNETCOURSE_SEEDS", usual)) + 1)
+
+
+def nearly_always(outcomes):
+    return np.mean(outcomes) >= 0.95
+
+
+def about(times, outcomes):
+    """Whether they are true about ``times`` in 100: within two standard errors, for so many seeds."""
+    share = times / 100
+    return abs(np.mean(outcomes) - share) <= 2 * np.sqrt(share * (1 - share) / len(outcomes))
 
 
 def small(data=MTCARS, **options):
@@ -96,18 +120,174 @@ def test_the_first_step_of_the_stuck_fit_all_but_saturates_it():
 def test_the_circles_need_three_units():
     assert says("11/pregunta-capacidad", "Con tres")
     known, new = widgets.split(widgets.toy_data("círculos", noise=0.1, seed=1), test=0.3, seed=1)
-    fits = [nnet("clase ~ .", known, size=size, decay=0.01, rng=1, trace=False) for size in (2, 3)]
-    two, three = (np.mean(fit.predict(new, type="class") == new["clase"]) for fit in fits)
-    assert two < 0.9 < 0.95 < three
+
+    def accuracy(size, seed):
+        fit = nnet("clase ~ .", known, size=size, decay=0.01, rng=seed, trace=False)
+        return np.mean(fit.predict(new, type="class") == new["clase"])
+
+    assert accuracy(2, 1) < 0.9
+    assert nearly_always([accuracy(2, seed) < 0.95 < accuracy(3, seed) for seed in seeds(20)])
 
 
 def test_the_noisy_moons_overfit_without_decay():
     assert says("11/lunas", "noise=0.4, sample=2, size=8, decay=0, seed=2")
     known, new = widgets.split(widgets.toy_data("lunas", noise=0.4, seed=2), test=0.3, seed=2)
 
-    def test_error(**options):
-        fit = nnet("clase ~ .", known, size=8, rng=2, trace=False, **options)
+    def error(seed, **options):
+        fit = nnet("clase ~ .", known, size=8, rng=seed, trace=False, **options)
         p = fit.predict(new)
         return -np.log(np.where(new["clase"] == fit.lev[1], p, 1 - p) + 1e-80).mean()
 
-    assert test_error(maxit=40) > 1.5 * max(test_error(maxit=15), test_error(decay=0.1))
+    assert error(2, maxit=40) > 1.5 * max(error(2, maxit=15), error(2, decay=0.1))
+    assert nearly_always([error(s) > max(error(s, maxit=15), error(s, decay=0.1)) for s in seeds(5)])
+
+
+def test_the_network_wins_eight_short_exams_in_ten():
+    assert says("11/contar", "ocho veces de cada diez")
+
+    def wins(seed):
+        rows = RRandom(seed).sample(32) - 1
+        new, known = MTCARS.iloc[rows[:8]], MTCARS.iloc[rows[8:]]
+        net = nnet("mpg ~ wt + hp", known, size=3, decay=0.1, linout=True, scale=True, rng=1, trace=False)
+        line = lm("mpg ~ wt + hp", known)
+        return np.sum((new["mpg"] - net.predict(new)) ** 2) < np.sum((new["mpg"] - line.predict(new)) ** 2)
+
+    assert about(80, [wins(seed) for seed in seeds(50)])
+
+
+def test_the_criteria_are_minus_the_log_likelihood():
+    t, y = np.array([[1.0], [0.0]]), np.array([[0.8], [0.4]])
+    likelihood = np.prod(y**t * (1 - y) ** (1 - t))
+    assert ENTROPY.terms(y, t).sum() == pytest.approx(-np.log(likelihood))
+    assert says("01/entropia-cruzada", f"={-np.log(likelihood):.3f}=-\\ln {likelihood:.2f}$")
+
+
+def test_every_start_gives_the_flower_the_same_probability():
+    assert says("02/errata-unicidad", "casi las mismas predicciones")
+    iris, flower = datasets.iris(), {"Lsep": [6], "Asep": [2.9], "Lpet": [5], "Apet": [1.7]}
+    fits = [nnet("Species ~ .", iris, size=0, skip=True, rng=seed, trace=False) for seed in seeds(20)]
+    assert nearly_always([abs(fit.predict(flower)["virginica"].item() - 0.81) < 0.01 for fit in fits])
+
+
+def test_a_hidden_layer_may_do_better_or_worse_on_the_irises():
+    assert says("03/otras-semillas", "unos 20 bajan de $E=5$, y unos 35 se quedan por encima de 7")
+    ends = nnet("Species ~ .", datasets.iris(), size=2, rng=1, restarts=100, trace=False).restarts
+    assert about(20, ends < 5)
+    assert about(35, ends > 7)
+
+
+def test_a_wider_range_gets_stuck_more_often():
+    assert says("04/rang-nota", "unos 55 arranques de cada 100")
+    assert about(55, small(rang=5, rng=1, restarts=100).restarts > 1100)
+
+
+@pytest.mark.parametrize("decay", [0.001, 0.01, 0.1])
+def test_decay_rescues_half_of_the_stuck_starts(decay):
+    assert says("05/rescates", "| 0 | unos 40 |\n| sin tipificar | 0.001, 0.01 o 0.1 | unos 20 |")
+    stuck, still = (small(decay=each, rng=1, restarts=100).restarts > 1100 for each in (0, decay))
+    assert about(40, stuck)
+    assert about(20, still)
+    assert about(50, still[stuck])
+
+
+def test_a_hundred_units_overfit_and_never_get_stuck():
+    assert says("05/cien-nota", "no se atasca")
+    fits = [nnet("mpg ~ wt", MTCARS, size=100, linout=True, rng=seed, trace=False) for seed in seeds(5)]
+    assert nearly_always([fit.value < 160 for fit in fits])
+
+
+def test_a_tiny_change_stays_tiny_at_first_and_then_grows():
+    assert says("05/caos-nota", "primeras iteraciones la diferencia no crece")
+    start = RRandom(1).runif(301, -0.7, 0.7)
+    one, other = (
+        nnet("mpg ~ wt", MTCARS, size=100, linout=True, wts=start + change, trace=False).history
+        for change in (0, 1e-12)
+    )
+    gap = np.abs(one - other)
+    assert np.median(gap[1:15]) < gap[0] < 1e-6
+    assert gap[60:].max() > 0.1
+
+
+def test_car_by_car_the_networks_lead_is_not_proven():
+    assert says("06/coche-a-coche-nota", "no llega a dos errores típicos")
+    options = {"size": 1, "decay": 0.01, "linout": True, "linear": True, "scale": True, "folds": 32}
+    for seed in seeds(3):
+        net, line = cross_validate("mpg ~ wt", MTCARS, rng=seed, **options).errors[:, 0]
+        lead = line - net
+        assert 0 < lead.mean() < 2 * lead.std(ddof=1) / np.sqrt(32)
+        assert np.sum(lead > 0) in {16, 17}
+
+
+def test_the_model_answer_on_training_and_validation_holds_for_any_student():
+    assert master_says("tarea4_validacion", "pregunta-1", "al menos 95 de cada 100")
+    experiment = run(*solution("tarea4_validacion", "master"))["entrenamiento_y_validacion"]
+
+    def holds(seed):
+        line, free, decayed = experiment(seed).to_numpy()
+        in_training = free[0] < decayed[0] < line[0]
+        overfits = free[0] < free[1:].min() and line[0] < line[1:].min()
+        return in_training and overfits and (decayed[1:] < np.minimum(free[1:], line[1:])).all()
+
+    assert nearly_always([holds(seed) for seed in seeds(1)])
+
+
+def test_four_students_in_ten_choose_a_network(capsys):
+    assert master_says("tarea4_validacion", "pregunta-2", "unas 40 de cada 100")
+    experiment = run(*solution("tarea4_validacion", "master"))["red_o_recta"]
+    lower, chosen = [], []
+    for seed in seeds(1):
+        best = experiment(seed).to_numpy().min()
+        said = capsys.readouterr().out
+        lower.append(best < float(re.search(r"Recta: ([\d.]+)", said)[1]))
+        chosen.append("la red con" in said)
+    assert nearly_always(lower)
+    assert about(40, chosen)
+
+
+def test_the_plotted_recipe_goes_on_hardening():
+    recipe = hormigon().query("cemento == 500 and agua == 200 and grava == 1125").set_index("edad")
+    first, month, last = recipe["resistencia"][[1, 28, 270]]
+    said = f"de {first:.0f} MPa el primer día a {month:.0f} a los 28, y solo llega a {last:.0f}"
+    assert master_says("proyecto", "edad-figura", said)
+
+
+def test_little_of_a_plants_response_is_the_real_strength():
+    assert master_says("proyecto", "plantas-texto", "1 %, el 20 % o el 4 %")
+    shares = []
+    for kind in KINDS.values():
+        # The variance of cos(f z), for a standard normal z.
+        wave = (1 - np.exp(-(kind.frequency**2))) ** 2 / 2
+        shares.append(round(100 / (1 + kind.slope**2 + kind.height**2 * wave)))
+    assert shares == [1, 20, 4]
+
+
+@pytest.mark.parametrize(
+    ("kind", "decay", "times"), [("precisa", 0.01, 65), ("ruidosa", 1, 100), ("ondulada", 0.1, 80)]
+)
+def test_the_projects_model_answer_holds_for_other_plants(kind, decay, times):
+    assert master_says("proyecto", "informe", "0.01 unas 65 veces de cada 100, y en la ondulada, 0.1 unas 80")
+    master = run(*solution("proyecto", "master"))
+    chosen, holds = [], []
+
+    def noting_the_decay(*data, **options):
+        chosen.append(options["decay"] == decay)
+        return nnet(*data, **options)
+
+    master["nnet"] = noting_the_decay
+    for seed in seeds(2):
+        X, t, new, truth = planta(seed, kind)
+        y = master["modelo_validado"](X, t, np.vstack([X, new]))
+        training, final = master["recm"](y[:200], t), master["recm"](y[200:], truth)
+        linear = master["recm"](master["base_lineal"](X, t, new), truth)
+        holds.append(final < linear and (training > final) == (kind == "ruidosa"))
+    assert nearly_always(holds)
+    assert about(times, chosen)
+
+
+@pytest.mark.parametrize("decided", [False, True])
+def test_the_final_test_waits_for_the_student(decided):
+    (cell,) = [cell for cell in notebook("proyecto", "course/tareas").cells if cell.id == "decidido"]
+    shown = []
+    source = cell.source.replace("= False", "= True") if decided else cell.source
+    exec(source, {"demostrar": shown.append, "prueba_final": "the table"})
+    assert shown == (["the table"] if decided else [])

@@ -53,7 +53,7 @@ def test_each_plot_of_a_fit_draws_the_latest_fit_of_that_name():
     assert len(figures) == 14  # the fifteenth is the activations'
     for number in figures:
         (place,) = places("slide", number)
-        name = re.match(r"plots\.fit\((\w+)", code[place].source)[1]
+        name = re.search(r"plots\.fit\((\w+)", code[place].source)[1]
         before = list(code)[: list(code).index(place)]
         fitted = [each for each in before if re.search(rf"^{name} = ", code[each].source, re.MULTILINE)][-1]
         assert fitted in places("slide", number - 1) | places("slide", number - 2)

@@ -108,10 +108,10 @@ def test_the_python_in_the_guides_tables_runs():
     assert namespace["red"].n == (4, 2, 3)
 
 
-def test_the_python_in_the_first_lessons_tables_gives_what_its_r_does():
+def test_the_python_in_the_first_lessons_tables_gives_what_they_say():
     namespace, values = {"np": np, "pd": pd, "mtcars": datasets.mtcars()}, {}
     for table in ["crear", "tabla-matrices", "tablas", "tabla-pandas"]:
-        for python in re.findall(r"^\|.+\| (`.+) \|$", cell_at(f"np/{table}").source, re.MULTILINE):
+        for python in re.findall(r"^\| (`.+`) \|", cell_at(f"np/{table}").source, re.MULTILINE):
             for code in re.findall(r"`([^`]+)`", python):
                 values[code] = exec(code, namespace) if " = " in code else eval(code, namespace)
     by_hand = {

@@ -1,6 +1,7 @@
 """The way through the course: its weeks, and that nothing is used before it is taught."""
 
 import re
+from copy import deepcopy
 from functools import cache
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nnetcourse.grading.handout.lessons import weeks
-from nnetcourse.grading.handout.prose import linked
+from nnetcourse.grading.handout.prose import drop_asides, linked
 from tests.declared import exercises
 from tests.exercises.helpers import ASSIGNMENTS, GRADED, notebook, role
 from tests.lessons.notebooks import NAMES, cell_at, cells
@@ -32,16 +33,20 @@ def test_the_route_has_everything_once_with_practice_first_and_no_assignment_too
         assert {exercise.lesson for exercise in exercises(task).values()} <= set(ROUTE[: ROUTE.index(task)])
 
 
-def test_no_week_takes_much_longer_than_the_guide_says():
-    assert "unas tres o cuatro horas" in cell_at("00/ruta").source
-    for week in cell_at("00/ruta").source.splitlines():
-        minutes = [
-            int(re.search(r"unos (\d+) minutos", cells(name)["portada"].source)[1])
-            if name in NAMES
-            else (150 if name in GRADED else 60)
-            for name in linked(week)
-        ]
-        assert sum(minutes) <= 4.25 * 60, week
+def hours(name):
+    """The longest time that a lesson or an assignment gives for itself."""
+    if name in NAMES:
+        return int(re.search(r"unos (\d+) minutos", cells(name)["portada"].source)[1]) / 60
+    most = re.search(r"Tiempo:\*\*[^.]* (\w+) horas?\.", notebook(name).cells[0].source)[1]
+    return ["una", "dos", "tres", "cuatro", "cinco"].index(most) + 1
+
+
+def test_no_week_takes_longer_than_the_guide_says():
+    text = cell_at("00/ruta").source
+    without_task, with_task, with_project = map(float, re.findall(r"hasta (\d+(?:\.\d)?)", text))
+    for week in map(linked, text.splitlines()):
+        limit = with_task if set(week) & set(ASSIGNMENTS) else without_task
+        assert sum(map(hours, week)) <= (with_project if "proyecto" in week else limit), week
 
 
 @given(data=st.data(), lessons=st.lists(st.sampled_from("abcdefgh"), unique=True, min_size=1))
@@ -56,6 +61,13 @@ def test_any_outline_has_a_route(data, lessons):
     assert (seen, handed) == (lessons, list(needs))
 
 
+def without_asides(notebook_cells):
+    """What is left for a student who skips every comparison with R or the lecture."""
+    copy = {"cells": deepcopy(list(notebook_cells))}
+    drop_asides(copy)
+    return copy["cells"]
+
+
 @cache
 def reading(lesson):
     """What a student knows after a lesson, and what its cells use that is not explained by the next one.
@@ -64,7 +76,7 @@ def reading(lesson):
     """
     if lesson == "00_guia":
         return frozenset(), {}
-    known, own = set(reading(NAMES[NAMES.index(lesson) - 1])[0]), list(cells(lesson).values())
+    known, own = set(reading(NAMES[NAMES.index(lesson) - 1])[0]), without_asides(cells(lesson).values())
     untaught = {}
     for cell, following in zip(own, [*own[1:], own[-1]], strict=True):
         # The first cell imports for the whole lesson.
@@ -86,19 +98,19 @@ def test_a_lesson_uses_only_what_has_been_taught(lesson):
 @pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_a_solution_uses_only_what_its_lessons_or_its_statement_teach(assignment):
     known = set(reading(max(exercise.lesson for exercise in exercises(assignment).values()))[0])
-    for cell in notebook(assignment).cells:
+    for cell in without_asides(notebook(assignment).cells):
         if cell.cell_type == "markdown" and not role(cell).get("solution"):
             known |= explained(cell.source)
         elif cell.cell_type == "code" and role(cell).get("solution"):
             assert used(cell.source) <= known, cell.id
 
 
-def test_the_vocabulary_sees_what_a_student_of_r_would_not_know():
+def test_the_vocabulary_sees_what_a_beginner_would_not_know():
     code = (
         "def f(X):\n    def g(k):\n        return np.diag(X[:, None].max(axis=0))\n    while X.shape: break"
     )
     assert used(code) >= {"closure", "diag", "index None", "max", "axis=", "shape", "While", "Break"}
-    assert "diag" not in explained("| En R | En Python |\n| `diag(2)` | `np.eye(2)` |")
+    assert explained("La diagonal, diag, no es `np.eye(2)`.") == {"np", "eye", "2"}
 
 
 @pytest.mark.parametrize("name", [*NAMES, *ASSIGNMENTS])

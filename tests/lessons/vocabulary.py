@@ -55,9 +55,7 @@ def used(code):
 
 
 def explained(prose):
-    """What it has in backticks, but for a table's column of R: names, and code that can be read by itself."""
-    if "| En R |" in prose:
-        prose = re.sub(r"(?m)^\|[^|]*", "", prose)
+    """What it has in backticks: names, and code that can be read by itself."""
     words = set()
     for code in re.findall(r"`([^`\n]+)`", prose):
         words |= {*re.findall(r"\w+", code), *re.findall(r"\w+=", code)}

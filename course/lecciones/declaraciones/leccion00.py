@@ -47,8 +47,8 @@ EXERCISES = [
         cases=_vectors,
         mistakes=[
             Mistake(
-                "índice negativo de R",
-                "En Python, un índice negativo no quita un elemento, sino que lo elige, contando desde el "
+                "un índice en vez de un tramo",
+                "Un índice negativo no quita un elemento, sino que lo elige, contando desde el "
                 "final. Para quitar el primero o el último hace falta un tramo, con dos puntos.",
                 variant=(lambda x: x[-1] - x[0], lambda x: x[-1] - x[:-1]),
             ),

@@ -1,4 +1,4 @@
-"""First steps in NumPy, each with a habit of R's to unlearn. It is practice, so its references are plain."""
+"""First steps in NumPy, each with a trap. It is practice, so its references are plain."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -132,20 +132,20 @@ EXERCISES = [
             ),
         ],
         hints=[
-            "Las operaciones entre arrays van elemento a elemento, como en R: basta una línea, con `return`.",
+            "Las operaciones entre arrays van elemento a elemento: basta una línea, con `return`.",
             "En Python la potencia es `**`, y se calcula antes que la división.",
         ],
     ),
     Exercise(
         expected=tramo,
-        title="Contar como R",
+        title="Contar desde 1",
         lesson=_LESSON,
         example=(np.array([10.0, 20.0, 30.0, 40.0, 50.0]), 2, 4),
         cases=_stretches,
         mistakes=[
             Mistake(
                 "falta el primero",
-                "Empiezas un elemento tarde. Python cuenta desde 0: la posición 1 de R es aquí la 0.",
+                "Empiezas un elemento tarde. Python cuenta desde 0: el primer elemento es `x[0]`.",
                 variant=lambda x, desde, hasta: x[desde:hasta],
             ),
             Mistake(
@@ -266,8 +266,8 @@ EXERCISES = [
         mistakes=[
             Mistake(
                 "un paso de menos",
-                "Cuando no llega a la meta, das un paso menos de los permitidos. `range(1, n)` no es el "
-                "`1:n` de R: excluye el final.",
+                "Cuando no llega a la meta, das un paso menos de los permitidos. `range(1, n)` excluye el "
+                "final, y solo da n − 1 vueltas.",
                 variant=lambda f, x, meta, maximo: repetir_hasta(f, x, meta, maximo - 1),
             ),
             Mistake(

@@ -124,7 +124,7 @@ EXERCISES = [
         mistakes=(
             Mistake(
                 "partes numeradas desde 0",
-                "El reparto es bueno, pero las partes se numeran desde 1, como en R.",
+                "El reparto es bueno, pero las partes se numeran desde 1.",
                 variant=lambda n, parts, rng: repartir(n, parts, rng) - 1,
             ),
             Mistake(
@@ -146,8 +146,8 @@ EXERCISES = [
                 when=lambda got, n, parts, rng: _counts(got, parts).sum() == n - n % parts < n,
             ),
             Mistake(
-                "otro reparto que el de R",
-                "Tu reparto es equilibrado, pero no es el que da R con esa semilla. Parte de las etiquetas "
+                "otro reparto que el pedido",
+                "Tu reparto es equilibrado, pero no es el pedido para esa semilla. Parte de las etiquetas "
                 "en el orden del enunciado, y barájalas una sola vez con el `rng` que recibes.",
                 when=lambda got, n, parts, rng: _is_balanced(got, n, parts),
             ),

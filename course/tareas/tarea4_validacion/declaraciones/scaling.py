@@ -77,7 +77,7 @@ def _as_if(
 
 
 _N = (
-    "Divides la suma de cuadrados por n, que es lo que hace NumPy si no le dices otra cosa. `scale`, en R, "
+    "Divides la suma de cuadrados por n, que es lo que hace NumPy si no le dices otra cosa. Aquí se "
     "divide por n − 1."
 )
 

@@ -1,6 +1,6 @@
 EDITS = {
     "incrementos": {
-        "índice negativo de R": [("1:]", "-1]", ":-1]", "-len(x)]"), ("1:]", "-1]")],
+        "un índice en vez de un tramo": [("1:]", "-1]", ":-1]", "-len(x)]"), ("1:]", "-1]")],
         "resta al revés": ("x[1:] - x[:-1]", "x[:-1] - x[1:]"),
     },
     "recortar": {

@@ -39,7 +39,7 @@ EDITS = {
             ("rng.sample", "sorted"),
         ],
         "pierde las filas que sobran": (_ETIQUETAS, "list(range(1, partes + 1)) * (n // partes)"),
-        "otro reparto que el de R": [
+        "otro reparto que el pedido": [
             ("(etiquetas)", "(sorted(etiquetas))"),
             ("rng.sample", "np.random.default_rng(0).permutation"),
         ],
