@@ -95,6 +95,7 @@ class Several(ipw.HBox):
         }
         title = ipw.Label(label, layout={"width": "104px", "display": "flex", "justify_content": "flex-end"})
         super().__init__([title, *self._switches.values()], layout={"flex_flow": "row wrap"})
+        self.add_class("nnetcourse-several")
         self.observe(self._show, "value")
         self.value = tuple(sorted(chosen))
         for value, switch in self._switches.items():
@@ -107,3 +108,4 @@ class Several(ipw.HBox):
         for value, switch in self._switches.items():
             switch.value = value in self.value
             switch.button_style = "primary" if switch.value else ""
+            switch.icon = "check" if switch.value else ""

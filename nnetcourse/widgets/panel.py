@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from nnetcourse.models.notices import Aviso
 from nnetcourse.plots.picture import DPI, PAGE_DPI, Picture, image_tag, small_png
 from nnetcourse.plots.style import styled
+from nnetcourse.widgets import assistive
 from nnetcourse.widgets.canvas import Canvas
 from nnetcourse.widgets.controls import IPYWIDGETS_7
 from nnetcourse.widgets.view import Report, View
@@ -26,6 +27,8 @@ _LIVE_STYLE = """<style>
 .nnetcourse-widget .widget-slider .slider-container {min-width: 60px}
 .nnetcourse-widget .widget-hbox {align-items: center}
 .nnetcourse-widget pre {user-select: all; cursor: copy}
+.nnetcourse-widget .widget-slider .noUi-handle {border-color: #707070}
+.nnetcourse-widget :focus-visible {outline: 2px solid #1976D2 !important; outline-offset: 1px}
 .nnetcourse-stale {opacity: 0.25}
 .STILL, .jp-OutputArea-child:has(.STILL) {display: none !important}
 </style>"""
@@ -74,7 +77,8 @@ class Panel:
         # An Image widget has no alternative text, and a tooltip breaks it, so the text goes just before it.
         described = ipw.HTML(f'<span role="img" aria-label="{html.escape(view.alt)}"></span>')
         described.layout = {"height": "0", "margin": "0", "overflow": "hidden"}
-        self._caption = ipw.HTML()
+        self._words, self._code = ipw.HTML(), ipw.HTML()
+        self._words.add_class("nnetcourse-words")
         self._still_class = f"nnetcourse-still-{self.image.model_id}"
         self.widget = ipw.VBox(
             [
@@ -85,7 +89,9 @@ class Panel:
                 ),
                 described,
                 self.image,
-                self._caption,
+                self._words,
+                self._code,
+                *([] if IPYWIDGETS_7 else [assistive.script()]),  # it is written for the sliders of 8
             ],
             layout={"max_width": "888px"},
         )
@@ -143,7 +149,9 @@ class Panel:
 
     def _say(self, report: Report, failed: bool) -> None:
         self.report, self._failed = report, failed
-        self._caption.value = _paragraphs(report)
+        # Apart, so that a screen reader announces the words and not the code.
+        self._words.value = _paragraphs(report._replace(code=""))
+        self._code.value = _paragraphs(Report("", code=report.code))
 
     @styled()
     def picture(self) -> Picture:

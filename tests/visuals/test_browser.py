@@ -139,6 +139,22 @@ def test_moving_a_control_changes_the_picture(live, place, label):
     assert live.locator(".jp-LogConsoleStatusItem:visible").count() == 0  # where a callback's errors go
 
 
+def test_the_controls_have_names_and_values_and_obey_the_keyboard(live):
+    expect(
+        live.locator(".nnetcourse-widget :is([role=slider]:not([aria-label]), img:not([alt]))")
+    ).to_have_count(0)
+    neuron = live.locator(".nnetcourse-widget").first
+    bias = neuron.get_by_role("slider", name="sesgo α")
+    changes(live, neuron.locator("img"), lambda: bias.press("ArrowLeft"))
+    expect(bias).to_have_attribute("aria-valuetext", "−1.25")
+    expect(bias).to_have_css("outline-style", "solid")
+    expect(neuron.get_by_role("status")).to_contain_text("Acierta")
+    switch = live.get_by_role("group", name="decay").get_by_role("button", name="0.001", exact=True)
+    expect(switch).to_have_attribute("aria-pressed", "true")
+    switch.press("Space")
+    expect(switch).to_have_attribute("aria-pressed", "false")
+
+
 def test_the_laboratory_plays_pauses_and_steps(live):
     lab = live.locator(".nnetcourse-widget").last
     lab.get_by_label("optimizador").select_option(label="gradiente")
