@@ -73,8 +73,9 @@ def test_an_option_is_also_chosen_by_its_text():
     variant = QUESTIONS["dibujo_de_armijo"].variant(1)
     for option in variant.options:
         assert marking.read(variant, option) == marking.read(variant, f" {option.lower()}") == option
-    with pytest.raises(marking.IllFormed):
-        marking.read(variant, "".join(variant.options))
+    for reply in ("".join(variant.options), f"no {variant.answer}"):
+        with pytest.raises(marking.IllFormed):
+            marking.read(variant, reply)
 
 
 def test_a_letter_is_a_letter_and_a_text_that_fits_two_options_chooses_neither():
