@@ -286,8 +286,10 @@ def test_the_projects_model_answer_holds_for_other_plants(kind, decay, times):
 
 @pytest.mark.parametrize("decided", [False, True])
 def test_the_final_test_waits_for_the_student(decided):
-    (cell,) = [cell for cell in notebook("proyecto", "course/tareas").cells if cell.id == "decidido"]
-    shown = []
-    source = cell.source.replace("= False", "= True") if decided else cell.source
-    exec(source, {"demostrar": shown.append, "prueba_final": "the table"})
-    assert shown == (["the table"] if decided else [])
+    code = {cell.id: cell.source for cell in notebook("proyecto", "course/tareas").cells}
+    namespace, shown = run(code["preparacion"], code["decidido"]), []
+    namespace["demostrar"] = shown.append
+    if decided:
+        namespace["he_decidido"] = True
+    exec(code["final"], namespace)
+    assert shown == ([namespace["prueba_final"]] if decided else [])
