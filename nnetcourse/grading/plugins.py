@@ -115,6 +115,7 @@ class ClearLeftovers(NbGraderPreprocessor):
             cell.metadata.pop("execution", None)
             if utils.is_solution(cell):
                 cell.pop("attachments", None)
+            prose.drop_unshown_pictures(cell)
         return nb, resources
 
 

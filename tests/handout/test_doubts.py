@@ -112,6 +112,26 @@ def test_a_headings_points_go_to_no_answer_under_another(following, points):
 
 
 @pytest.mark.parametrize(
+    ("title", "doubts"),
+    [
+        ("**2. Media (2 puntos)**", 1),
+        ("**b)** (2 puntos) La media.", 1),
+        ("### Ejercicio 2 - 5 puntos", 1),
+        ("### 2. Media (medio punto)", 1),
+        ("#### Ampliación (opcional, no puntúa)", 1),
+        ("**b)** (4 puntos) La media.", 0),
+        ("### Ampliación (no puntúa)", 0),
+        ("### 2. Media (2 puntos)", 0),
+        ("**Ahora** pasa por 3 puntos.", 0),
+        ("### Ajuste de 3 puntos de control", 0),
+    ],
+)
+def test_a_title_states_what_its_answer_is_worth(title, doubts):
+    first = "### 1. Uno (8 puntos)", [SOLVED.format("f")], ["assert f()"]
+    assert len(found(*first, title, [SOLVED.format("g")], ["assert g()"])) == doubts
+
+
+@pytest.mark.parametrize(
     "source",
     [
         "| Rúbrica | Puntos |\n|---|---|\n| La causa | 2 |",

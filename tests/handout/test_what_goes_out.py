@@ -113,11 +113,15 @@ def test_a_duplicate_among_notebooks_that_nothing_lists_is_refused(course):
     assert [path.name for path in course.release(OWN).parent.iterdir()] == ["problema1.ipynb"]
 
 
-def released_on_a_hub(course, exchange):
+def formgrader_of(course, exchange):
     exchange.mkdir()
     config = PyFileConfigLoader(str(course.root / "nbgrader_config.py")).load_config()
     config.Exchange.root = str(exchange)
-    formgrader = NbGraderAPI(config=config)
+    return NbGraderAPI(config=config)
+
+
+def released_on_a_hub(course, exchange):
+    formgrader = formgrader_of(course, exchange)
     for name in (OWN, XOR):
         assert formgrader.generate_assignment(name)["success"]
         stray(course, f"release/{name}/tardio.pdf")
@@ -233,9 +237,11 @@ def test_a_hidden_tests_file_stays_though_its_path_is_put_together(course, liste
     assert MARK not in all_given(course)
 
 
-def test_a_file_that_the_text_names_and_only_a_hidden_test_reads_waits_to_be_listed(course):
+@pytest.mark.parametrize("mention", ["Se compara con `esperado.txt`.", ["print('Se usa', 'esperado.txt')"]])
+def test_a_file_that_the_text_names_and_only_a_hidden_test_reads_waits_to_be_listed(course, mention):
     written(course.source(OWN).with_name("esperado.txt"), "1")
-    with_exercise(course, "Se compara con `esperado.txt`.", "uno = 1", "open('esperado.txt').close()")
+    append(course.source(OWN), "## Datos", mention)
+    with_exercise(course, "Da 1.", "uno = 1", "open('esperado.txt').close()")
     with pytest.raises(CourseError, match=r"nombra esperado\.txt, y solo lo usa una prueba oculta"):
         build(course)
     rule(course, "tareas", OWN, archivos=["esperado.txt"])
@@ -264,6 +270,49 @@ def test_the_instructors_own_results_and_what_only_a_hidden_comment_names_stay(c
     assert cells.read(course.release(OWN))[-1].source == "Texto sin formato"
     assert list(material.for_grading(course, OWN, [cells.Cell("code", test)])) == ["datos.db"]
     assert material.observed(DraftCourse(course.root, tmp_path / "draft"), OWN) == set(WRITING)
+
+
+@needs_isolation
+def test_trying_the_students_version_in_its_folder_changes_no_grade_and_goes_to_nobody(course, tmp_path):
+    with_exercise(course, "Escribe r.txt.", "uno = 1; np.savetxt('r.txt', [1])", "open('r.txt').close()")
+    build(course)
+    lazy = json.dumps(solution_of(course, OWN, **{"pregunta-1": ""})).replace("np.savetxt", "print")
+    submit(course, "ana", json.loads(lazy), OWN)
+    written(course.release(OWN).with_name("r.txt"), "1")
+    (office := Office(course, tmp_path)).run("grade", OWN)
+    assert office.grades(OWN) == {"ana": 7.27}
+
+    edit(course.release(OWN), "raise NotImplementedError", MARK.decode())
+    tried = course.release(OWN).read_bytes()
+    assert "en release/" in office.run("grade", OWN, status=1)
+    assert not formgrader_of(course, tmp_path / "exchange").release_assignment(OWN)["success"]
+    build(course)
+    assert MARK not in all_given(course) + given(tmp_path / "exchange")
+    assert (course.private / "editados" / OWN / f"{OWN}.ipynb").read_bytes() == tried
+
+
+def test_what_has_become_an_exam_is_not_released_with_its_hints(course, tmp_path):
+    formgrader = formgrader_of(course, tmp_path / "exchange")
+    rule(course, "tareas", OWN, examen=True)
+    assert not formgrader.release_assignment(OWN)["success"]
+    assert formgrader.generate_assignment(OWN)["success"]
+    assert formgrader.release_assignment(OWN)["success"]
+
+
+def test_a_pasted_picture_goes_only_while_its_cell_shows_it(course):
+    scheme = "=== BEGIN MARK SCHEME ===\n![](attachment:c.png)\n=== END MARK SCHEME ==="
+    for path, rest in ((course.root / LESSON, ""), (course.source(OWN), scheme)):
+        append(path, f"## Fin\n\n![](attachment:a%201.png) <!-- ![](attachment:b.png) -->\n{rest}")
+        content = cells.document(path)
+        pictures = {name: {"image/png": "AAAA"} for name in ("a 1.png", "b.png", "c.png")}
+        content["cells"][-1]["attachments"] = pictures
+        if rest:
+            task = {"task": True, "points": 1, "grade_id": "fin", "locked": True, "schema_version": 3}
+            content["cells"][-1]["metadata"]["nbgrader"] = {"grade": False, "solution": False, **task}
+        path.write_bytes(cells.dump(content))
+    folder = build(course).folder
+    for path in (folder / LESSON, course.release(OWN)):
+        assert list(cells.read(path)[-1].attachments) == ["a 1.png"]
 
 
 def test_a_file_that_the_solution_both_needs_and_overwrites_stops_the_build(course):
@@ -406,7 +455,10 @@ def test_the_grader_has_the_files_that_a_hidden_test_goes_through(course, tmp_pa
     assert build(course).new == [f"source/{OWN}/datos/dato.txt"]
     assert MARK not in all_given(course)
     right = json.dumps(solution_of(course, OWN, **{"pregunta-1": ""}))
-    submit(course, "ana", json.loads(right), OWN)
+    # Her code finds the folder as she has it.
+    submit(
+        course, "ana", json.loads(right.replace("uno = 1", "import os; uno = len(os.listdir('datos'))")), OWN
+    )
     submit(course, "eva", json.loads(right.replace("uno = 1", "uno = 1.0")), OWN)
     (office := Office(course, tmp_path)).run("grade", OWN)
     assert office.grades(OWN) == {"ana": 8.18, "eva": 7.27}

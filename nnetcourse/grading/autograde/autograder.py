@@ -167,7 +167,8 @@ class Autograder:
             notebook, mended = repair(content, released.slots, released.part_names, ours)
             answered = {each.slot.key for each in notebook if each.slot and each.is_answered}
             replaced = _replaced_modules(own, blueprint)
-            session = Session(self.launcher, own.files | blueprint.files, blueprint.cell_seconds)
+            of_tests = blueprint.files.keys() - blueprint.given - own.files.keys()
+            session = Session(self.launcher, own.files | blueprint.files, blueprint.cell_seconds, of_tests)
             with closing(session):
                 run = NotebookRun(blueprint, self.exercises, released, notebook, session, authors)
                 run.cells()

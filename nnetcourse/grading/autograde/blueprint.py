@@ -36,6 +36,8 @@ class Blueprint:
     notebooks: tuple[ReleasedNotebook, ...]
     #: The instructor's files that go with the notebooks, by their name in its folder. None is private.
     files: dict[Path, Path]
+    #: Those that students have had too.
+    given: frozenset[Path]
     limits: Limits
     cell_seconds: float
     #: Changes whenever the same hand-in might earn another mark.
@@ -119,6 +121,7 @@ def load(course: Course, released: Released) -> Blueprint:
         catalogue=catalogue,
         notebooks=notebooks,
         files=files,
+        given=frozenset(map(Path, material.given(course, released.name))),
         limits=limits,
         cell_seconds=limits.cell_seconds or max([_CELL_SECONDS, *(_CELL_FACTOR * s for s in seconds)]),
         version=hashlib.sha256(json.dumps(ingredients).encode()).hexdigest(),

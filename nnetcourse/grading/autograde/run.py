@@ -79,7 +79,7 @@ class NotebookRun:
         if placed.slot and placed.role == "test":
             # A check that shows only as the cell runs, as in a loop, is left to the worker.
             code, judged = placed.slot.code, len(self._checked(placed))
-            step = Step(code, checks=not judged or len(calls.find(code, "comprobar")) > judged)
+            step = Step(code, checks=not judged or len(calls.find(code, "comprobar")) > judged, is_test=True)
         else:
             verdicts = {
                 each.exercise.name: [

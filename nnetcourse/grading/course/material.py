@@ -10,12 +10,12 @@ from pathlib import Path
 from nnetcourse import subject
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import registry
-from nnetcourse.files import files_in, write_together
+from nnetcourse.files import files_in, write_atomically
 from nnetcourse.grading.course import policy, stored
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.notebook import mentions
 from nnetcourse.notebook.cells import Cell, Unreadable, is_notebook, read
-from nnetcourse.notebook.editions import NEW_FOLDER
+from nnetcourse.notebook.editions import NEW_FOLDER, essence
 from nnetcourse.spanish import joined
 
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
@@ -31,6 +31,9 @@ class _Given(stored.Versioned):
     files: tuple[str, ...] = ()
     #: Those that its tests asked for when it was last generated.
     for_tests: tuple[str, ...] = ()
+    #: By name, the ``essence`` of each notebook and file that was then put in ``release/``.
+    generated: dict[str, str] = field(default_factory=dict)
+    was_exam: bool = False
 
 
 @dataclass(frozen=True)
@@ -143,7 +146,7 @@ def of_hidden_parts(
 ) -> set[str]:
     """The ``files`` that the ``solved`` tests and text use, and the code of the ``cells`` does not."""
     text = "\n".join(_visible(cell) for cell in solved if cell.is_test or cell.kind != "code")
-    theirs = {*opened.visibly, *mentions.named(_COMMENT.sub("", _code(cells)), files)}
+    theirs = opened.visibly | (set(mentions.named(_COMMENT.sub("", _code(cells)), files)) - opened.by_tests)
     return {*mentions.named(text, files), *opened.by_tests}.intersection(files) - theirs
 
 
@@ -155,7 +158,7 @@ def for_tests(folder: Path, tests: Iterable[Cell], opened: Collection[str]) -> l
 
 def needed_by_tests(course: Course, assignment: str) -> tuple[str, ...]:
     """``for_tests``, as it was when the assignment was last generated."""
-    return (stored.cached(_Given, _record(course, assignment)) or _Given()).for_tests
+    return _given(course, assignment).for_tests
 
 
 def modules_to_write(
@@ -256,10 +259,37 @@ def _listed(entry: str, folder: Path, files: dict[str, Path]) -> list[str]:
     raise CourseError(f"En curso.toml, «archivos» nombra «{entry}», que {cause}.")
 
 
+def generated(course: Course, assignment: str) -> dict[str, Path]:
+    """What was put in the assignment's ``release/`` and is still there. A run there may have left more."""
+    there, names = present(course.release(assignment).parent), _given(course, assignment).generated
+    return {name: path for name, path in there.items() if name in names or not names}
+
+
+def edited_in_release(course: Course, assignment: str) -> dict[str, Path]:
+    """Those that have been changed there since, as by an instructor who tries the student's version."""
+    hashes = _given(course, assignment).generated
+    there = generated(course, assignment) if hashes else {}
+    return {name: path for name, path in there.items() if essence(path.read_bytes()) != hashes[name]}
+
+
+def require_as_generated(course: Course, assignment: str) -> None:
+    """Raises ``CourseError`` if something has been ``edited_in_release``."""
+    if edited := edited_in_release(course, assignment):
+        raise CourseError(
+            f"Has cambiado {joined(list(edited))} en release/{assignment}/, y puede tener tus respuestas. "
+            "Rehaz esa carpeta con «nnetcourse build», o con Generate."
+        )
+
+
+def was_generated_with_hints(course: Course, assignment: str) -> bool:
+    """Whether it is known not to have been an exam then."""
+    record = _given(course, assignment)
+    return bool(record.generated) and not record.was_exam
+
+
 def given(course: Course, assignment: str) -> set[str]:
     """The files that have ever been in the assignment's ``release/``. A student may rely on any."""
-    earlier = stored.cached(_Given, _record(course, assignment)) or _Given()
-    return {*earlier.files, *present(course.release(assignment).parent)}
+    return {*_given(course, assignment).files, *generated(course, assignment)}
 
 
 def for_grading(course: Course, assignment: str, tests: Iterable[Cell]) -> dict[str, Path]:
@@ -269,12 +299,14 @@ def for_grading(course: Course, assignment: str, tests: Iterable[Cell]) -> dict[
     Raises ``CourseError`` if the tests have lost one, since every answer would then fail.
     """
     folder = course.source(assignment).parent
-    there = (
-        present(_kept(course, assignment)) | possible(course.release(assignment).parent) | possible(folder)
-    )
+    current = generated(course, assignment)
+    released = {
+        name: path for name, path in possible(course.release(assignment).parent).items() if name in current
+    }
+    there = present(_kept(course, assignment)) | released | possible(folder)
     needed = needed_by_tests(course, assignment)
     known = _results(course, assignment)
-    results = {*known.observed, *known.asked} - present(course.release(assignment).parent).keys()
+    results = {*known.observed, *known.asked} - current.keys()
     lost = [name for name in needed if name not in there and name not in results]
     if lost:
         raise CourseError(
@@ -285,20 +317,24 @@ def for_grading(course: Course, assignment: str, tests: Iterable[Cell]) -> dict[
     return {name: path for name, path in there.items() if name in wanted}
 
 
-def remember(course: Course, assignment: str, of_tests: Iterable[str]) -> None:
-    """Call it before replacing the assignment's ``release/`` with one whose tests need these files.
+def remember(course: Course, assignment: str, new: Path, of_tests: Iterable[str], *, exam: bool) -> None:
+    """Call it before the folder ``new``, whose tests need these files, replaces the assignment's release.
 
     A file that students have, and the assignment no longer does, is kept for grading their work.
     """
     still = present(course.source(assignment).parent)
-    gone = {
-        name: path for name, path in possible(course.release(assignment).parent).items() if name not in still
-    }
-    write_together({_kept(course, assignment) / name: path.read_bytes() for name, path in gone.items()})
+    for name, path in generated(course, assignment).items():
+        if name not in still and not is_notebook(path):
+            write_atomically(_kept(course, assignment) / name, path.read_bytes())
     files = sorted(name for name in given(course, assignment) if not name.endswith(".ipynb"))
-    record = _Given(tuple(files), tuple(of_tests))
-    if record != (stored.cached(_Given, _record(course, assignment)) or _Given()):
+    hashes = {name: essence(path.read_bytes()) for name, path in present(new).items()}
+    record = _Given(tuple(files), tuple(of_tests), hashes, exam)
+    if record != _given(course, assignment):
         stored.save(_record(course, assignment), record)
+
+
+def _given(course: Course, assignment: str) -> _Given:
+    return stored.cached(_Given, _record(course, assignment)) or _Given()
 
 
 def _record(course: Course, assignment: str) -> Path:

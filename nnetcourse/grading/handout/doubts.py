@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from nnetcourse.grading.course import rubric
-from nnetcourse.grading.handout import labels, masters, prose, sections
+from nnetcourse.grading.handout import labels, masters, promises, prose, sections
 from nnetcourse.grading.handout.leaks import HTML_TAG, REGION
 from nnetcourse.grading.handout.prose import flags
 from nnetcourse.grading.handout.sections import PUBLIC_TAG
@@ -64,7 +64,7 @@ def found_in(master: Json) -> list[str]:
             "«comprobar», una que empiece por «**Respuesta modelo.**», o una de código con "
             "«### BEGIN SOLUTION»."
         )
-    return problems
+    return [*problems, *promises.broken(master, notebook)]
 
 
 def worthless(notebook: Json) -> Iterator[str]:

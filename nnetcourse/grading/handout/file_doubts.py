@@ -51,15 +51,17 @@ def expected_answers(
     originals: list[Cell],
     opened: Opened,
 ) -> list[str]:
-    """A sentence for each file that goes out for being in the text, and only a hidden test reads."""
-    answers = [cell for cell in originals if not cell.is_test]
+    """A sentence for each of these ``files``, which would go out unlisted, that only a hidden test reads."""
+    answers = "\n".join(
+        cell.source for cell in originals if cell.kind == "code" and cell.flags.get("solution")
+    )
     tests = [cell for cell in originals if cell.is_test]
-    hidden = material.of_hidden_parts(files, [*given, *answers], tests, opened).difference(listed)
+    hidden = material.of_hidden_parts(files, given, tests, opened)
     return [
-        f"El enunciado nombra {name}, y solo lo usa una prueba oculta. Si tiene las respuestas, quita su "
-        "nombre del enunciado. Si el alumnado debe tenerlo, escribe en curso.toml, "
+        f"El cuaderno nombra {name}, y solo lo usa una prueba oculta. Si tiene las respuestas, nómbralo solo "
+        "en ella. Si el alumnado debe tenerlo, escribe en curso.toml, "
         + subject.line_for("tareas", assignment, [*listed, name])
-        for name in mentions.named("\n".join(cell.source for cell in given), sorted(hidden))
+        for name in sorted(hidden.difference(listed, mentions.named(answers, files)))
     ]
 
 

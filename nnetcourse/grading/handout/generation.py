@@ -64,17 +64,26 @@ def regenerate(
 ) -> list[str]:
     """``generate`` in a course at work, whose journal gets both the release that goes and the one that comes.
 
-    If the assignment has hand-ins, returns a sentence for each edit that bears on their grades.
+    Returns a sentence for each edit that bears on its hand-ins' grades, and for any made in the release.
     """
-    before = _released(term, assignment)
+    before, sentences = _released(term, assignment), _rescue_edits(term.course, assignment)
     generate(term.course, assignment, database=database, given=given)
     term.released.cache_clear()
     after = _released(term, assignment)
     term.stamp()
-    if not (before and after and term.journal.students(assignment)):
-        return []
-    sentences = edits.described(before, after, term.journal.about(assignment))
+    if before and after and term.journal.students(assignment):
+        sentences += edits.described(before, after, term.journal.about(assignment))
     return [f"{assignment}: {sentence}" for sentence in sentences]
+
+
+def _rescue_edits(course: Course, assignment: str) -> list[str]:
+    """Copy what the instructor has changed in ``release/``. Returns a sentence for each file."""
+    folder = course.private / "editados" / assignment
+    edited = material.edited_in_release(course, assignment)
+    write_together({folder / name: path.read_bytes() for name, path in edited.items()})
+    return [
+        f"Habías cambiado {name} en release/, que se rehace. Tu copia: {folder / name}" for name in edited
+    ]
 
 
 def _released(term: Term, assignment: str) -> Released | None:
@@ -90,6 +99,7 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
     A failure leaves the release as it was. ``given`` has any options of nbgrader's own command.
     """
     config, target = _config(course, given), course.release(assignment).parent
+    config.ClearMarkScheme.check_attachment_leakage = False  # no picture outlives its link
     config.SaveCells.enabled, config.GenerateAssignment.exporter_class = database, MASTER_EXPORTER
     rules = policy.load(course)
     with TemporaryDirectory(dir=course.root, prefix=".release-") as scratch:
@@ -105,7 +115,7 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
             raise CourseError(f"No se pudo generar «{assignment}»: {error}") from error
         write_together({draft / name: content for name, content in chosen.for_students.items()})
         material.set_asked(course, assignment, chosen.to_write)
-        material.remember(course, assignment, chosen.for_tests)
+        material.remember(course, assignment, draft, chosen.for_tests, exam=rules.of(assignment).exam)
         target.parent.mkdir(exist_ok=True)
         if target.exists():
             target.rename(Path(scratch, ".old"))

@@ -46,6 +46,7 @@ def clear(notebook: Json) -> None:
         cell["source"] = _SOLUTION.sub(stub, without_cases(before) if is_code else before)
         if not is_code:
             cell["source"] = prose.uncommented(cell["source"])
+            prose.drop_unshown_pictures(cell)
         if is_code and (cell["source"] != before or (solutions and calls.find(before, "comprobar"))):
             cell |= {"outputs": [], "execution_count": None}
     if solutions:

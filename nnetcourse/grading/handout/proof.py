@@ -94,8 +94,7 @@ def _tried(course: DraftCourse, assignment: str, *, isolate: bool) -> list[_Faul
         if not found and any(not fault.unlucky for fault in without):
             without.append(_Fault(_NEEDED.format(joined(results))))
         return without
-    given = material.given(course, assignment)
-    files = {name: path for name, path in plan.files.items() if name.as_posix() in given}
+    files = {name: path for name, path in plan.files.items() if name in plan.given}
     if found or files == plan.files:
         return found
     visible = [

@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from urllib.parse import unquote
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course.policy import Subject
@@ -156,6 +157,14 @@ _CODE_OR_COMMENT = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+
+
+def drop_unshown_pictures(cell: Json) -> None:
+    """Jupyter keeps a pasted picture in its cell after its link has gone."""
+    text = unquote(cell["source"])
+    for name in list(cell.get("attachments", ())):
+        if f"attachment:{unquote(name)}" not in text:
+            del cell["attachments"][name]
 
 
 def uncommented(markdown: str, keep: re.Pattern[str] | None = None) -> str:

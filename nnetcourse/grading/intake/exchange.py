@@ -60,12 +60,21 @@ class Release(ExchangeReleaseAssignment):
 
 
 def _declared(course: Course, assignment: str, rules: policy.Policy) -> list[str]:
-    """The assignment's notebooks in ``release/``, and the files there that go with them."""
+    """The assignment's notebooks in ``release/``, and the files there that go with them.
+
+    Raises ``CourseError`` if they are not fit to go out.
+    """
+    material.require_as_generated(course, assignment)
+    if rules.of(assignment).exam and material.was_generated_with_hints(course, assignment):
+        raise CourseError(
+            f"«{assignment}» es ahora un examen, y se generó con pistas. Rehazla con «nnetcourse build», o "
+            "con Generate."
+        )
     with gradebook.opened(course) as tables:
         notebooks = released.read(course, tables, assignment).notebooks
     cells = [slot.cell for notebook in notebooks for slot in notebook.slots]
     wanted = material.asked_for(course.source(assignment).parent, cells, rules.of(assignment).files)
-    there = material.present(course.release(assignment).parent)
+    there = material.generated(course, assignment)
     return [
         *(f"{notebook.name}.ipynb" for notebook in notebooks),
         *(name for name in wanted if name in there),

@@ -108,6 +108,8 @@ class Launcher:
         (self._base / "ipython").mkdir()
         #: The rules of the answer that is being checked, for the processes that it may hand work to.
         self.rules = self._base / "site" / "rules.json"
+        #: Where a worker finds the files that only the tests have.
+        self.test_files = self.rules.with_name("pruebas.d")
         self._make_site(self.rules.parent)
         (key_file := self._base / "ipython" / "key.txt").write_text(key)  # where no worker can read it
         self._settings = asdict(limits) | {
@@ -118,6 +120,7 @@ class Launcher:
             "scratch": str(self.scratch),
             "site": str(self.rules.parent),
             "rules": str(self.rules),
+            "test_files": str(self.test_files),
             "home": str(self._base / "ipython"),
         }
         self._server: subprocess.Popen[bytes] | None = None

@@ -7,7 +7,7 @@ that no ``except:`` can swallow.
 import json
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -43,16 +43,28 @@ class Step:
     verdicts: dict[str, list[Any]] = field(default_factory=dict)
     #: Whether the instructor's references may stand in, for those demonstrations.
     borrows: bool = False
+    #: Whether it is a test, which has the tests' own files beside it while it runs.
+    is_test: bool = False
     #: The statements that have broken a cap, counted from 1; and what the first broke.
     skipped: list[int] = field(default_factory=list)
     broke: str = ""
 
 
 class Session:
-    """Runs one submission, whose folder starts with ``files``. Any request may raise ``Overrun``."""
+    """Runs one submission, whose folder starts with ``files``. Any request may raise ``Overrun``.
 
-    def __init__(self, launcher: Launcher, files: Mapping[Path, Path], cell_seconds: float) -> None:
+    Those ``of_tests`` are in it only during a test, so the student's code finds the folder that it knows.
+    """
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        files: Mapping[Path, Path],
+        cell_seconds: float,
+        of_tests: Collection[Path] = (),
+    ) -> None:
         self._launcher, self._files, self._cell_seconds = launcher, files, cell_seconds
+        self._of_tests = of_tests
         self._history: list[Step] = []
         self._worker: Worker | None = None
         self._workers = 0
@@ -106,6 +118,7 @@ class Session:
             self._worker.close()
             self._worker = None
         scratch.remove(self._launcher.scratch)
+        scratch.remove(self._launcher.test_files)
 
     def _run(self, worker: Worker, step: Step) -> Any:
         private = self._launcher.private
@@ -157,7 +170,7 @@ class Session:
     def _fill_scratch(self) -> None:
         self._launcher.scratch.mkdir()
         for name, source in self._files.items():
-            target = self._launcher.scratch / name
+            target = (self._launcher.test_files if name in self._of_tests else self._launcher.scratch) / name
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
             os.utime(target, (UNTOUCHED, UNTOUCHED))

@@ -14,12 +14,15 @@ In the middle of any, a line that begins with ``peer.MARK`` is for the lender, a
 
 import builtins
 import getpass
+import importlib
 import json
 import os
 import random
+import shutil
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -32,6 +35,7 @@ from nnetcourse.exercises.keys.key import Key
 from nnetcourse.exercises.running import barrier, delegation
 from nnetcourse.exercises.selfcheck.kernel import OURS, our_names
 from nnetcourse.exercises.selfcheck.memory import Memory
+from nnetcourse.files import files_in
 from nnetcourse.grading.sandbox import borrowing, ordinary
 from nnetcourse.grading.sandbox.shell import Shell
 
@@ -73,6 +77,8 @@ def serve(shell: Shell, settings: dict[str, Any], requests: IO[bytes], replies: 
     # Bound now, so that a submission that patches these modules does not break its own grading.
     own_pid, get_pid, leave, encode, decode = os.getpid(), os.getpid, os._exit, json.dumps, json.loads
 
+    test_files = Path(settings["test_files"])
+
     def send(line: str) -> None:
         if get_pid() != own_pid:
             leave(0)  # a process that the submission forked, and let run on
@@ -92,7 +98,11 @@ def serve(shell: Shell, settings: dict[str, Any], requests: IO[bytes], replies: 
         ours = dict(OURS) if step["verdicts"] else {}
         if not step["go_on"]:  # the instructor's cell, which may call ``sum`` after a student's ``sum = 0``
             ours |= {name: value for name, value in vars(builtins).items() if name in shell.user_ns}
-        with our_names(shell.user_ns, step["source"], ours):
+        lent = files_in(test_files) if step["is_test"] and test_files.is_dir() else []
+        with (
+            our_names(shell.user_ns, step["source"], ours),
+            _copied(lent, test_files, Path(settings["scratch"])),
+        ):
             return shell.run(step["source"], before_statement, go_on=step["go_on"])
 
     send(encode({"ready": True}))
@@ -107,6 +117,25 @@ def serve(shell: Shell, settings: dict[str, Any], requests: IO[bytes], replies: 
             reply = memory.ask(request["ask"], impatient=False)
             send(encode({"reply": reply, "fingerprint": memory.fingerprint(request["name"])}))
     leave(0)
+
+
+@contextmanager
+def _copied(files: list[Path], origin: Path, folder: Path) -> Iterator[None]:
+    """Meanwhile, ``folder`` has these files of ``origin``. Any that cannot be copied is left out."""
+    undo = ExitStack()
+    for name in (file.relative_to(origin) for file in files):
+        with suppress(OSError):
+            for parent in (folder / each for each in reversed(name.parents)):
+                if not parent.is_dir():
+                    parent.mkdir()
+                    undo.callback(parent.rmdir)
+            shutil.copyfile(origin / name, folder / name)
+            undo.callback((folder / name).unlink)
+    if files:
+        importlib.invalidate_caches()
+    yield
+    with suppress(OSError):
+        undo.close()
 
 
 def _settle_in(settings: dict[str, Any]) -> None:
