@@ -8,7 +8,6 @@ from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.term import lock
 from nnetcourse.grading.intake.delivery import deliver
 from nnetcourse.grading.intake.downloads import collect_files
-from nnetcourse.grading.intake.old_zips import require_not_older
 from nnetcourse.grading.intake.store import Collected, Store
 from nnetcourse.grading.results.changes import Settled, opened, settle
 
@@ -30,8 +29,6 @@ def collect(
         return _online(course, assignment, overrule)
     with opened(course, "collect", assignment) as term:
         store = Store(term, assignment, overrule)
-        if source and worksheet and not overrule:
-            require_not_older(term, assignment, source, worksheet)
         if source:
             return settle(term, collect_files(store, source, worksheet), decided=False)
         from nnetcourse.grading.intake.exchange import collect_exchange

@@ -7,7 +7,7 @@ from pathlib import Path
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
 from nnetcourse.grading.course.directory import Course
-from nnetcourse.grading.intake import layouts, sources
+from nnetcourse.grading.intake import layouts, old_zips, sources
 from nnetcourse.grading.intake.delivery import deliver
 from nnetcourse.grading.intake.store import Collected, Store
 from nnetcourse.grading.moodle.worksheet import Worksheet
@@ -23,7 +23,10 @@ def collect_files(store: Store, source: Path, worksheet: Path | None) -> Collect
                 f"En «{source}» no hay entregas. Debe ser el zip de Moodle, o tener una carpeta o un "
                 "cuaderno por estudiante, con su correo o su usuario por nombre."
             )
-        collected = deliver(store, parcels, sheet.listing(store.term.policy.zone) if sheet else None)
+        listing = sheet.listing(store.term.policy.zone) if sheet else None
+        if listing and not store.overrule:
+            old_zips.require_not_older(store.term, store.assignment, source, parcels, listing)
+        collected = deliver(store, parcels, listing)
     if strays:
         collected.warnings.append(f"No son de ninguna entrega: {listed(strays)}.")
     if worksheet:

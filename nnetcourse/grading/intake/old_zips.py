@@ -1,6 +1,5 @@
 """Telling that Moodle's zip is older than its worksheet. Each file in it is dated when it was uploaded."""
 
-import zipfile
 from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
@@ -8,16 +7,18 @@ from pathlib import Path
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import handins
 from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.intake import agreement, sources
-from nnetcourse.grading.moodle import names
-from nnetcourse.grading.moodle.worksheet import Worksheet
+from nnetcourse.grading.intake import agreement
+from nnetcourse.grading.intake.layouts import Parcel
+from nnetcourse.grading.moodle.participants import Listing
 from nnetcourse.spanish import listed
 
 
-def require_not_older(term: Term, assignment: str, archive: Path, worksheet: Path) -> None:
+def require_not_older(
+    term: Term, assignment: str, archive: Path, parcels: list[Parcel], listing: Listing
+) -> None:
     """Raises CourseError if the worksheet has a new hand-in, and the zip has files of the one before."""
     zone = term.policy.zone
-    listing, uploaded, stale = Worksheet.read(worksheet).listing(zone), _upload_times(archive, zone), []
+    uploaded, stale = _upload_times(parcels, zone), []
     for one, now in agreement.held(term, assignment, listing):
         own, before = now.hand_in, now.last
         if not (one.submitted and one.time and before and own.number in uploaded):
@@ -38,16 +39,12 @@ def require_not_older(term: Term, assignment: str, archive: Path, worksheet: Pat
         )
 
 
-def _upload_times(archive: Path, zone: tzinfo) -> dict[int | None, datetime]:
-    """By the number on its folder, each hand-in's newest file. Nothing if it is no zip that can be read."""
+def _upload_times(parcels: list[Parcel], zone: tzinfo) -> dict[int | None, datetime]:
+    """By the number on its folder, the time of each hand-in's newest file."""
     times: dict[int | None, datetime] = {}
-    with (
-        suppress(sources.Refused, OSError, ValueError, *sources.DAMAGED),
-        sources.in_zip(archive, sources.CLASS_LIMIT),  # it refuses a huge index before reading it
-        zipfile.ZipFile(archive) as opened,
-    ):
-        for info in opened.infolist():
-            if found := names.SUBMISSION.fullmatch(info.filename.partition("/")[0]):
-                number, time = int(found[2] or names.DEFAULT_GROUP), datetime(*info.date_time, tzinfo=zone)
-                times[number] = max(time, times.get(number, time))
+    for parcel in parcels:
+        dates = [entry.dated for entry in parcel.entries if entry.dated]
+        if dates and parcel.number is not None:
+            with suppress(ValueError):  # a zip may hold any numbers as a date
+                times[parcel.number] = datetime(*max(dates), tzinfo=zone)
     return times

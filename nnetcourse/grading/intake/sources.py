@@ -44,6 +44,8 @@ class Member:
     parts: tuple[str, ...]
     size: int
     open: Callable[[], IO[bytes]] | None
+    #: In a zip, its date by the clock: from the year to the second.
+    dated: tuple[int, int, int, int, int, int] | None = None
 
     def under(self, parts: Iterable[str]) -> "Member":
         return replace(self, parts=tuple(filter(None, parts)))
@@ -102,7 +104,8 @@ def _members(archive: zipfile.ZipFile) -> list[Member]:
             raise Refused("compression")
         if (parts := parts_of(name)) and not name.endswith("/"):
             link = stat.S_ISLNK(info.external_attr >> 16)
-            entries.append(Member(parts, info.file_size, None if link else partial(archive.open, info)))
+            opener = None if link else partial(archive.open, info)
+            entries.append(Member(parts, info.file_size, opener, info.date_time))
     return entries
 
 
