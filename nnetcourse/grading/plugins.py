@@ -20,7 +20,7 @@ from nnetcourse.files import remove_folder
 from nnetcourse.grading.course import gradebook, material
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.term import Term, bring_up_to_date
-from nnetcourse.grading.handout import generation, inventory, labels, masters, prose
+from nnetcourse.grading.handout import generation, inventory, labels, leaks, masters, prose
 
 Resources = dict[str, Any]
 
@@ -115,7 +115,7 @@ class ClearLeftovers(NbGraderPreprocessor):
             cell.metadata.pop("execution", None)
             if utils.is_solution(cell):
                 cell.pop("attachments", None)
-            prose.drop_unshown_pictures(cell)
+            prose.drop_unshown_pictures(cell, leaks.REGION.sub("", cell.source))
         return nb, resources
 
 

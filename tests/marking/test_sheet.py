@@ -94,15 +94,6 @@ def test_a_row_that_is_put_back_after_it_was_imported_is_named(course, ids, tmp_
     assert "se le puso después: 2." in str(sheet.take_back(course, XOR, blank))
 
 
-@pytest.mark.parametrize("slip", [{"puntos": "0"}, {"comentario": "No responde."}])
-def test_a_row_that_is_put_back_in_the_same_file_stops_the_import(course, ids, tmp_path, slip):
-    corrected = filled(course, tmp_path / "s.csv", {}, {"puntos": "1"}).read_bytes()
-    sheet.take_back(course, XOR, path := filled(course, tmp_path / "r.csv", slip))
-    with pytest.raises(CourseError, match=r"Línea \d.*Está como salió"):
-        sheet.take_back(course, XOR, written(path, corrected))
-    assert grades_of(course)[ids[1]] is None
-
-
 def test_a_row_that_a_whole_grade_overrides_is_named(course, ids, tmp_path):
     path = filled(course, tmp_path / "r.csv", {"puntos": "1"}, {"puntos": "2"})
     mark(course, XOR, ids[1], 2)

@@ -9,10 +9,12 @@ import shutil
 import pytest
 
 from nnetcourse.exercises import replies, semilla
+from nnetcourse.grading.autograde import blueprint, corrections
 from nnetcourse.grading.autograde.autograder import Autograder
 from nnetcourse.grading.commands.grade import grade
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.handout.generation import generate
+from nnetcourse.grading.results.changes import opened
 from tests.grading.helpers import needs_isolation
 from tests.own_course import TASK, OwnCourse, cell, heading, replace_in, solution
 from tests.term.helpers import Office, Terminal
@@ -225,6 +227,16 @@ def test_a_corrected_check_is_a_correction_and_one_more_assert_is_not(office):
     accept(office, "--previous")
     accept(office, "--previous", part="doble")
     assert office.grades()["lucky"] == 4
+
+
+def test_an_order_that_comes_to_count_is_a_correction(office):
+    shutil.rmtree(office.course.private / "references")
+    generate(office.course, TASK)
+    replace_in(office.declarations, "cases=casos,", 'cases=casos, ordered="rows",')
+    generate(office.course, TASK)
+    with opened(office.course, "test", TASK) as term:
+        (found,) = corrections.found_in(blueprint.load(office.course, term.released(TASK)))
+    assert found.parts == {f"{EXERCISE}-test"}
 
 
 def test_nothing_runs_twice_for_a_right_answer_or_after_an_edit_that_corrects_nothing(office, monkeypatch):

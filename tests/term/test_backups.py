@@ -1,6 +1,7 @@
 """A journal that is replaced under a running page, or copied by a sync program."""
 
 import shutil
+from functools import partial
 
 import pytest
 
@@ -10,7 +11,7 @@ from nnetcourse.grading.course.events import Flag
 from nnetcourse.grading.course.journal import Journal
 from tests.handout.helpers import edit
 from tests.marking.helpers import QUESTION, Marker, a_class
-from tests.office.helpers import ANA, CLASS, XOR, copied, moodle, written
+from tests.office.helpers import ANA, CLASS, LUIS, XOR, copied, graded_class, moodle, pretend_graded, written
 from tests.term.helpers import Office
 
 CONFLICT = "journal (copia en conflicto de portátil 2026-11-02).jsonl"
@@ -111,6 +112,32 @@ def test_a_journal_that_comes_before_its_files_withdraws_nothing(office, laptop)
     laptop.run("collect", XOR, archive, "--worksheet", sheet)
     sync(office, laptop)
     assert office.finals()[ANA] is None
+
+
+@pytest.mark.parametrize("arrived", [("journal.jsonl",), ("journal.jsonl", "work", "cache")])
+def test_folders_that_a_sync_has_not_brought_yet_undo_no_hand_in(office, laptop, arrived):
+    people = [(*CLASS[0], "2026-10-05 11:00"), (*CLASS[1], "2026-10-05 11:00")]
+    graded_class(office.course, office.folder, {ANA: 0.5}, people[:1])
+    shutil.copytree(office.course.root, laptop.course.root, dirs_exist_ok=True)
+    archive, sheet = moodle(
+        laptop.folder, [(*one[:3], "2026-10-05 12:00") for one in people], notebook="otro"
+    )
+    laptop.run("collect", XOR, archive, "--worksheet", sheet)
+    pretend_graded(laptop.course, XOR, {ANA: 1, LUIS: 1})
+    for name in arrived:
+        copy = shutil.copy if name.endswith("l") else partial(shutil.copytree, dirs_exist_ok=True)
+        copy(laptop.course.private / name, office.course.private / name)
+    office.run("export")
+    journal = Journal(office.course.journal_file)
+    journal.read()
+    assert [event for event in journal.events if event.via == "submitted/"] == []
+    assert office.finals()[ANA] == (5 if "work" in arrived else None)
+
+
+def test_another_time_zone_in_the_rules_is_said_to_move_no_deadline(office):
+    office.run("export")
+    written(policy.path(office.course), 'zona_horaria = "Atlantic/Canary"\n' + policy.written(office.course))
+    assert "se leyeron en Europe/Madrid" in office.run("due", XOR)
 
 
 def test_a_merge_says_which_grades_it_changes(office, laptop):

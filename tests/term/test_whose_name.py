@@ -225,3 +225,13 @@ def test_a_name_that_contains_another_persons_is_not_theirs(office):
     import_list(office, f"{HEADER}Muñoz Ejemplo;Ana María;{NEW}\n", "--add")
     path = written(office.folder / "notas.csv", f"{HEADER.strip()};nota\nMuñoz Ejemplo;Ana María;{ANA};5\n")
     assert "no es el de" in office.run("mark", "examen", "--from", path, status=1)
+
+
+def test_a_final_grade_is_followed_out_of_the_list_and_back(office):
+    office.marks("examen", {ANA: 9, LUIS: 5})
+    office.run("export")
+    import_list(office, f"{HEADER}Muñoz Ejemplo;Ana;{NEW}\nPérez Ejemplo;Luis;{LUIS}\n")
+    assert [office.run("export").count("9 → fuera del acta") for _ in range(2)] == [1, 0]
+    office.run("roster", "--join", ANA, NEW)
+    office.marks("examen", {NEW: 6, LUIS: 5})
+    assert f"({NEW}): 9 → 6" in office.run("export")

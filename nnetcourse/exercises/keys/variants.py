@@ -31,6 +31,7 @@ class RecordedQuestion:
             stored["decimals"],
             base64.b64decode(stored["figure"]) or None,
             options=tuple(stored["options"]),
+            alt=stored.get("alt", ""),
         )
 
 
@@ -72,6 +73,7 @@ def _asking(variant: Variant) -> dict[str, Any]:
         "statement": variant.statement,
         "decimals": variant.decimals,
         "options": variant.options,
+        "alt": variant.alt,
         "figure": base64.b64encode(picture(variant)).decode() if variant.figure else "",
     }
 

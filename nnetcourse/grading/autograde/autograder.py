@@ -91,10 +91,13 @@ class Autograder:
             layout=self.blueprint.layouts[-1].digest,
             edition=self.blueprint.edition,
         )
-        try:
-            graded = self._grade(
-                works.kept(self.blueprint.course, hand_in.files), record, hand_in.time or hand_in.at
+        if not (folder := works.kept(self.blueprint.course, hand_in.files)).exists():
+            cause = (
+                "Faltan sus archivos. Si el curso se está sincronizando, espera; si no, recógela de nuevo."
             )
+            return Autograded(replace(record, cause=cause, grader=""))
+        try:
+            graded = self._grade(folder, record, hand_in.time or hand_in.at)
             cells = self._with_previous(hand_in, graded.record.cells)
             return replace(graded, record=replace(graded.record, cells=cells))
         except submission.Ungradable as error:

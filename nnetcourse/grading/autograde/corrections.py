@@ -81,7 +81,9 @@ def _is_corrected(key: str, before: Blueprint, now: Blueprint) -> bool:
     seed = now.course.seed(now.assignment)
     for check in calls.named(old_code, "comprobar"):
         old, new = before.catalogue.exercise(*check), now.catalogue.exercise(*check)
-        if _judging_code(old) != _judging_code(new) or _rejects(new, old, seed) or _rejects(old, new, seed):
+        if (_judging_code(old), old.ordered) != (_judging_code(new), new.ordered):
+            return True
+        if _rejects(new, old, seed) or _rejects(old, new, seed):
             return True
     return any(
         _answers(before.catalogue.question(name), label) != _answers(now.catalogue.question(name), label)

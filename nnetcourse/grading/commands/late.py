@@ -29,7 +29,6 @@ def late(
         ("zona_horaria",): timezone,
     }
     with opened(course, "late", *filter(None, [assignment])) as term:
-        before = term.policy.zone
         given: dict[tuple[str, ...], object] = {k: value for k, value in values.items() if value is not None}
         if clear and assignment and "late" in term.policy.of(assignment).model_fields_set:
             given[table] = None
@@ -44,11 +43,6 @@ def late(
         for name, own in term.policy.assignments.items():
             if own.late.model_fields_set and not assignment:
                 summary += f"\nEn «{name}», {term.policy.late_in(name)}."
-        if term.policy.zone != before:
-            summary += (
-                f"\nLos plazos y las entregas de Moodle anteriores se leyeron en {before}. "
-                "Si no era su zona, repite «due» y «collect»."
-            )
         return settle(term, summary, decided=bool(given))
 
 

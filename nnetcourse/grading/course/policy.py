@@ -250,8 +250,8 @@ class Policy(_Table):
     def of_the_final_grade(self) -> list[str]:
         """A sentence for each rule that bears only on it."""
         said = []
-        for name, own in self.assignments.items():
-            if own.weight != 1:
+        for name in dict.fromkeys([*self.assignments, *self.subject.unweighted]):
+            if (own := self.of(name)).weight != 1:
                 said.append(f"«{name}» pesa {own.weight:g}.")
             if own.minimum:
                 said.append(f"«{name}» exige un {number(own.minimum)}.")

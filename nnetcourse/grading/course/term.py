@@ -57,6 +57,11 @@ def lock(path: Path, wait: float, busy: str) -> Iterator[FileLock]:
 
 def _say_what_changes(before: Policy, now: Policy) -> None:
     """These rules move no assignment's grade, so nothing else would show an edit that was not meant."""
+    if before.zone != now.zone:
+        console.say(
+            f"Aviso: las horas son ahora las de {now.zone}. Los plazos y las entregas de Moodle anteriores "
+            f"se leyeron en {before.zone}. Si no era su zona, repite «due» y «collect»."
+        )
     old, new = before.of_the_final_grade(), now.of_the_final_grade()
     if added := [rule for rule in new if rule not in old]:
         console.say(f"Nuevo en curso.toml: {' '.join(added)}")

@@ -46,8 +46,10 @@ def clear(notebook: Json) -> None:
         cell["source"] = _SOLUTION.sub(stub, without_cases(before) if is_code else before)
         if not is_code:
             cell["source"] = prose.uncommented(cell["source"])
-            prose.drop_unshown_pictures(cell)
-        if is_code and (cell["source"] != before or (solutions and calls.find(before, "comprobar"))):
+            prose.drop_unshown_pictures(cell, cell["source"])
+        if is_code and (
+            cell["source"] != before or (solutions and calls.find(before, "comprobar", "resumen"))
+        ):
             cell |= {"outputs": [], "execution_count": None}
     if solutions:
         quotations.drop(notebook, "\n".join(solutions))

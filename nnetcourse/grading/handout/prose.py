@@ -159,9 +159,9 @@ _CODE_OR_COMMENT = re.compile(
 )
 
 
-def drop_unshown_pictures(cell: Json) -> None:
-    """Jupyter keeps a pasted picture in its cell after its link has gone."""
-    text = unquote(cell["source"])
+def drop_unshown_pictures(cell: Json, shown: str) -> None:
+    """Keep those that the text ``shown`` links. Jupyter keeps a pasted picture after its link has gone."""
+    text = unquote(shown)
     for name in list(cell.get("attachments", ())):
         if f"attachment:{unquote(name)}" not in text:
             del cell["attachments"][name]

@@ -35,9 +35,14 @@ def reconcile(term: Term, assignment: str, only: Collection[str] | None = None) 
 def _changes(term: Term, assignment: str, student: str) -> Iterator[Event]:
     now, folder = term.counting(assignment, student), term.course.submitted(student, assignment)
     expected = now.hand_in if now else HandIn()
+    has_files = bool(expected.files) and works.kept(term.course, expected.files).exists()
+    if _is_behind(term, assignment, student):
+        if has_files:
+            _place(term, assignment, student)
+        return
     if not folder.is_dir():
         # With no kept copy either, the journal has come from another computer ahead of its files.
-        if expected.files and works.kept(term.course, expected.files).exists():
+        if has_files:
             yield Withdrawal(assignment=assignment, student=student)
         return
     time = expected.time
@@ -55,8 +60,22 @@ def _changes(term: Term, assignment: str, student: str) -> Iterator[Event]:
         yield replace(
             works.keep(term.course, folder), assignment=assignment, student=student, time=time, by_hand=True
         )
-    elif not works.kept(term.course, expected.files).exists():
+    elif not has_files:
         works.keep(term.course, folder)
+
+
+def _is_behind(term: Term, assignment: str, student: str) -> bool:
+    """Whether another computer took the last hand-in, and its folder has not come yet.
+
+    A folder that nobody has touched since a hand-in was filed cannot have been changed by hand.
+    """
+    last = latest(term.journal.about(assignment, student), HandIn)
+    if not last or last.by_hand:
+        return False
+    folder = term.course.submitted(student, assignment)
+    above = next(parent for parent in folder.parents if parent.exists())
+    inside = [folder, *folder.rglob("*")] if folder.is_dir() else []
+    return all(path.lstat().st_ctime < last.at.timestamp() for path in (above, *inside))
 
 
 def file(term: Term, assignment: str) -> None:

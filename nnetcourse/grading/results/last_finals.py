@@ -13,12 +13,15 @@ from nnetcourse.grading.results.standings import in_words
 class _Exported(stored.Versioned):
     #: By id, the last that was closed.
     grades: dict[str, Stated] = field(default_factory=dict)
+    #: Those of these ids that were out of the list.
+    out: tuple[str, ...] = ()
 
 
 def changes(finals: Finals) -> list[Change]:
     """Each closed grade that is not the last one exported, or has left the list. It stores the new ones."""
     path = finals.term.course.private / "cache" / "finals.json"
-    last, found = (stored.cached(_Exported, path) or _Exported()).grades, []
+    exported = stored.cached(_Exported, path) or _Exported()
+    last, found = exported.grades, []
     for row in finals.rows:
         if row.final.value is None:
             continue
@@ -30,8 +33,9 @@ def changes(finals: Finals) -> list[Change]:
             found.append(Change("Nota final", student, in_words(before), in_words(now)))
         last.update(dict.fromkeys(ids, now))
     listed = {id for row in finals.rows for id in finals.term.roster.ids(row.member.student.id)}
-    for id in sorted(last.keys() - listed):
-        if (gone := last.pop(id)).value is not None:
-            found.append(Change("Nota final", finals.term.roster[id], in_words(gone), "fuera del acta"))
-    stored.save(path, _Exported(last))
+    out = sorted(last.keys() - listed)
+    gone = {finals.term.roster[id].person: id for id in out if id not in exported.out}
+    for id in gone.values():
+        found.append(Change("Nota final", finals.term.roster[id], in_words(last[id]), "fuera del acta"))
+    stored.save(path, _Exported(last, tuple(out)))
     return found

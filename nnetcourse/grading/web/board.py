@@ -155,7 +155,6 @@ class Board:
             waiting=not marking.given and (points is None or bool(result.doubt)),
             motive=result.doubt,
             bonus=(bonus and bonus.points) or 0,
-            vias=tuple(event.via for event in (mark, remark) if event),
         )
 
     def rubric(self, part: Part | None) -> rubric.Rubric:

@@ -77,8 +77,6 @@ class Paper:
     outdated: float | None = None
     #: Formgrader's extra credit, which is added to its points.
     bonus: float = 0
-    #: The ways by which its points and its comment came.
-    vias: tuple[str, ...] = ()
 
     @property
     def maximum(self) -> float:

@@ -139,7 +139,7 @@ def take_back(course: Course, assignment: str, path: Path) -> Settled[str]:
             try:
                 new, key = _boxes(row), _KEY.fullmatch(row["clave"])
                 if key and _typed(new) == key["typed"]:
-                    if _is_behind(board, key, via):
+                    if _is_behind(board, key):
                         notices[_BEHIND].append(str(line))
                 elif change := _change(board, row, key, new):
                     paper, new = change
@@ -161,24 +161,13 @@ def take_back(course: Course, assignment: str, path: Path) -> Settled[str]:
         return settle(term, "\n".join(said))
 
 
-def _is_behind(board: Board, key: re.Match[str], via: str) -> bool:
-    """For a row that is as it went out, whether its answer has been marked since.
-
-    Raises `CourseError` if that was ``via`` a file of this name. The row may then be its marker's way of
-    undoing, or be in a second marker's copy, and nothing tells which.
-    """
+def _is_behind(board: Board, key: re.Match[str]) -> bool:
+    """For a row that is as it went out, whether its answer has been marked since. It may be an undoing."""
     if not (paper := board.find(key["paper"])):
         return False
     if key["maximum"] and float(key["maximum"]) and paper.maximum:
         paper = _rescaled(paper, float(key["maximum"]))
-    if paper.version == key["version"]:
-        return False
-    if via in paper.vias:
-        raise CourseError(
-            "Está como salió, pero ya se importó cambiada, de un archivo con este nombre. Para deshacerlo, "
-            "haz otra hoja con --to. Si esta es la copia de otra persona, cámbiale el nombre."
-        )
-    return True
+    return paper.version != key["version"]
 
 
 def _change(
