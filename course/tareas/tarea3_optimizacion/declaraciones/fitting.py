@@ -116,7 +116,7 @@ EXERCISES = [
             Mistake(
                 "otro generador aleatorio",
                 "Sorteas los pesos con NumPy. Sirven para entrenar, pero con la misma semilla no son los de "
-                "R: usa `RRandom`.",
+                "`nnet`: usa `RRandom`.",
                 variant=(_drawn_by(np.random.default_rng), _drawn_by(np.random.RandomState)),
             ),
             Mistake(
