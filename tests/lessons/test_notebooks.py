@@ -1,5 +1,6 @@
 """What every lesson has, and what none may have."""
 
+import ast
 import json
 import re
 import shlex
@@ -15,6 +16,7 @@ import pytest
 
 from nnetcourse import datasets, workspace
 from tests.declared import ASSIGNMENTS, exercises
+from tests.exercises.helpers import notebook as master
 from tests.lessons.notebooks import FOLDER, NAMES, cell_at, cells, everywhere, shown
 
 WIDGETS = {
@@ -88,6 +90,29 @@ def test_every_figure_and_widget_stores_a_picture_with_alternative_text():
             if call[1] == "widgets":
                 found.setdefault(call[2], set()).add(place[:2])
     assert found == WIDGETS
+
+
+def test_each_figure_has_a_text_of_its_own_that_the_notebook_gives():
+    notebooks = {name: cells(name).values() for name in NAMES}
+    notebooks |= {name: master(name).cells for name in ASSIGNMENTS}
+    places = {}
+    for name, own in notebooks.items():
+        code = [cell for cell in own if cell.cell_type == "code"]
+        written = [text for cell in code for text in wordings(cell.source)]
+        for cell in code:
+            for alt in re.findall(r"<Figura: (.*)>", shown(cell)):
+                assert any(text in alt for text in written), f"{name}/{cell.id} needs its own alt="
+                places.setdefault(alt, []).append(f"{name}/{cell.id}")
+    assert len(places) > 60
+    assert [shared for shared in places.values() if len(shared) > 1] == []
+
+
+def wordings(code):
+    """Its strings that are long enough to say something, and are no figure's title."""
+    nodes = list(ast.walk(ast.parse(code)))
+    titles = [node.value for node in nodes if isinstance(node, ast.keyword) and node.arg == "title"]
+    texts = [node.value for node in nodes if isinstance(node, ast.Constant) and node not in titles]
+    return [text for text in texts if isinstance(text, str) and len(text) >= 40]
 
 
 def test_no_lesson_defines_a_function_that_an_assignment_asks_for():
