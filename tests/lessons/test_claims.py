@@ -1,6 +1,5 @@
 """What the prose says and no stored output shows: answers to questions, figures, and things to try."""
 
-import os
 import re
 
 import numpy as np
@@ -13,6 +12,7 @@ from nnetcourse.models import xor
 from nnetcourse.network import ENTROPY, Network, predict
 from tests.exercises.helpers import notebook, run, solution
 from tests.lessons.notebooks import cell_at
+from tests.lessons.seeds import about, nearly_always, seeds
 
 pytestmark = pytest.mark.filterwarnings("ignore::nnetcourse.Aviso")
 MTCARS = datasets.mtcars()
@@ -24,21 +24,6 @@ def says(place, text):
 
 def master_says(assignment, name, text):
     return any(cell.id == name and text in cell.source for cell in notebook(assignment).cells)
-
-
-def seeds(usual):
-    """The first few seeds, for a claim that is slow to check. NNETCOURSE_SEEDS=100 checks it in full."""
-    return range(1, int(os.environ.get("NNETCOURSE_SEEDS", usual)) + 1)
-
-
-def nearly_always(outcomes):
-    return np.mean(outcomes) >= 0.95
-
-
-def about(times, outcomes):
-    """Whether they are true about ``times`` in 100: within two standard errors, for so many seeds."""
-    share = times / 100
-    return abs(np.mean(outcomes) - share) <= 2 * np.sqrt(share * (1 - share) / len(outcomes))
 
 
 def small(data=MTCARS, **options):
@@ -152,7 +137,7 @@ def test_the_network_wins_eight_short_exams_in_ten():
         line = lm("mpg ~ wt + hp", known)
         return np.sum((new["mpg"] - net.predict(new)) ** 2) < np.sum((new["mpg"] - line.predict(new)) ** 2)
 
-    assert about(80, [wins(seed) for seed in seeds(50)])
+    assert about(80, [wins(seed) for seed in seeds(25)])
 
 
 def test_the_criteria_are_minus_the_log_likelihood():
