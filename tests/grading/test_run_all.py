@@ -14,6 +14,7 @@ from nnetcourse.grading.course import records
 from tests.browser import chromium
 from tests.exercises.helpers import notebook, role
 from tests.grading.helpers import graded_text, needs_isolation, position, submit
+from tests.lessons.notebooks import shown
 from tests.visuals.jupyterlab import PATIENCE, jupyterlab, open_notebook
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
@@ -67,7 +68,7 @@ def test_it_reaches_the_summary_with_every_table(ran):
 def test_the_marker_sees_those_tables_whatever_was_saved(ran, browser, tmp_path):
     course, saved = init(tmp_path / "curso", only=[TAREA]).course, ran[1]
     tables = [saved.cells[position(saved, name)].outputs for name in ("tasas", "separables")]
-    tables = ["".join(output.text for output in outputs).strip() for outputs in tables]
+    tables = [(o.get("text") or o.data["text/plain"]).strip() for outputs in tables for o in outputs]
     for student, outputs in {
         "borrada": [],
         "inventada": [nbformat.v4.new_output("stream", text="FALSO")],
@@ -81,7 +82,9 @@ def test_the_marker_sees_those_tables_whatever_was_saved(ran, browser, tmp_path)
 
     for student in course.students(TAREA):
         page = course.feedback(student, TAREA).read_text(encoding="utf-8")
-        for text in (graded_text(course, student, TAREA), html.unescape(page)):
+        graded = nbformat.read(course.autograded(student, TAREA), as_version=4)
+        rerun = [shown(graded.cells[position(graded, name)]) for name in ("tasas", "separables")]
+        for text in (graded_text(course, student, TAREA) + "".join(rerun), html.unescape(page)):
             assert all(table in text for table in tables) and "FALSO" not in text
         wrong = [c.cell for c in records.load(course, student, TAREA).cells if c.points == 0]
         assert wrong == ["entropia-test", "pregunta-2", "calculo-1", "calculo-2"]

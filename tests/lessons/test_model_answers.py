@@ -98,12 +98,11 @@ def test_the_perceptrons_three_rates():
     assert nearly_always(outcomes)
 
 
-def test_the_weight_that_separates_setosa_keeps_growing(capsys):
-    separate, outcomes = run(*solution(PERCEPTRON, "master"))["separar_setosa"], []
+def test_the_weight_that_separates_setosa_keeps_growing():
+    separate, outcomes = experiment(PERCEPTRON, "separar_setosa"), []
     for seed in personal_seeds(20):
-        separate(seed)
-        rows = [line.split() for line in capsys.readouterr().out.splitlines()[1:]]
-        _, wrong, entropy, _, weight = np.array(rows, dtype=float).T
+        (table,) = separate(seed)
+        wrong, entropy, _, weight = table.to_numpy().T
         outcomes.append([wrong[-1] == 0, (np.diff(entropy) < 0).all(), (np.diff(np.abs(weight)) > 0).all()])
     assert nearly_always(outcomes)
 
