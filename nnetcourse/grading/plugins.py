@@ -20,7 +20,7 @@ from nnetcourse.files import remove_folder
 from nnetcourse.grading.course import gradebook, material
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.term import Term, bring_up_to_date
-from nnetcourse.grading.handout import generation, inventory, labels, leaks, masters, prose
+from nnetcourse.grading.handout import enclosures, generation, inventory, labels, leaks, masters, prose
 
 Resources = dict[str, Any]
 
@@ -87,6 +87,7 @@ def _generate(converter: Any) -> None:
             with TemporaryDirectory(dir=course.private) as scratch:
                 draft = DraftCourse(course.root, Path(scratch))
                 generation.generate(draft, name, database=False, given=converter.config)
+                enclosures.require_no_results(draft, name)
             with Term(course, "nbgrader generate_assignment").locked() as term:
                 options = {"database": not converter.no_database, "given": converter.config}
                 for sentence in generation.regenerate(term, name, **options):

@@ -1,6 +1,7 @@
 """What passes on the student's computer earns its points here, or a person is asked to look."""
 
 import json
+import re
 import subprocess
 import sys
 from contextlib import closing
@@ -242,3 +243,12 @@ sys.exit(main())
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode and "no puede leer sus bibliotecas" in run.stderr and "numpy" in run.stderr
     assert records.load(course, "ana", XOR) is None
+
+
+def test_a_wide_table_is_shown_whole(sandbox):
+    code = (
+        "import pandas as pd\npd.DataFrame({f'una columna de nombre largo {k}': [700 + k] for k in range(6)})"
+    )
+    with closing(Session(sandbox, {}, 20)) as session:
+        (output,) = session.run(code)["outputs"]
+    assert re.findall(r"70\d", output["data"]["text/plain"]) == [str(700 + k) for k in range(6)]

@@ -7,6 +7,7 @@ import sqlite3
 import sys
 import tarfile
 from contextlib import closing
+from datetime import date
 
 import pytest
 from nbformat import v4
@@ -17,10 +18,11 @@ from nnetcourse import workspace
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.init import init
-from nnetcourse.grading.course import material
+from nnetcourse.grading.course import material, outline
 from nnetcourse.grading.course.directory import DraftCourse
 from nnetcourse.grading.handout import doubts, file_doubts, footprint, lesson_code, proof
 from nnetcourse.grading.handout.labels import labelled
+from nnetcourse.grading.handout.lesson_files import LessonFiles
 from nnetcourse.notebook import cells
 from tests.grading.helpers import needs_isolation, submit
 from tests.handout.helpers import OWN, all_given, append, edit, given, notebook, rule, solution_of, text
@@ -525,12 +527,30 @@ def test_a_cell_of_asserts_that_gets_none_of_its_headings_points_is_named():
     assert "«assert r == 21» no puntúa" in warning
 
 
-def test_what_one_lessons_solution_saves_goes_with_no_other(course):
-    for name in ("limpio.csv", "crudo.csv"):
+def test_what_one_lessons_solution_saves_or_a_later_one_names_goes_with_no_other(course):
+    for name in ("limpio.csv", "crudo.csv", "examen.csv"):
         written(course.lessons_folder / "datos" / name, "1")
     append(course.root / LESSON, ["### BEGIN SOLUTION\nt.to_csv('datos/limpio.csv')\n### END SOLUTION"])
-    results = material.saved_by_lessons(course)
-    assert list(material.of_lesson(course, "08_xor", [], ["datos"], results)) == ["datos/crudo.csv"]
+    append(course.root / LESSON, ["open('datos/examen.csv')"])
+    rule(course, "lecciones", "04_regresion", desde=date(2199, 1, 1))
+    rule(course, "lecciones", "08_xor", archivos=["datos"])
+    files = LessonFiles(course, outline.read(course)).of("08_xor", cells.loads(notebook("# XOR")))
+    assert list(files) == ["datos/crudo.csv"]
+
+
+def test_formgrader_generates_nothing_with_a_file_that_the_solution_writes(course, tmp_path):
+    stray(course, f"source/{OWN}/limpio.txt")
+    with_exercise(course, "Escribe limpio.txt.", "uno, ruta = 1, 'limpio.txt'\nnp.savetxt(ruta, [1])", "pass")
+    assert not formgrader_of(course, tmp_path / "exchange").generate_assignment(OWN)["success"]
+    assert MARK not in all_given(course)
+
+
+def test_a_model_answer_is_found_without_its_label(course):
+    append(course.source(OWN), "### Pregunta 2 (1 punto)", f"**Respuesta modelo.** {SECRET[2:].decode()}")
+    append(course.source(OWN), "## Fin\n\nLee guion.txt.")
+    written(course.source(OWN).with_name("guion.txt"), SECRET[2:])
+    with pytest.raises(CourseError, match=r"guion\.txt contiene lo reservado"):
+        build(course)
 
 
 def test_a_question_that_is_added_to_a_public_file_does_not_go_unasked(course):

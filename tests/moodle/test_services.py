@@ -60,6 +60,15 @@ def test_a_link_goes_by_the_number_in_the_pages_address(teacher, server):
     assert "«9»" in teacher.run("moodle", server.url, "--link", f"{XOR}=9", status=1)
 
 
+def test_a_name_links_nothing_in_another_moodle_course(teacher, server, monkeypatch):
+    own = server.mod_assign_get_assignments({})["courses"]
+    foreign = own[0]["assignments"][0] | {"id": 901, "cmid": 902, "name": "Entrega p7"}
+    courses = [*own, {"id": 903, "fullname": "Otra", "assignments": [foreign]}]
+    monkeypatch.setattr(server, "mod_assign_get_assignments", lambda form: {"courses": courses})
+    teacher.run("new", "p7")
+    assert "p7 ↔ sin enlazar" in teacher.run("moodle", server.url)
+
+
 @pytest.mark.parametrize(
     ("address", "root"),
     {

@@ -22,6 +22,7 @@ from nnetcourse.grading.course.outline import Outline
 from nnetcourse.grading.course.term import Term, bring_up_to_date, lock
 from nnetcourse.grading.handout import folder, inventory, launchers, leaks, lessons, making, prose
 from nnetcourse.grading.handout.contents import Contents, place_of, source_of
+from nnetcourse.grading.handout.lesson_files import LessonFiles
 from nnetcourse.grading.handout.making import Made
 from nnetcourse.notebook.cells import Json
 from nnetcourse.paths import HANDOUT, HANDOUT_INDEX
@@ -211,11 +212,11 @@ class _Build:
     def _make_lessons(self, made_in: Course) -> dict[str, Json]:
         notebooks = lessons.rewritten(made_in, self.plan)
         banner = prose.banner(self.course.root, self.plan.rules.subject)
-        results = material.saved_by_lessons(self.course)
+        beside = LessonFiles(self.course, self.plan)
         for name, notebook in notebooks.items():
             with self._blaming(name):
                 before = self.last.lessons.get(name, Made())
-                self.lessons[name] = making.lesson(self.course, self.plan, name, notebook, before, results)
+                self.lessons[name] = making.lesson(self.course, self.plan, name, notebook, before, beside)
                 prose.head(notebook, banner, self.lessons[name].key)
         return notebooks
 

@@ -31,8 +31,14 @@ def moodle(
     with opened(course, "moodle") as term:
         old = {ours: latest(term.journal.about(ours), MoodleLink) for ours in course.assignments()}
         for ours, link in old.items():
-            kept = [one for one in everything if link and (link.site, link.activity) == (site.url, one["id"])]
-            if ours not in chosen and len(found := kept or _namesakes(ours, offered)) == 1:
+            for one in everything:
+                if link and (link.site, link.activity) == (site.url, one["id"]):
+                    chosen.setdefault(ours, one)
+        # A name alone never leads out of the Moodle courses that already have a link.
+        homes = {one["course"] for one in chosen.values()}
+        near = [one for one in offered if wanted or not homes or one["course"] in homes]
+        for ours in old:
+            if ours not in chosen and len(found := _namesakes(ours, near)) == 1:
                 chosen[ours] = found[0]
         if len({one["id"] for one in chosen.values()}) < len(chosen):
             raise CourseError(

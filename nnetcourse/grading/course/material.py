@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,14 +13,14 @@ from nnetcourse.files import files_in, write_atomically
 from nnetcourse.grading.course import policy, stored
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.notebook import mentions
-from nnetcourse.notebook.cells import Cell, Unreadable, is_notebook, read
+from nnetcourse.notebook.cells import Cell, is_notebook
 from nnetcourse.notebook.editions import NEW_FOLDER, essence
 from nnetcourse.spanish import joined
 
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _SHELL_LINE = re.compile(r"^[ \t]*!.*", re.MULTILINE)
 #: Code in any of its suffixes, and editors' backups and locks.
-_CODE = r"py[cwx]?|r|rmd|qmd|m|jl|c|cpp|java|js|sh|sql"
+_CODE = r"py[cwx]?|r|rmd|qmd|m|jl|c|cpp|java|js|sh|sql|do|sas|sps"
 _IS_CODE = re.compile(rf"\.(?:{_CODE})$", re.IGNORECASE)
 _NOT_DATA = re.compile(rf"\.(?:{_CODE}|bak|old|orig|swp|tmp)(?:\.[^/]*)?$|[~#]$|(?:^|/)~\$", re.IGNORECASE)
 
@@ -121,24 +120,6 @@ def asked_for(
     pending += mentions.imported(_code(cells), files)
     allowed = {name: path for name, path in files.items() if name in listed or name not in results}
     return {name: files[name] for name in sorted(_with_imports(pending, allowed))}
-
-
-def saved_by_lessons(course: Course) -> set[str]:
-    """The files that any lesson's solution saves in their common folder."""
-    answers: list[Cell] = []
-    for path in (course.lessons_folder / f"{lesson}.ipynb" for lesson in course.lessons()):
-        if b"BEGIN SOLUTION" in path.read_bytes():
-            with suppress(Unreadable):
-                answers += [cell for cell in read(path) if "BEGIN SOLUTION" in cell.source]
-    return saved(answers)
-
-
-def of_lesson(
-    course: Course, name: str, shown: Iterable[Cell], listed: Sequence[str], results: Collection[str]
-) -> dict[str, Path]:
-    """Its files, given the student's cells. The ``results`` are those ``saved_by_lessons``."""
-    folder = course.lessons_folder
-    return asked_for(folder, shown, listed, read(folder / f"{name}.ipynb"), results)
 
 
 def of_hidden_parts(

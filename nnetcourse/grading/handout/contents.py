@@ -12,6 +12,7 @@ from nnetcourse.grading.course import material
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.outline import Outline
 from nnetcourse.grading.handout import leaks, masters, prose
+from nnetcourse.grading.handout.lesson_files import LessonFiles
 from nnetcourse.grading.handout.standalone import standalone
 from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import Json
@@ -28,11 +29,9 @@ class Contents:
         self.files: dict[str, bytes] = {}
         #: For each notebook, the files that it may open.
         self.beside: dict[str, list[str]] = {}
-        results = material.saved_by_lessons(course)
+        beside = LessonFiles(course, outline)
         for name, notebook in lessons.items():
-            listed = outline.rules.of_lesson(name).files
-            own = material.of_lesson(course, name, cells.of(notebook), listed, results)
-            self._add("lecciones", f"{name}.ipynb", notebook, own)
+            self._add("lecciones", f"{name}.ipynb", notebook, beside.of(name, notebook))
         for name in outline.assignments:
             there = material.present(course.release(name).parent)
             own = {file: path for file, path in there.items() if path.suffix != ".ipynb"}

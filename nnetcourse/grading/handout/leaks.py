@@ -25,6 +25,7 @@ from nnetcourse.notebook.cells import Cell, Json
 #: Anything shorter, spaces aside, may be there by chance.
 _TELLING = 25
 _MODEL_ANSWER = re.compile(r"\s*\*\*(Respuesta modelo|Rúbrica)", re.IGNORECASE)
+_LABEL = re.compile(r"\A\s*\*\*Respuesta modelo[^*]*\*\*[.:]?", re.IGNORECASE)
 REGION = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*\n((?s:.*?))^.*END \1", re.MULTILINE)
 _MARKER = re.compile(
     r"^[#=\s]*(BEGIN|END) (SOLUTION|SOLUCI[OÓ]N|HIDDEN TEST|MARK SCHEME|CAS(ES?|OS?)\b)",
@@ -76,7 +77,7 @@ def _reserved(notebook: Json) -> Iterator[tuple[str, str]]:
     for cell in cells.of(notebook):
         parts = [match[2] for match in REGION.finditer(cell.source)]
         if cell.flags.get("solution") and not parts:
-            parts = [cell.source] if cell.kind == "code" else cell.source.split("\n\n")
+            parts = [cell.source] if cell.kind == "code" else _LABEL.sub("", cell.source).split("\n\n")
         parts += [item[0].lstrip("#-*+ ") for part in parts for item in rubric.ITEM.finditer(part)]
         yield from ((f"lo reservado en la celda «{cell.grade_id}»", part) for part in parts)
 

@@ -18,6 +18,7 @@ from nnetcourse.grading.course import gradebook, material, released
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.outline import Outline
 from nnetcourse.grading.handout import doubts, inventory, lesson_code, masters, prose
+from nnetcourse.grading.handout.lesson_files import LessonFiles
 from nnetcourse.notebook import calls, cells
 from nnetcourse.notebook.cells import Cell, Json
 from nnetcourse.notebook.editions import essence
@@ -126,10 +127,11 @@ def _weaknesses(catalogue: Catalogue, code: list[str], seed: str) -> list[str]:
     return found
 
 
-def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Made, results: set[str]) -> Made:
+def lesson(
+    course: Course, plan: Outline, name: str, notebook: Json, before: Made, beside: LessonFiles
+) -> Made:
     """Clear a lesson's notebook of solutions, and give its key. It is run, if its code or its files are new.
 
-    It gets none of the ``results`` that lessons save.
     Raises ``CourseError`` if it fails, or if it asks for an exercise or a question that is not declared.
     """
     catalogue, solved = course.catalogue(lesson=name), copy.deepcopy(notebook)
@@ -144,7 +146,7 @@ def lesson(course: Course, plan: Outline, name: str, notebook: Json, before: Mad
             before, generated=current, warnings=warnings, carried=_carried(catalogue, code), key=key
         )
     listed = plan.rules.of_lesson(name).files
-    files = material.of_lesson(course, name, cells.of(notebook), listed, results)
+    files = beside.of(name, notebook)
     tags = [prose.tags(cell) for cell in solved["cells"] if cell["cell_type"] == "code"]
     proved = _hashed(prose.code(solved), tags, made.key, listed, hash_files(catalogue.folder, files.values()))
     if proved != before.proved and not _is_as_shipped(name, solved):

@@ -139,7 +139,8 @@ def _decide(
 ) -> None:
     standings, id = returns.standings, standing.student.id
     if obstacle := _obstacle(standings, listing, standing, one):
-        returns.left[obstacle].append(str(standing.student))
+        there = "" if one.grade is None else f", que en Moodle sigue con {number(one.grade)}"
+        returns.left[obstacle].append(f"{standing.student}{there}")
         return
     assert standing.grade is not None
     sent = [_rescaled(event, one) for event in standings.events(id) if isinstance(event, Sent)]

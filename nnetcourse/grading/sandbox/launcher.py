@@ -33,6 +33,7 @@ _FIXED = {
     "PYTHONUTF8": "1",
     "NBGRADER_EXECUTION": "autograde",
     "PIP_NO_INDEX": "1",
+    "COLUMNS": "1000",  # or pandas leaves out the middle columns of a table that the marker must read
     "USER": ordinary.USER,
     "MALLOC_ARENA_MAX": "1",
     **{f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL")},
