@@ -14,13 +14,14 @@ from nbgrader import utils
 from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor, SaveCells
 from traitlets import Bool
+from traitlets.config import Config
 
 from nnetcourse.errors import CourseError
-from nnetcourse.files import remove_folder
+from nnetcourse.files import remove_folder, write_atomically
 from nnetcourse.grading.course import gradebook, material
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.term import Term, bring_up_to_date
-from nnetcourse.grading.handout import enclosures, generation, inventory, labels, leaks, masters, prose
+from nnetcourse.grading.handout import generation, inventory, labels, leaks, masters, proof, prose
 
 Resources = dict[str, Any]
 
@@ -85,9 +86,7 @@ def _generate(converter: Any) -> None:
                 converter.log.info("«%s» ya está generada. Para rehacerla, añade --force.", name)
                 continue
             with TemporaryDirectory(dir=course.private) as scratch:
-                draft = DraftCourse(course.root, Path(scratch))
-                generation.generate(draft, name, database=False, given=converter.config)
-                enclosures.require_no_results(draft, name)
+                _try_apart(course, DraftCourse(course.root, Path(scratch)), name, converter.config)
             with Term(course, "nbgrader generate_assignment").locked() as term:
                 options = {"database": not converter.no_database, "given": converter.config}
                 for sentence in generation.regenerate(term, name, **options):
@@ -99,6 +98,17 @@ def _generate(converter: Any) -> None:
     except CourseError as error:
         converter.log.error("%s", error)
         raise NbGraderException(str(error)) from error
+
+
+def _try_apart(course: Course, draft: DraftCourse, name: str, config: Config) -> None:
+    """Generate it in the draft. If files go with it, run it too, to see that none has an answer."""
+    write_atomically(draft.gradebook_file, course.gradebook_file.read_bytes())
+    generation.generate(draft, name, given=config)
+    if all(file.endswith(".ipynb") for file in material.generated(draft, name)):
+        return
+    if faults := proof.given_answers(draft, name):
+        raise CourseError(f"No se pudo generar «{name}»: {' '.join(faults)}")
+    material.set_observed(course, name, material.observed(draft, name))
 
 
 class ClearLeftovers(NbGraderPreprocessor):

@@ -24,7 +24,7 @@ from nnetcourse.grading.handout import doubts, file_doubts, footprint, lesson_co
 from nnetcourse.grading.handout.labels import labelled
 from nnetcourse.grading.handout.lesson_files import LessonFiles
 from nnetcourse.notebook import cells
-from tests.grading.helpers import needs_isolation, submit
+from tests.grading.helpers import contents, needs_isolation, submit
 from tests.handout.helpers import OWN, all_given, append, edit, given, notebook, rule, solution_of, text
 from tests.office.helpers import XOR, written, zipped
 from tests.term.helpers import Office
@@ -290,7 +290,8 @@ def test_trying_the_students_version_in_its_folder_changes_no_grade_and_goes_to_
     assert not formgrader_of(course, tmp_path / "exchange").release_assignment(OWN)["success"]
     build(course)
     assert MARK not in all_given(course) + given(tmp_path / "exchange")
-    assert (course.private / "editados" / OWN / f"{OWN}.ipynb").read_bytes() == tried
+    shelf = course.private / "editados" / OWN / "1"
+    assert contents(shelf) == {shelf / f"{OWN}.ipynb": tried, shelf / "r.txt": b"1"}
 
 
 def test_what_has_become_an_exam_is_not_released_with_its_hints(course, tmp_path):
@@ -538,11 +539,36 @@ def test_what_one_lessons_solution_saves_or_a_later_one_names_goes_with_no_other
     assert list(files) == ["datos/crudo.csv"]
 
 
-def test_formgrader_generates_nothing_with_a_file_that_the_solution_writes(course, tmp_path):
+def test_formgrader_hands_out_no_file_that_the_solution_writes_or_that_earns_points(course, tmp_path):
     stray(course, f"source/{OWN}/limpio.txt")
     with_exercise(course, "Escribe limpio.txt.", "uno, ruta = 1, 'limpio.txt'\nnp.savetxt(ruta, [1])", "pass")
-    assert not formgrader_of(course, tmp_path / "exchange").generate_assignment(OWN)["success"]
+    formgrader = formgrader_of(course, tmp_path / "exchange")
+    assert formgrader.generate_assignment(OWN)["success"]
+    written(course.source(OWN).with_name("pila.py"), SECRET + b"\nuno = 1")
+    edit(course.source(OWN), "assert uno == 1", "from pila import uno\nassert uno == 1")
+    assert not formgrader.generate_assignment(OWN)["success"]
     assert MARK not in all_given(course)
+
+
+@needs_isolation
+def test_a_skeleton_that_the_solution_completes_is_graded_as_each_student_has_it(course, tmp_path):
+    written(course.source(OWN).with_name("pila.py"), "dos = None")
+    solution = "uno = 1; open('pila.py', 'w').write('dos = 2'); "
+    with_exercise(course, "Completa pila.py.", solution, "import pila\nassert pila.dos == 2")
+    rule(course, "tareas", OWN, archivos=["pila.py"])
+    build(course)
+    work = json.loads(json.dumps(solution_of(course, OWN, **{"pregunta-1": ""})).replace(solution, "uno = 1"))
+    submit(course, "ana", {f"{OWN}.ipynb": work, "pila.py": b"dos = 1 + 1"}, OWN)
+    submit(course, "eva", work, OWN)
+    (office := Office(course, tmp_path)).run("grade", OWN)
+    assert office.grades(OWN) == {"ana": 8.18, "eva": 7.27}
+
+
+def test_a_result_is_not_offered_for_listing_when_its_folder_is_missing(course):
+    stray(course, f"source/{OWN}/salida/r.txt")
+    with_exercise(course, "Guárdalo.", "uno = 1; np.savetxt('salida/r.txt', [1])", "pass")
+    with pytest.raises(CourseError, match=r"guarda salida/r\.txt en una carpeta.*mkdir\(exist_ok=True\)»\.$"):
+        build(course)
 
 
 def test_a_model_answer_is_found_without_its_label(course):

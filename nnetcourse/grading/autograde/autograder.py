@@ -169,9 +169,11 @@ class Autograder:
             ours = origin.new(released) | origin.corrected(content, released)
             notebook, mended = repair(content, released.slots, released.part_names, ours)
             answered = {each.slot.key for each in notebook if each.slot and each.is_answered}
-            replaced = _replaced_modules(own, blueprint)
-            of_tests = blueprint.files.keys() - blueprint.given - own.files.keys()
-            session = Session(self.launcher, own.files | blueprint.files, blueprint.cell_seconds, of_tests)
+            theirs = blueprint.skeletons & own.files.keys()
+            files = {name: path for name, path in blueprint.files.items() if name not in theirs}
+            replaced = _replaced_files(own, files)
+            of_tests = files.keys() - blueprint.given - own.files.keys()
+            session = Session(self.launcher, own.files | files, blueprint.cell_seconds, of_tests)
             with closing(session):
                 run = NotebookRun(blueprint, self.exercises, released, notebook, session, authors)
                 run.cells()
@@ -187,21 +189,21 @@ class Autograder:
         return Autograded(record, notebooks, pictures, frozenset(written))
 
 
-def _replaced_modules(own: submission.Submission, blueprint: Blueprint) -> list[str]:
-    """The assignment's modules of which the student has handed in another text."""
-    shared = sorted(name for name in own.files.keys() & blueprint.files.keys() if name.suffix == ".py")
+def _replaced_files(own: submission.Submission, ours: dict[Path, Path]) -> list[str]:
+    """The assignment's files of which the student has handed in another text."""
     return [
         name.as_posix()
-        for name in shared
-        if own.files[name].read_bytes().split() != blueprint.files[name].read_bytes().split()
+        for name in sorted(own.files.keys() & ours.keys())
+        if own.files[name].read_bytes().split() != ours[name].read_bytes().split()
     ]
 
 
 def _doubted(result: CellResult, replaced: list[str]) -> CellResult:
     """An error in a cell of asserts may come from what the student added to a module of ours."""
-    if not replaced or (result.kind, result.verdict) != ("test", "raised"):
+    modules = [name for name in replaced if name.endswith(".py")]
+    if not modules or (result.kind, result.verdict) != ("test", "raised"):
         return result
-    return replace(result, doubt=f"da un error, quizá porque no se usa su «{replaced[0]}».")
+    return replace(result, doubt=f"da un error, quizá porque no se usa su «{modules[0]}».")
 
 
 def _pictures(own: submission.Submission) -> Iterator[Path]:

@@ -38,6 +38,8 @@ class Blueprint:
     files: dict[Path, Path]
     #: Those that students have had too.
     given: frozenset[Path]
+    #: The modules among those that the solution rewrites. A student's own copy takes the place of ours.
+    skeletons: frozenset[Path]
     limits: Limits
     cell_seconds: float
     #: Changes whenever the same hand-in might earn another mark.
@@ -107,6 +109,7 @@ def load(course: Course, released: Released) -> Blueprint:
     except DeclarationError as error:
         raise CourseError(str(error)) from error
     files, limits = _files(course, released.name, notebooks), Limits(**policy.caps(course))
+    written = material.observed(course, released.name)
     ingredients = [
         [registry.package_hash(), declarations, rules],
         hash_files(course.root, files.values()),
@@ -122,6 +125,7 @@ def load(course: Course, released: Released) -> Blueprint:
         notebooks=notebooks,
         files=files,
         given=frozenset(map(Path, material.given(course, released.name))),
+        skeletons=frozenset(name for name in files if name.suffix == ".py" and name.as_posix() in written),
         limits=limits,
         cell_seconds=limits.cell_seconds or max([_CELL_SECONDS, *(_CELL_FACTOR * s for s in seconds)]),
         version=hashlib.sha256(json.dumps(ingredients).encode()).hexdigest(),

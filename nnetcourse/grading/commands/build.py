@@ -20,10 +20,11 @@ from nnetcourse.grading.course.config import write_config
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.outline import Outline
 from nnetcourse.grading.course.term import Term, bring_up_to_date, lock
-from nnetcourse.grading.handout import folder, inventory, launchers, leaks, lessons, making, prose
+from nnetcourse.grading.handout import folder, inventory, launchers, leaks, lessons, making, masters, prose
 from nnetcourse.grading.handout.contents import Contents, place_of, source_of
 from nnetcourse.grading.handout.lesson_files import LessonFiles
 from nnetcourse.grading.handout.making import Made
+from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import Json
 from nnetcourse.paths import HANDOUT, HANDOUT_INDEX
 from nnetcourse.questions import QuestionError
@@ -206,7 +207,12 @@ class _Build:
         if faults := proof.faults(self.draft, name):
             sent = material.present(self.draft.release(name).parent)
             home, former = self.course.source(name).parent, material.given(self.course, name)
-            faults += inventory.tried_without(home, name, sent, "\n".join(faults), former)
+            solved = [
+                cell
+                for path in masters.paths(self.course, name, self.plan.rules)
+                for cell in cells.read(path)
+            ]
+            faults += inventory.tried_without(home, name, sent, "\n".join(faults), solved, former)
         self.problems += [f"{name}: {fault}" for fault in faults]
 
     def _make_lessons(self, made_in: Course) -> dict[str, Json]:

@@ -13,7 +13,6 @@ from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.handout import file_doubts, footprint, leaks, masters
 from nnetcourse.notebook import cells, mentions
 from nnetcourse.notebook.cells import Json
-from nnetcourse.spanish import joined
 
 
 class Enclosures(NamedTuple):
@@ -56,20 +55,6 @@ def choose(
         raise CourseError("\n".join(problems))
     to_write = mentions.named("\n".join(cell.source for cell in given), sorted({*saved, *modules}))
     return Enclosures(files, for_tests, to_write)
-
-
-def require_no_results(course: Course, assignment: str) -> None:
-    """For a release with no proof. Raises ``CourseError`` if its solution writes one of its files."""
-    rules = policy.load(course)
-    paths = masters.paths(course, assignment, rules)
-    sent = material.generated(course, assignment).keys() - {path.name for path in paths}
-    if not (unlisted := sent.difference(rules.of(assignment).files)):
-        return
-    if results := unlisted & footprint.written(paths[0].parent, [cells.of(masters.read(p)) for p in paths]):
-        raise CourseError(
-            f"No se pudo generar «{assignment}»: tu solución escribe en {joined(sorted(results))}, y tu "
-            "copia puede tener la respuesta. Ejecuta «nnetcourse build», que la prueba sin ella."
-        )
 
 
 def _unignored(files: Mapping[str, Path], config: Config) -> dict[str, bytes]:

@@ -1,11 +1,10 @@
-"""Which files an assignment opens and writes, seen by running its masters with all that their folder has."""
+"""Which files an assignment's tests open, seen by running its masters with all that their folder has."""
 
 import math
 import re
 from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import material
@@ -24,12 +23,6 @@ LISTING = r"\b(?:listdir|iterdir|scandir|walk|[ir]?glob)\("
 _Code = tuple[tuple[str, bool], ...]
 
 
-class _Footprint(NamedTuple):
-    #: For each cell.
-    read: list[set[str]]
-    written: set[str]
-
-
 def opened(folder: Path, notebooks: list[list[Cell]]) -> Opened:
     """Nothing is run unless a test is hidden or lists files. Raises ``CourseError`` if a cell never ends."""
     code = tuple(
@@ -46,34 +39,23 @@ def _visible(source: str) -> str:
     return leaks.REGION.sub(lambda region: "" if region[1] == "HIDDEN TESTS" else region[0], source)
 
 
-def written(folder: Path, notebooks: list[list[Cell]]) -> set[str]:
-    """The files that the solved notebooks make or change. Raises ``CourseError`` if a cell never ends."""
-    with closing(_launcher()) as launcher:
-        sources = ([cell.source for cell in cells if cell.kind == "code"] for cells in notebooks)
-        return set().union(*(_run(launcher, material.possible(folder), own).written for own in sources))
-
-
 @lru_cache(maxsize=16)
 def _opened(notebooks: tuple[_Code, ...], dated: tuple[tuple[str, Path, int], ...]) -> Opened:
     """It is kept, since a build generates each assignment twice. The dates only tell that a file changed."""
     files = {name: path for name, path, _ in dated}
     visibly: set[str] = set()
     by_test: dict[str, set[str]] = {}
-    with closing(_launcher()) as launcher:
+    # The code is the instructor's, and their folder may be of any size.
+    with closing(Launcher([], Limits(disk_mb=math.inf), [], isolate=False)) as launcher:
         for cells in notebooks:
-            visibly.update(*_run(launcher, files, [_visible(source) for source, _ in cells]).read)
-            each = _run(launcher, files, [source for source, _ in cells]).read
+            visibly.update(*_run(launcher, files, [_visible(source) for source, _ in cells]))
+            each = _run(launcher, files, [source for source, _ in cells])
             by_test |= {source: own for (source, is_test), own in zip(cells, each, strict=True) if is_test}
     return Opened(visibly, by_test)
 
 
-def _launcher() -> Launcher:
-    """The code is the instructor's, and their folder may be of any size."""
-    return Launcher([], Limits(disk_mb=math.inf), [], isolate=False)
-
-
-def _run(launcher: Launcher, files: dict[str, Path], sources: list[str]) -> _Footprint:
-    """Run these cells beside these files. A statement that fails stops no other."""
+def _run(launcher: Launcher, files: dict[str, Path], sources: list[str]) -> list[set[str]]:
+    """For each of these cells, the ``files`` that it reads. A statement that fails stops no other."""
     read = []
     copied = {Path(name): path for name, path in files.items()}
     with closing(Session(launcher, copied, lesson_code.SECONDS)) as session:
@@ -84,4 +66,4 @@ def _run(launcher: Launcher, files: dict[str, Path], sources: list[str]) -> _Foo
                 read.append(reading.take(launcher.scratch))
         except (Overrun, Exhausted) as error:
             raise CourseError(f"Tu solución se detuvo: {error}") from error
-        return _Footprint(read, session.written())
+    return read

@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,6 +24,7 @@ from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.handout import doubts, edits, enclosures, masters, prose
 from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import Json
+from nnetcourse.spanish import listed
 
 
 class Generate(GenerateAssignment):
@@ -77,13 +79,15 @@ def regenerate(
 
 
 def _rescue_edits(course: Course, assignment: str) -> list[str]:
-    """Copy what the instructor has changed in ``release/``. Returns a sentence for each file."""
-    folder = course.private / "editados" / assignment
-    edited = material.edited_in_release(course, assignment)
-    write_together({folder / name: path.read_bytes() for name, path in edited.items()})
-    return [
-        f"Habías cambiado {name} en release/, que se rehace. Tu copia: {folder / name}" for name in edited
-    ]
+    """Copy what the instructor has changed or added in ``release/``. Returns what to say of it."""
+    there, ours = material.present(course.release(assignment).parent), material.generated(course, assignment)
+    edited = [*material.edited_in_release(course, assignment), *sorted(there.keys() - ours.keys())]
+    if not edited:
+        return []
+    shelves = (course.private / "editados" / assignment / str(number) for number in count(1))
+    shelf = next(folder for folder in shelves if not folder.exists())
+    write_together({shelf / name: there[name].read_bytes() for name in edited})
+    return [f"release/ se rehace, y allí habías cambiado o añadido {listed(edited)}. Tu copia: {shelf}"]
 
 
 def _released(term: Term, assignment: str) -> Released | None:

@@ -12,6 +12,7 @@ from nnetcourse.grading.course import material
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.outline import Outline
 from nnetcourse.grading.handout.lesson_code import MISSING
+from nnetcourse.notebook.cells import Cell
 from nnetcourse.spanish import listed
 
 #: Names in one line. A folder of pictures may have thousands.
@@ -39,12 +40,24 @@ def kept(course: Course, outline: Outline, sent: Collection[str]) -> list[str]:
 
 
 def tried_without(
-    folder: Path, owner: str, sent: Collection[str], failure: str, former: Collection[str] = ()
+    folder: Path,
+    owner: str,
+    sent: Collection[str],
+    failure: str,
+    solved: Iterable[Cell],
+    former: Collection[str] = (),
 ) -> list[str]:
     """A sentence on the files that a failed trial lacked.
 
     It offers to send only those that the ``failure`` names, and the ``former`` ones, which students have had.
+    If the ``solved`` cells could not save one, what they lack is its folder.
     """
+    for name in sorted(material.saved(solved)):
+        if "/" in name and "FileNotFoundError" in failure and _is_missed(name, failure):
+            return [
+                f"Tu cuaderno guarda {name} en una carpeta que el alumnado no tendrá. Créala antes, con "
+                f"«Path({posixpath.dirname(name)!r}).mkdir(exist_ok=True)»."
+            ]
     possible = material.possible(folder)
     if not (kept := [name for name in kept_in(folder, sent) if name in possible]):
         return []

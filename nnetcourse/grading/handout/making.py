@@ -153,7 +153,12 @@ def lesson(
         say(f"Probando {name}…")
         if failure := lesson_code.failure(solved, made.key, files, listed):
             raise CourseError(
-                "\n".join([failure, *inventory.tried_without(catalogue.folder, name, files, failure)])
+                "\n".join(
+                    [
+                        failure,
+                        *inventory.tried_without(catalogue.folder, name, files, failure, cells.of(solved)),
+                    ]
+                )
             )
     return replace(made, proved=proved)
 

@@ -27,6 +27,10 @@ _NEEDED = (
     "Tu solución escribe en {}, y lo que escribe no se reparte; pero falla si no lo encuentra. Guarda el "
     "resultado con otro nombre: tu copia puede tener ya la respuesta."
 )
+_FREE = (
+    "Un cuaderno en blanco saca {} en «{}». O la prueba no mira la respuesta, o esta sale en una celda sin "
+    "marcas o en un archivo."
+)
 _UNASKED = (
     "Una prueba usa {}, que escribe tu solución y que el enunciado no pide, así que nadie lo tendría. "
     "Pídelo; o, si trae los valores esperados, quita de tu solución la línea que lo escribe."
@@ -37,6 +41,8 @@ class _Fault(NamedTuple):
     text: str
     #: Whether other cases might not show it: a model that just misses its top band.
     unlucky: bool = False
+    #: Whether what students get may have an answer.
+    reveals: bool = False
 
 
 def faults(course: DraftCourse, assignment: str) -> list[str]:
@@ -49,14 +55,23 @@ def faults(course: DraftCourse, assignment: str) -> list[str]:
     if real.exists():
         write_atomically(draw, real.read_bytes())
     for again in range(1, _DRAWS + 1):
-        try:
-            found = _tried(course, assignment, isolate=True)
-        except CannotIsolate:  # the only code is the instructor's
-            found = _tried(course, assignment, isolate=False)
+        found = _found(course, assignment)
         if not found or course.students(assignment) or not all(fault.unlucky for fault in found):
             break
         write_atomically(draw, str(again))
     return [fault.text for fault in found] or _unasked_results(course, assignment)
+
+
+def given_answers(course: DraftCourse, assignment: str) -> list[str]:
+    """Only those of its ``faults`` that show that students would be given an answer."""
+    return [fault.text for fault in _found(course, assignment) if fault.reveals]
+
+
+def _found(course: DraftCourse, assignment: str) -> list[_Fault]:
+    try:
+        return _tried(course, assignment, isolate=True)
+    except CannotIsolate:  # the only code is the instructor's
+        return _tried(course, assignment, isolate=False)
 
 
 def _unasked_results(course: DraftCourse, assignment: str) -> list[str]:
@@ -92,7 +107,7 @@ def _tried(course: DraftCourse, assignment: str, *, isolate: bool) -> list[_Faul
         generation.generate(course, assignment)
         without = _tried(course, assignment, isolate=isolate)
         if not found and any(not fault.unlucky for fault in without):
-            without.append(_Fault(_NEEDED.format(joined(results))))
+            without.append(_Fault(_NEEDED.format(joined(results)), reveals=True))
         return without
     files = {name: path for name, path in plan.files.items() if name in plan.given}
     if found or files == plan.files:
@@ -163,9 +178,7 @@ class _Trial:
             yield _Fault(blank.record.cause)
         for cell in blank.record.cells:
             if cell.points:
-                yield _Fault(
-                    f"Un cuaderno en blanco saca {number(cell.points)} en «{self._names[cell.cell]}»."
-                )
+                yield _Fault(_FREE.format(number(cell.points), self._names[cell.cell]), reveals=True)
 
     def _faults_of_solution(self, solved: Autograded) -> Iterator[_Fault]:
         if solved.record.cause:
