@@ -37,6 +37,7 @@ def install(layout: Layout, settings: Settings, people: ClassList, solutions: Pa
     _folder(layout.logs, 0o700)
     for folder in (layout.homes, layout.run):
         _folder(folder, 0o711)
+    returning = layout.former_logins(Settings.load(layout.settings))
     new_accounts = accounts.create(layout, settings)
     grader = pwd.getpwnam(settings.grader)
     _make_exchange(layout, settings, grader)
@@ -45,8 +46,19 @@ def install(layout: Layout, settings: Settings, people: ClassList, solutions: Pa
     _copy(_HERE, layout.hub / "deploy")
     _copy(_HERE / "jupyter", layout.jupyter)
     generated.write_all(layout, settings, grader)
+    # A former login has somebody's work, so it stays closed until the course agrees on whose it is.
+    generated.write(layout.settings, _without(settings, returning).to_json(), 0o600)
+    course = _make_course(layout, settings, grader, people, solutions)
     generated.write(layout.settings, settings.to_json(), 0o600)
-    return Installed(new_accounts, _make_course(layout, settings, grader, people, solutions))
+    return Installed(new_accounts, course)
+
+
+def _without(settings: Settings, logins: list[str]) -> Settings:
+    return replace(
+        settings,
+        students=tuple(login for login in settings.students if login not in logins),
+        instructors=tuple(login for login in settings.instructors if login not in logins),
+    )
 
 
 def _folder(path: Path, mode: int, owner: pwd.struct_passwd | None = None) -> None:

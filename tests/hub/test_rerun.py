@@ -274,6 +274,13 @@ def test_a_student_returns_over_tls_on_a_single_domain_and_is_culled_when_idle(s
     assert (server.layout.home(server.eva) / "lecciones" / "00_guia.ipynb").is_file()
 
 
+def test_a_removed_login_stays_closed_if_the_course_refuses_its_new_owner(server, rerun, outsiders):
+    before = server.settings
+    server.details[server.eva] = "Abad Rey;Luis;1234567L;A"
+    refused = server.deploy([*before.students, server.eva], before.instructors, "--use-existing")
+    assert (refused.returncode, server.settings.students) == (1, before.students)
+
+
 def test_stop_hub_ends_what_a_crashed_hub_left(server, rerun):
     family = server.process.children(recursive=True)
     kill([server.process])

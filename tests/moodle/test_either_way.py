@@ -376,3 +376,33 @@ def test_no_grade_goes_for_the_work_of_a_team_that_they_have_left(way, teams):
     assert ("ana" in teams.grades(), teams.grades()["bruno"]) == (False, 10)
     if type(way) is ByFiles:
         assert "Equipo_1: el trabajo del grupo" in teams["bruno"].grade.files[PAGE].decode()
+
+
+def test_a_grade_that_went_by_worksheet_and_was_then_erased_stays_so(way, teacher, task):
+    ByFiles(teacher, task).collect()
+    ByFiles(teacher, task).export()
+    task.type("ana", points=-1)
+    task["ana"].grade.modified += 120
+    assert "Ana" in way.export().partition("porque se cambió en Moodle")[2]
+    assert task.grades().get("ana") is None
+
+
+def test_a_sheet_with_no_decimals_does_not_write_again_a_grade_that_it_shows(teacher, task):
+    way = ByFiles(teacher, task)
+    way.collect()
+    way.export()
+    task.type("diego", points=task.grades()["diego"] - 0.4)
+    typed, (_, sheet) = task.grades()["diego"], files.download(task, teacher.folder)
+    sheet.write_text(
+        re.sub(r'"(\d+),(\d\d)"', lambda n: str(round(float(f"{n[1]}.{n[2]}"))), sheet.read_text())
+    )
+    teacher.run("export", XOR, "--worksheet", sheet)
+    files.upload_worksheet(task, teacher.course.root / "grades" / f"{XOR}_moodle.csv", allow_updating=True)
+    assert task.grades()["diego"] == typed
+
+
+def test_an_extension_that_has_gone_is_named(teacher, task, server):
+    task["diego"].extension = DUE + 4 * DAY
+    (way := ByServices(teacher, task)).collect()
+    task["diego"].extension = 0
+    assert "Ya no tienen un plazo propio en Moodle: Diego Ejemplo." in way.collect()

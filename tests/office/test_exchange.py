@@ -17,6 +17,7 @@ from nnetcourse.grading.commands.collect import collect
 from nnetcourse.grading.commands.due import due
 from nnetcourse.grading.commands.late import late
 from nnetcourse.grading.course.gradebook import stock
+from nnetcourse.grading.handout.generation import generate
 from nnetcourse.grading.intake import inbox
 from tests.office.helpers import (
     XOR,
@@ -25,6 +26,7 @@ from tests.office.helpers import (
     pretend_graded,
     written,
 )
+from tests.term.helpers import Office
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange on Windows")
 as_root = pytest.mark.skipif(
@@ -87,6 +89,19 @@ def test_links_are_refused_and_stop_no_one_else(course, send, gather):
     assert course.students(XOR) == ["ana", "luis"]
     assert set(contents(course.submitted("luis", XOR))) == {f"{XOR}.ipynb", "submission_secret.txt"}
     assert marks_of(course)["eva"].state == "revisar"
+
+
+def test_what_was_sent_under_a_name_that_has_passed_to_another_goes_to_its_own(course, send, tmp_path):
+    office = Office(course, tmp_path)
+    office.run("new", "p2")
+    generate(course, "p2")
+    send("ana", course.release(XOR).read_bytes())
+    office.run("rename", XOR, "p0")
+    office.run("rename", "p2", XOR)
+    send("luis", course.release(XOR).with_stem("p2").read_bytes())
+    for name in ("p0", XOR):
+        collect(course, name)
+    assert (course.students("p0"), course.students(XOR)) == (["ana"], ["luis"])
 
 
 def test_a_backdated_submission_is_still_late(course, send, gather):

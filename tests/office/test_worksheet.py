@@ -174,7 +174,7 @@ def test_a_worksheet_in_catalan(read, content):
     assert listing.workflow
 
 
-def test_whoever_is_late_has_a_deadline_though_their_row_shows_none(read):
+def test_the_deadline_of_someone_late_whose_row_shows_none_is_not_guessed(read):
     rows = [
         "Identificador,Nombre completo,Estado,Fecha de entrega,Última modificación (entrega),Calificación",
         "Participante1,Ana,Enviado para calificar - 3 días 10 horas después -  - ,,2026-12-18 10:00,",
@@ -184,8 +184,8 @@ def test_whoever_is_late_has_a_deadline_though_their_row_shows_none(read):
         "Participante5,Pau,Enviado para calificar -  - ,2026-12-14 23:59,2026-12-13 10:00,",
     ]
     ana, luis, noa, eva, _ = read("\n".join(rows)).listing(MADRID).participants
-    assert ana.due == eva.due == datetime(2026, 12, 14, 23, 59, tzinfo=MADRID)
-    assert (luis.due, noa.due, noa.due_hidden) == (dates.NEVER, None, True)
+    assert (eva.due, luis.due) == (datetime(2026, 12, 14, 23, 59, tzinfo=MADRID), dates.NEVER)
+    assert [(one.due, one.due_hidden) for one in (ana, noa)] == [(None, True)] * 2
 
 
 def test_a_catalan_worksheet_goes_back_with_what_its_importer_needs(read):

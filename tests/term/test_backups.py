@@ -185,7 +185,7 @@ def test_rules_that_an_editor_puts_back_after_a_rename_are_named(office):
     assert "Nuevo en curso.toml: «p1» pesa 3." in said and "Ya no está en curso.toml: «p2» pesa 3." in said
 
 
-@pytest.mark.parametrize("clash", ["renames", "rubric", "damage"])
+@pytest.mark.parametrize("clash", ["renames", "name", "rubric", "damage"])
 def test_a_copy_that_cannot_be_merged_holds_every_grade(office, laptop, clash):
     for student in (A, B, C):
         office.mark(student, 2)
@@ -195,6 +195,12 @@ def test_a_copy_that_cannot_be_merged_holds_every_grade(office, laptop, clash):
         if clash == "rubric":
             Marker(each.course).ask(pile=QUESTION, go="next").edit(f"Cita {word}.", "1")
         each.run("export")
+    if clash == "name":
+        office.run("rename", "examen", "parcial")
+        written(
+            policy.path(laptop.course), policy.written(laptop.course) + "[tareas.parcial]\nexterna = true\n"
+        )
+        laptop.marks("parcial", {A: 1})
     sync(office, laptop)
     if clash == "damage":
         written(office.course.private / CONFLICT, "[{\n")

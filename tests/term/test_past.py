@@ -36,6 +36,13 @@ def test_a_group_keeps_its_deadline_under_another_name(office, name):
     assert office.grades()[LUIS] == 9
 
 
+def test_a_group_that_takes_the_name_of_one_that_has_left_does_not_give_it_its_deadline(office):
+    groups(office, luis="B")
+    groups(office, luis="A")
+    groups(office, ana="A", luis="B", eva="A")
+    assert office.grades() == {ANA: 10, LUIS: 10, EVA: 6}
+
+
 def test_a_change_of_group_moves_no_deadline_that_has_passed(office):
     groups(office, ana="A", luis="A", eva="B")
     assert office.grades() == {ANA: 10, LUIS: 10, EVA: 6}

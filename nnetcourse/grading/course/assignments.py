@@ -115,6 +115,17 @@ def present_names(journal: Journal) -> dict[str, str]:
     return {old: now for old, now in present.items() if old not in journal.assignments()}
 
 
+def former_bearers(journal: Journal) -> dict[str, set[str]]:
+    """By each name that has been changed, the present names of the assignments that have had it."""
+    bearers: dict[str, set[str]] = {}
+    for event in journal.about(""):
+        if isinstance(event, Renaming) and event.what == "assignment":
+            bearers = {old: {event.names.get(one, one) for one in own} for old, own in bearers.items()}
+            for old, new in event.names.items():
+                bearers.setdefault(old, set()).add(new)
+    return bearers
+
+
 def shelve_strays(course: Course, journal: Journal) -> None:
     """Put away the copies of known hand-ins that another computer has filed under an assignment's old name.
 

@@ -22,7 +22,9 @@ _SHELL_LINE = re.compile(r"^[ \t]*!.*", re.MULTILINE)
 #: Code in any of its suffixes, and editors' backups and locks.
 _CODE = r"py[cwx]?|r|rmd|qmd|m|jl|c|cpp|java|js|sh|sql|do|sas|sps"
 _IS_CODE = re.compile(rf"\.(?:{_CODE})$", re.IGNORECASE)
-_NOT_DATA = re.compile(rf"\.(?:{_CODE}|bak|old|orig|swp|tmp)(?:\.[^/]*)?$|[~#]$|(?:^|/)~\$", re.IGNORECASE)
+_NOT_DATA = re.compile(
+    rf"\.(?:{_CODE}|bak|old|orig|swp|tmp)(?:\.[^/]*)?$|[~#]$|(?:^|/)(?:~\$|thumbs\.db$)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

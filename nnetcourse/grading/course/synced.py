@@ -120,6 +120,8 @@ def _interleaved(ours: list[_Line], theirs: list[_Line]) -> list[_Line]:
     our_rest, their_rest = ours[len(our_first) :], theirs[len(their_first) :]
     if our_rest and their_rest:
         raise CourseError("En las dos se han cambiado nombres.")
+    if _is_name_taken(our_rest, theirs) or _is_name_taken(their_rest, ours):
+        raise CourseError("Un nombre es de una tarea distinta en cada una.")
     our_documents, their_documents = _documents(ours), _documents(theirs)
     if any(documents_differ(our_documents.get(id, ""), text) for id, text in their_documents.items()):
         raise CourseError("Un correo es de una persona distinta en cada una.")
@@ -127,6 +129,14 @@ def _interleaved(ours: list[_Line], theirs: list[_Line]) -> list[_Line]:
     if any(our_items.get(key, text) != text for key, text in their_items.items()):
         raise CourseError("Una letra de una rúbrica es un criterio distinto en cada una.")
     return [*heapq.merge(our_first, their_first, key=lambda line: line.at), *our_rest, *their_rest]
+
+
+def _is_name_taken(renaming: list[_Line], others: list[_Line]) -> bool:
+    """Whether one side has given an assignment a name that the other has begun to use for a new one."""
+    events = (event for line in renaming for event in line.events)
+    moves = [event.names for event in events if isinstance(event, Renaming) and event.what == "assignment"]
+    given = {new for names in moves for new in names.values()} - {old for names in moves for old in names}
+    return any(event.assignment in given for line in others for event in line.events)
 
 
 def _documents(lines: list[_Line]) -> dict[str, str]:

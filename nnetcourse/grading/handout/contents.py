@@ -70,7 +70,7 @@ class Contents:
 
     def _why_not(self, place: str) -> str:
         if place.startswith("source/"):
-            return "el alumnado tiene en «../tareas/», y no en «../source/»"
+            return "no se reparte ahí: lo que sale de «../source/» va a «../tareas/»"
         if (self.course.root / source_of(place)).exists():
             return "no se reparte. Si debe, ponlo en «archivos», en curso.toml"
         return "no existe"

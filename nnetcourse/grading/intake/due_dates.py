@@ -63,8 +63,9 @@ class MoodleDates:
         """
         term, listing, people = self.term, self.listing, self._people()
         news = self._news(people, listing.live or overrule)
+        gone = [event.student for event in news if not event.moment and self._stored(event.student).moment]
         term.add(news)
-        said = [*self._announced(people, news), *self._disputed(people)]
+        said = [*self._removed(people, gone), *self._announced(people, news), *self._disputed(people)]
         if hidden := [str(one) for one in listing.participants if one.due_hidden]:
             remedy = "Dáselo con «due --student»"
             if listing.live:
@@ -149,6 +150,13 @@ class MoodleDates:
                 new = MoodleDeadline(moment=moment, is_hidden=is_hidden, stands_alone=alone)
                 news.append(replace(new, assignment=self.assignment, student=id))
         return news
+
+    def _removed(self, people: People, gone: list[str]) -> Iterator[str]:
+        """Of these ids, whose dates Moodle no longer has. The assignment's has no id."""
+        if "" in gone and not self.listing.dated:
+            yield "La tarea ya no tiene plazo en Moodle. Si pusiste uno con «due», vale ese."
+        if who := [str(people[id]) for id in gone if id in people]:
+            yield f"Ya no tienen un plazo propio en Moodle: {listed(who)}."
 
     def _announced(self, people: People, news: list[MoodleDeadline]) -> Iterator[str]:
         """The new dates. A worksheet does not say which is the general one, so each has its people."""

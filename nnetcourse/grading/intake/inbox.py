@@ -6,6 +6,7 @@ import os
 import stat
 import sys
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,8 +15,9 @@ from tempfile import TemporaryDirectory
 from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Application, Config
 
+from nnetcourse.errors import CourseError
 from nnetcourse.files import files_in
-from nnetcourse.grading.course import assignments, dates, works
+from nnetcourse.grading.course import assignments, dates, layouts, works
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import HandIn
 from nnetcourse.grading.course.roster import safe_id
@@ -23,6 +25,7 @@ from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.intake import arrivals
 from nnetcourse.grading.intake.arrivals import Arrival
 from nnetcourse.grading.intake.sources import DAMAGED, Member, Refused, Unpacker, in_folder
+from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import text
 
 #: nbgrader's own default.
@@ -61,15 +64,20 @@ def configuration(course: Course) -> Config:
 def envelopes(
     term: Term, inbound: Path, assignment: str, *, check_owner: bool
 ) -> tuple[list[Envelope], list[Path]]:
-    """Those sent under any name that the assignment has had; and the folders that are not to be believed."""
-    former = assignments.present_names(term.journal)
+    """Those sent under any name that the assignment has had; and the folders that are not to be believed.
+
+    If a name has been that of several assignments, each submission's notebook says which it is for.
+    """
+    former, in_use = assignments.former_bearers(term.journal), term.course.assignments()
+    names = [assignment, *(old for old, bearers in former.items() if assignment in bearers)]
     found, ignored = [], []
     for folder in sorted(inbound.iterdir()):
-        for name in (assignment, *(old for old, now in former.items() if now == assignment)):
-            student, is_its, rest = folder.name.partition(f"+{name}+")
-            if is_its:
-                break
-        else:
+        if not (name := next((name for name in names if f"+{name}+" in folder.name), None)):
+            continue
+        student, _, rest = folder.name.partition(f"+{name}+")
+        bearers = [name] if name in in_use else []
+        bearers += sorted(former.get(name, set()) - {name})
+        if len(bearers) > 1 and _likest(term, folder, bearers) != assignment:
             continue
         try:
             status = folder.lstat()
@@ -85,6 +93,25 @@ def envelopes(
             appeared = record.time if record else _changed(status)
             found.append(Envelope(folder, student, status, appeared, min(claimed, appeared), record))
     return found, ignored
+
+
+def _likest(term: Term, folder: Path, candidates: list[str]) -> str:
+    """The assignment whose releases a submission's notebooks are most like; in a tie, the first."""
+    signs: set[str] = set()
+    with suppress(Refused, OSError, cells.Unreadable):
+        for member in members(folder, folder.lstat()):
+            if member.open and member.parts[-1].endswith(".ipynb"):
+                with member.open() as stream:
+                    signs |= layouts.signs(cells.of(cells.loads(stream.read(cells.MAX_NOTEBOOK_MB << 20))))
+
+    def shared(assignment: str) -> int:
+        with suppress(CourseError):  # it has gone, or has not been generated
+            return max(
+                len(signs.intersection(release.signs)) for release in term.released(assignment).layouts
+            )
+        return 0
+
+    return max(candidates, key=shared)
 
 
 def members(folder: Path, status: os.stat_result) -> list[Member]:

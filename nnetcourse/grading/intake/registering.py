@@ -59,7 +59,7 @@ def plan(term: Term, class_list: ClassList) -> Import:
     if staying and not class_list.partial:
         result.warnings.append("Nadie de esta lista estaba en la clase: se añaden, sin dar de baja al resto.")
 
-    result.renamed, orphans = regrouping.compare(term.journal, active, entries, staying)
+    result.renamed, orphans = regrouping.compare(term.journal, roster.registered, entries, staying)
     rename = Renaming(what="group", names=result.renamed)
     if result.renamed:
         result.events.append(rename)

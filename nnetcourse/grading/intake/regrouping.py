@@ -14,17 +14,19 @@ Entries = Mapping[str, Registration]
 
 
 def compare(
-    journal: Journal, before: Entries, listed: Entries, staying: Entries
+    journal: Journal, registered: Entries, listed: Entries, staying: Entries
 ) -> tuple[dict[str, str], list[str]]:
     """The groups' new names, by their old ones; and a warning for each that leaves a deadline to nobody.
 
-    The class was ``before``, and will be those ``listed`` and those ``staying`` although they are not.
+    The class has those ``registered`` who attend, and will have those ``listed`` and those ``staying`` although they are not.
     """
+    before = {person: entry for person, entry in registered.items() if attends(entry)}
     old_names, new_names, dated = _names(before), _names(listed), _dated(journal)
     old, new = _members(before), _members({**staying, **listed})
     vanished = {key: members for key, members in old.items() if key not in new}
-    # A group that comes back to a deadline of its own is not a new one.
-    appeared = {key: members & before.keys() for key, members in new.items() if key not in old | dated}
+    # A group that has had members, even if all have left, or a deadline of its own, is not a new one.
+    known = _names(registered).keys() | dated.keys()
+    appeared = {key: members & before.keys() for key, members in new.items() if key not in known}
     successors = _successors(vanished, appeared) | {key: key for key in old if key in new_names}
     renamed = {old_names[key]: new_names[heir] for key, heir in successors.items()}
     warnings = [

@@ -143,12 +143,9 @@ class Worksheet:
             self._require_points()
         times, dues, extensions = (self.times(zone, column) for column in ("submitted", "due", "extension"))
         graded = self.times(zone, "graded") if grades else {}
-        # An override of another date leaves the general one blank, and only the status shows it holds.
-        late = {row.participant: days for row in self.rows if (days := _days_late(row)) is not None}
-        for number in (late.keys() & times.keys()) - dues.keys() - extensions.keys():
-            if dues and (times[number] - min(dues.values())).days == late[number]:
-                dues[number] = min(dues.values())
-        dated, participants = len(dues) > len(self.rows) / 2, []
+        # A late hand-in with no date has an override: of another date, or one that takes this one away.
+        late = {row.participant for row in self.rows if _LATE.search(folded(row.get("status")))}
+        dated, participants = bool(dues) and len(dues.keys() | late) > len(self.rows) / 2, []
         for row in self.rows:
             status, number = folded(row.get("status")), row.participant
             own = extensions.get(number), dues.get(number, NEVER if dated and number not in late else None)
@@ -265,19 +262,16 @@ class Worksheet:
             lines.append([cells[column] for column in columns])
         return "\ufeff" + tables.as_csv(lines)
 
+    @property
+    def rounds_grades(self) -> bool:
+        """Whether it shows fewer than two decimals, and so may hide a small change to a grade."""
+        return all(_decimals(row.get("maximum").lstrip("'")) < 2 for row in self.rows)
+
     def _decimal_sign(self) -> str:
         """The sheet's own. If it shows none, the point, which Moodle accepts in every language."""
         numbers = " ".join(row.get(column) for column in ("maximum", "grade") for row in self.rows)
         found = re.search(r"\d([.,])\d", numbers)
         return found[1] if found else "," if self.table.separator == ";" else "."
-
-
-def _days_late(row: Row) -> int | None:
-    """The whole days by which its status says that the hand-in was late. None if it was not."""
-    if not _LATE.search(status := folded(row.get("status"))):
-        return None
-    days = re.search(r"(\d+) (?:dias?|dies|days?)\b", status)
-    return int(days[1]) if days else 0
 
 
 def _text(cell: str) -> str:

@@ -30,7 +30,8 @@ _PERSONAL = (
 
 def write_worksheet(path: Path, sheet: Worksheet, returns: Returns) -> None:
     """Fill in the sheet with the grades that go, and note them in the journal."""
-    standings, events = returns.standings, []
+    standings, events, points = returns.standings, [], {}
+    rounds = sheet.rounds_grades
     for going in returns.going:
         about, last, one = going.event(standings.assignment), going.last, going.participant
         unseen = {old.points for old in going.sent if not old.seen and not one.has(old.points)}
@@ -41,8 +42,10 @@ def write_worksheet(path: Path, sheet: Worksheet, returns: Returns) -> None:
             returns.left[_STALE].append(str(going.standing.student))
         if not last or last.points != going.points:
             events.append(about)
+        is_there = last and last.points == going.points and one.has(going.points)
+        if not (is_there and rounds):  # to write it again would undo an 8,4 that shows as 8
+            points[one.number] = going.points
     standings.term.add(events)
-    points = {going.participant.number: going.points for going in returns.going}
     write_atomically(path, sheet.filled(points, standings.policy.zone))
 
 

@@ -136,6 +136,9 @@ class Shipment:
             return ""
         if last and last.seen and last.record == record["id"] and going.participant.grade is None:
             return EDITED
+        is_since_sheet = last and not last.page and record["timemodified"] >= last.modified + 60
+        if is_since_sheet and going.participant.grade is None:
+            return EDITED
         ours = (
             last
             and not last.is_shared

@@ -159,7 +159,7 @@ def _decide(
         returns.left[_LOCKED].append(both)
     elif is_blank and (_is_unsent(one, standings.hand_in(id)) or _has_resubmitted(one, standings.events(id))):
         returns.left[_HIDDEN_GRADE].append(str(standing.student))
-    elif is_blank and sent and sent[0].seen:
+    elif is_blank and sent and (sent[0].seen or _was_graded_since(one, sent)):
         returns.left[EDITED].append(_both_grades(going))
     elif one.grade is None or overwrite or any(map(one.has, (going.points, *known))):
         returns.going.append(going)
@@ -179,6 +179,11 @@ def _has_changed_since(one: Participant, sent: list[Sent]) -> bool:
     last = max(sent, key=lambda event: event.modified)
     is_exact = last.record or last.page  # it came from the web services
     return one.modified >= last.modified + (1 if is_exact else 60)
+
+
+def _was_graded_since(one: Participant, sent: list[Sent]) -> bool:
+    """The same, but for the record that Moodle dates as the hand-in when somebody only looks at it."""
+    return _has_changed_since(one, sent) and not (one.time and one.modified < one.time.timestamp() + 60)
 
 
 def _rescaled(sent: Sent, one: Participant) -> Sent:
