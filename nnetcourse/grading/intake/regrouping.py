@@ -18,7 +18,7 @@ def compare(
 ) -> tuple[dict[str, str], list[str]]:
     """The groups' new names, by their old ones; and a warning for each that leaves a deadline to nobody.
 
-    The class has those ``registered`` who attend, and will have those ``listed`` and those ``staying`` although they are not.
+    The class is those ``registered`` who attend. It will be those ``listed``, and those ``staying`` unlisted.
     """
     before = {person: entry for person, entry in registered.items() if attends(entry)}
     old_names, new_names, dated = _names(before), _names(listed), _dated(journal)
