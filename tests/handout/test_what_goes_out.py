@@ -20,7 +20,7 @@ from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.init import init
 from nnetcourse.grading.course import material, outline
 from nnetcourse.grading.course.directory import DraftCourse
-from nnetcourse.grading.handout import doubts, file_doubts, footprint, lesson_code, proof
+from nnetcourse.grading.handout import doubts, file_doubts, footprint, lesson_code, making, proof
 from nnetcourse.grading.handout.labels import labelled
 from nnetcourse.grading.handout.lesson_files import LessonFiles
 from nnetcourse.notebook import cells
@@ -421,6 +421,32 @@ def test_code_that_students_are_to_write_stays_however_it_is_tried(shown, soluti
     assert list(sent) == (["pruebas.py"] if "pruebas" in shown else [])
 
 
+def test_nor_does_a_copy_go_with_a_lesson_or_with_other_line_ends(course):
+    written(course.source(OWN).with_name("y.txt"), MARK + b"\n" + MARK)
+    with_exercise(course, "Da 1.", "uno = 1", "open('y.txt').close()")
+    written(course.lessons_folder / "datos" / "z.txt", MARK + b"\r\n" + MARK + b"\r\n")
+    rule(course, "lecciones", "04_regresion", archivos=["datos"])
+    with pytest.raises(CourseError, match=rf"datos/z\.txt lleva una copia de source/{OWN}/y\.txt"):
+        build(course)
+
+
+def test_with_no_list_a_copy_of_what_waits_for_its_date_stops_the_build(course):
+    shutil.copy(course.root / LESSON, (course.root / LESSON).with_stem("04_regresion-Copy1"))
+    rule(course, "lecciones", "04_regresion", desde=date(2199, 1, 1))
+    rule(course, "curso", lecciones=None)
+    with pytest.raises(CourseError, match=r"Copy1\.ipynb es una copia de lecciones/04_regresion\.ipynb"):
+        build(course)
+
+
+def test_an_exercise_that_is_added_to_a_public_declaration_is_named(course):
+    path = course.source(XOR).parent / "declaraciones" / f"{XOR}.py"
+    new = "\ndef mia(x):\n    return x\n"
+    new += "EXERCISES = [*EXERCISES, Exercise(expected=mia, example=(1,), cases=list)]\n"
+    path.write_text(path.read_text("utf-8") + new, "utf-8")
+    (warning,) = making._added_to_public(course.catalogue(XOR), [f'comprobar("{XOR}", "epoca")'])
+    assert "«mia» se reparte como código" in warning
+
+
 def hidden_test(code):
     source = f"assert D\n### BEGIN HIDDEN TESTS\n{code}\n### END HIDDEN TESTS"
     return cells.Cell("code", source, flags={"grade": True, "points": 1})
@@ -591,7 +617,11 @@ def test_data_that_reaches_students_inside_the_cases_is_named(course):
     written(course.source(OWN).with_name("notas.txt"), "1 2 3")
     cases = "\n### BEGIN CASES\nerror_absoluto(np.loadtxt('notas.txt'), 4 * rng.random(3))\n### END CASES"
     edit(course.source(OWN), '"error_absoluto")', f'"error_absoluto"){cases}')
-    assert len([text for text in build(course).warnings if "notas.txt" in text]) == 1
+    written(course.source(OWN).with_name("otras.txt"), "4")
+    rule(course, "tareas", OWN, archivos=["*.txt"])
+    built = build(course)
+    assert len([text for text in built.warnings if "notas.txt" in text]) == 1
+    assert built.new == [f"source/{OWN}/otras.txt"]
 
 
 def test_an_emptied_policy_hands_nothing_out(course):

@@ -211,6 +211,7 @@ def test_a_faulty_question_is_explained_and_nothing_is_written(quiz, body, words
         ("--own vacio.py", "ninguna pregunta"),
         ("--own curso/reparto/mias.py", "llega al alumnado"),
         ("--print curso/release/tarea1/e", "llega al alumnado"),
+        ("--moodle curso/lecciones/material/banco.xml", "llega al alumnado"),
     ],
 )
 def test_refusals(quiz, options, words):

@@ -21,6 +21,8 @@ MOST_IN_MOODLE, MOST_SHEETS = 100, 500
 RECORD = Path("profesorado", "semilla.json")
 #: The folders of a course that are given to students as they are.
 _HANDED_OUT = ("release", "reparto")
+#: Those from which a folder in ``archivos`` would take an exam.
+_MATERIAL = (registry.LESSONS, "source")
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,10 @@ def quiz(
     directory: Path | None = None,
 ) -> str:
     catalogue = _catalogue(directory)
-    for path in filter(None, (own, moodle, folder)):
-        _keep_from_students(path)
+    if own:
+        _keep_out(own, _HANDED_OUT)
+    for path in filter(None, (moodle, folder)):
+        _keep_out(path, (*_HANDED_OUT, *_MATERIAL))
     if moodle and folder:
         raise CourseError("Elige entre --moodle y --print.")
     most = MOST_IN_MOODLE if moodle else MOST_SHEETS
@@ -80,12 +84,12 @@ def _name(catalogue: Catalogue) -> str:
     return subject.settings(catalogue.root)["nombre"]
 
 
-def _keep_from_students(path: Path) -> None:
+def _keep_out(path: Path, folders: tuple[str, ...]) -> None:
     for place in (whole := path.resolve(), *whole.parents):
-        if place.name in _HANDED_OUT and Course(place.parent).identity_file.is_file():
+        if place.name in folders and Course(place.parent).identity_file.is_file():
             raise CourseError(
-                f"«{path}» está en {place.name}/, y lo que hay ahí llega al alumnado. Ponlo en otro sitio, "
-                f"como «{place.parent}»."
+                f"«{path}» está en {place.name}/, y de ahí sale lo que llega al alumnado. Ponlo en otro "
+                f"sitio, como «{place.parent}»."
             )
 
 

@@ -16,6 +16,7 @@ from nnetcourse.grading.handout.lesson_files import LessonFiles
 from nnetcourse.grading.handout.standalone import standalone
 from nnetcourse.notebook import cells
 from nnetcourse.notebook.cells import Json
+from nnetcourse.notebook.editions import essence
 from nnetcourse.paths import COURSE
 
 
@@ -47,7 +48,39 @@ class Contents:
         private = []
         for name in self.outline.assignments:
             private += leaks.secrets(self.course, name, masters.paths(self.course, name, self.outline.rules))
-        return leaks.report(self.notebooks | self.files, private)
+        return [
+            *leaks.report(self.notebooks | self.files, private),
+            *self._copied_files(),
+            *self._early_copies(),
+        ]
+
+    def _copied_files(self) -> list[str]:
+        """A sentence for each file that goes out unlisted, and is a copy of one that only some test has."""
+        hidden, rules = {}, self.outline.rules
+        for name in self.outline.assignments:
+            own = material.possible(self.course.source(name).parent)
+            for file in own.keys() & material.needed_by_tests(self.course, name):
+                if f"tareas/{name}/{file}" not in self.files:
+                    hidden[f"source/{name}/{file}"] = own[file]
+        listed = {f"tareas/{name}/{file}" for name, own in rules.assignments.items() for file in own.files}
+        listed |= {f"lecciones/{file}" for own in rules.lessons.values() for file in own.files}
+        return leaks.copies({name: self.files[name] for name in self.files.keys() - listed}, hidden)
+
+    def _early_copies(self) -> list[str]:
+        """A sentence for each notebook that no list names, and is a copy of one that waits for its date."""
+        subject = self.outline.rules.subject
+        named = {*(subject.lessons or ()), *(subject.assignments or ())}
+        places = (
+            [place for place in self.notebooks if _owner(place) not in named] if self.outline.later else []
+        )
+        hashes = {place: essence((self.course.root / source_of(place)).read_bytes()) for place in places}
+        waiting = {hashes[place]: place for place in places if _owner(place) in self.outline.later}
+        return [
+            f"{source_of(place)} es una copia de {source_of(waiting[own])}, que espera a su fecha. Sácala "
+            "del curso, o escribe en curso.toml las listas de lo que se reparte."
+            for place, own in hashes.items()
+            if own in waiting and _owner(place) not in self.outline.later
+        ]
 
     def links(self) -> tuple[list[str], list[str]]:
         """Those that lead nowhere; and those to what the course has dropped, of which only the words stay."""

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from traitlets.config import Config
 
 from nnetcourse.errors import CourseError
+from nnetcourse.exercises.written import without_cases
 from nnetcourse.grading.course import material, policy
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.handout import file_doubts, footprint, leaks, masters
 from nnetcourse.notebook import cells, mentions
-from nnetcourse.notebook.cells import Json
+from nnetcourse.notebook.cells import Cell, Json
 
 
 class Enclosures(NamedTuple):
@@ -36,25 +37,32 @@ def choose(
     tests = [cell for cell in originals if cell.is_test]
 
     opened, written = footprint.opened(folder, solved), material.observed(course, assignment)
-    asked = material.asked_for(folder, given, listed, originals, written, opened)
+    asked = material.asked_for(folder, given, listed, [*originals, *_cases(paths)], written, opened)
     files = _unignored(asked, config)
     for_tests = material.for_tests(folder, tests, opened.by_tests)
     modules = material.modules_to_write(course, assignment, given, originals)
     saved = material.saved(originals)
     secret = {*for_tests, *modules} - asked.keys() - saved - written
 
+    unlisted = {name: content for name, content in files.items() if name not in listed}
     problems = [
-        *file_doubts.answering_modules(files, listed, originals),
+        *file_doubts.answering_modules(unlisted, originals),
         *file_doubts.answered_databases(files, originals),
         *file_doubts.expected_answers(assignment, asked, listed, given, originals, opened),
         *file_doubts.blind_loops(tests, opened),
-        *leaks.copies(files, {name: folder / name for name in secret}),
+        *leaks.copies(unlisted, {name: folder / name for name in secret}),
         *leaks.report(notebooks | files, leaks.secrets(course, assignment, paths)),
     ]
     if problems:
         raise CourseError("\n".join(problems))
     to_write = mentions.named("\n".join(cell.source for cell in given), sorted({*saved, *modules}))
     return Enclosures(files, for_tests, to_write)
+
+
+def _cases(paths: list[Path]) -> list[Cell]:
+    """The masters' cells that have cases, as text that students do not get."""
+    raw = (cell.source for path in paths for cell in cells.read(path) if cell.kind == "code")
+    return [Cell("markdown", source) for source in raw if without_cases(source) != source]
 
 
 def _unignored(files: Mapping[str, Path], config: Config) -> dict[str, bytes]:

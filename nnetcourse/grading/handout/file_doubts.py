@@ -17,11 +17,11 @@ _OUTSIDE = re.compile(r"""[(, ]r?["'](?:/|\.\./|[A-Z]:)""")
 _CREATED = re.compile(r"CREATE\s+(?:TABLE|VIEW|INDEX|TRIGGER)\s+(?:IF NOT EXISTS\s+)?\W?(\w+)", re.IGNORECASE)
 
 
-def answering_modules(files: Mapping[str, bytes], listed: list[str], originals: list[Cell]) -> list[str]:
-    """A sentence for each module that would go out unlisted, and defines what a check asks for."""
+def answering_modules(files: Mapping[str, bytes], originals: list[Cell]) -> list[str]:
+    """A sentence for each module among these unlisted ``files`` that defines what a check asks for."""
     asked = {name for cell in originals if cell.points for _, name in calls.named(cell.source, "comprobar")}
     problems = []
-    for name in (name for name in files if name.endswith(".py") and name not in listed):
+    for name in (name for name in files if name.endswith(".py")):
         if defined := sorted(asked & Cell("code", files[name].decode(errors="replace")).functions):
             problems.append(
                 f"{name} define «{defined[0]}», que es lo que se pide, y el cuaderno lo nombra o lo importa. "

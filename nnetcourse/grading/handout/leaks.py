@@ -141,13 +141,21 @@ def _members(content: bytes, is_wanted: Callable[[str, int], bool]) -> Iterator[
 
 def copies(files: Mapping[str, bytes], hidden: Mapping[str, Path]) -> list[str]:
     """A sentence for each of the ``files`` that is, or packs, a copy of one of the ``hidden`` ones."""
-    names = {path.read_bytes(): name for name, path in hidden.items() if path.stat().st_size >= _TELLING}
-    sizes, found = set(map(len, names)), []
+    contents = {name: path.read_bytes() for name, path in hidden.items() if path.stat().st_size >= _TELLING}
+    names = {_whatever_line_ends(content): name for name, content in contents.items()}
+    sizes, found = set(map(len, contents.values())), []
     for file, content in files.items() if names else ():
-        inside = [content, *_members(content, lambda _, size: size in sizes)]
+        inside = map(_whatever_line_ends, [content, *_members(content, lambda _, size: size in sizes)])
         for name in sorted({names[each] for each in inside if each in names}):
-            found.append(f"{file} lleva una copia de {name}, que es de tu solución o de una prueba oculta.")
+            found.append(
+                f"{file} lleva una copia de {name}, que es de tu solución o de una prueba oculta. Sácala de "
+                "ahí; o, si el alumnado debe tenerla, pon su nombre exacto en «archivos»."
+            )
     return found
+
+
+def _whatever_line_ends(content: bytes) -> bytes:
+    return content.replace(b"\r\n", b"\n").strip()
 
 
 def _plain(content: bytes) -> str:

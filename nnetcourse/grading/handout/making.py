@@ -82,6 +82,7 @@ def generated(course: Course, plan: Outline, name: str, made: Made) -> Made:
         warnings += doubts.worthless(notebook)
         warnings += _weaknesses(course.catalogue(name), prose.code(notebook), course.seed(name))
         warnings += masters.update_text(notebook, course, name)
+    warnings += _added_to_public(course.catalogue(name), code)
     if data := _private_data(course, name, code):
         warnings.append(
             f"{', '.join(data)} no se reparte, pero los datos que saques de ahí para los casos van en la "
@@ -113,6 +114,21 @@ def _private_data(course: Course, name: str, code: list[str]) -> list[str]:
     }
     given = material.present(course.release(name).parent)
     return sorted(file for file in read if not file.endswith(".py") and file not in given)
+
+
+def _added_to_public(catalogue: Catalogue, code: list[str]) -> list[str]:
+    """A warning for each exercise that has been written into one of the package's public declarations."""
+    found = []
+    for assignment in recording.assignments_in(code):
+        if ours := registry.packaged().bundles(assignment):
+            known = registry.packaged().exercises(assignment)
+            found += [
+                f"La referencia de «{name}» se reparte como código, porque {ours[0].entry} dice PUBLIC = "
+                "True. Para que no salga, escribe el ejercicio en su cuaderno, o en ejercicios.py."
+                for name, exercise in catalogue.exercises(assignment).items()
+                if name not in known and not exercise.private
+            ]
+    return found
 
 
 def _weaknesses(catalogue: Catalogue, code: list[str], seed: str) -> list[str]:

@@ -178,7 +178,7 @@ async function showClash(made, explanation) {
   if (reply.status === 200) draw(reply);
   if (isDraft && reply.at === made.at) {
     fill(boxes.merged(markingOf(made.before), markingOf(made.after), stored));
-    warn(`${refusal} Tienes delante tus cambios sobre lo suyo: Intro los guarda, y Esc los descarta.`);
+    warn(`${refusal} Tienes delante tus cambios, y tu puntuación sustituiría a la suya: Intro los guarda, y Esc los descarta.`);
     return;
   }
   if (made.kind === "item" && made.before && reply.status === 200) editor.reopen(made.before, made.after);
