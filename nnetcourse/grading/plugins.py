@@ -92,6 +92,7 @@ def _generate(converter: Any) -> None:
                 for sentence in generation.regenerate(term, name, **options):
                     converter.log.warning("%s", sentence)
             sent = material.present(course.release(name).parent)
+            converter.log.info("Para saber si tu solución supera sus pruebas, ejecuta «nnetcourse build».")
             converter.log.info("Se reparte de «%s»: %s.", name, ", ".join(sent))
             if kept := inventory.kept_in(course.source(name).parent, sent):
                 converter.log.warning("No se reparte de «%s»: %s.", name, ", ".join(kept))

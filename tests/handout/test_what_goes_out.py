@@ -576,6 +576,13 @@ def test_formgrader_hands_out_no_file_that_the_solution_writes_or_that_earns_poi
     assert MARK not in all_given(course)
 
 
+def test_nor_one_that_a_failing_solution_might_have_written(course, tmp_path):
+    stray(course, f"source/{OWN}/limpio.txt")
+    solution = "### BEGIN SOLUTION\nnp.savetxt(RUTA, 1 / 0)\n### END SOLUTION"
+    append(course.source(OWN), "### 2. Guardar (1 punto)", ["RUTA = 'limpio.txt'"], [solution])
+    assert not formgrader_of(course, tmp_path / "exchange").generate_assignment(OWN)["success"]
+
+
 @needs_isolation
 def test_a_skeleton_that_the_solution_completes_is_graded_as_each_student_has_it(course, tmp_path):
     written(course.source(OWN).with_name("pila.py"), "dos = None")

@@ -63,7 +63,7 @@ def faults(course: DraftCourse, assignment: str) -> list[str]:
 
 
 def given_answers(course: DraftCourse, assignment: str) -> list[str]:
-    """Only those of its ``faults`` that show that students would be given an answer."""
+    """Only those of its ``faults`` by which students might be given an answer."""
     return [fault.text for fault in _found(course, assignment) if fault.reveals]
 
 
@@ -199,7 +199,7 @@ class _Trial:
             yield _Fault("El cuaderno sortea datos sin semilla. Si tu solución los usa, cambian cada vez.")
         for error, text in _errors(solved):
             if error in MISSING or not (failures or unsolved):
-                yield _Fault(text)
+                yield _Fault(text, reveals=True)  # what it would have written is not known
 
 
 def _is_quoted(stem: str, code: str) -> bool:
