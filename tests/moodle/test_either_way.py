@@ -218,6 +218,17 @@ def test_no_grade_goes_blind_if_a_groups_deadline_would_change_it(way, teacher, 
     assert task.grades() == LATE | {"diego": 10}
 
 
+def test_nor_if_somebodys_extension_would(way, teacher, task):
+    teacher.run(
+        "roster", written(teacher.folder / "lista.csv", "correo;nombre\ndiego@example.org;Diego Ejemplo")
+    )
+    teacher.run("due", XOR, "2025-12-20", "--student", "diego@example.org")
+    task.blind = True
+    way.collect()
+    way.export()
+    assert task.grades() == {who: LATE[who] for who in ("ana", "bruno", "carla", "jose")}
+
+
 def test_it_says_what_marking_workflow_will_do(way, task):
     task.workflow, task["ana"].state = True, "inreview"
     way.collect()

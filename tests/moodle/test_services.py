@@ -195,6 +195,13 @@ def test_work_from_another_assignment_comes_only_by_force_and_can_be_undone(coll
     assert task.grades() == LATE
 
 
+def test_an_empty_assignment_is_not_the_one_that_was_collected(collected, task):
+    before = collected.marks()
+    task.attempts, task.due = {}, DUE - 9 * DAY
+    assert "no tiene ninguna entrega" in collected.run(*EXPORT, status=1)
+    assert (collected.marks(), task.grades()) == (before, {})
+
+
 def test_feedback_that_workflow_conceals_is_not_replaced(collected, task):
     task.workflow = True
     collected.run(*EXPORT)

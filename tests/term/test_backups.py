@@ -9,6 +9,8 @@ from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import policy
 from nnetcourse.grading.course.events import Flag
 from nnetcourse.grading.course.journal import Journal
+from nnetcourse.grading.course.term import Term
+from nnetcourse.grading.handout.generation import regenerate
 from tests.handout.helpers import edit
 from tests.marking.helpers import QUESTION, Marker, a_class
 from tests.office.helpers import ANA, CLASS, LUIS, XOR, copied, graded_class, moodle, pretend_graded, written
@@ -185,7 +187,7 @@ def test_rules_that_an_editor_puts_back_after_a_rename_are_named(office):
     assert "Nuevo en curso.toml: «p1» pesa 3." in said and "Ya no está en curso.toml: «p2» pesa 3." in said
 
 
-@pytest.mark.parametrize("clash", ["renames", "name", "rubric", "damage"])
+@pytest.mark.parametrize("clash", ["renames", "name", "parts", "rubric", "damage"])
 def test_a_copy_that_cannot_be_merged_holds_every_grade(office, laptop, clash):
     for student in (A, B, C):
         office.mark(student, 2)
@@ -194,6 +196,10 @@ def test_a_copy_that_cannot_be_merged_holds_every_grade(office, laptop, clash):
             edit(policy.path(each.course), "examen", word)
         if clash == "rubric":
             Marker(each.course).ask(pile=QUESTION, go="next").edit(f"Cita {word}.", "1")
+        if clash == "parts":
+            edit(each.course.source(XOR), "Mira **tu** tabla.", f"Mira tu tabla de {word}.")
+            with Term(each.course, "build").locked() as term:
+                regenerate(term, XOR)
         each.run("export")
     if clash == "name":
         office.run("rename", "examen", "parcial")

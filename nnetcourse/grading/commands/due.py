@@ -11,7 +11,7 @@ from nnetcourse.grading.course import dates, deadlines
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Deadline, Event, GroupDeadline, MoodleDeadline
 from nnetcourse.grading.course.term import Term
-from nnetcourse.grading.intake.due_dates import UNKNOWN_GROUP, depends_on_group
+from nnetcourse.grading.intake.due_dates import UNKNOWN_PERSON, depends_on_who
 from nnetcourse.grading.results.changes import Settled, opened, settle
 from nnetcourse.grading.results.standings import Standings
 from nnetcourse.spanish import listed
@@ -81,9 +81,9 @@ def _deadlines(standings: Standings) -> str:
                 f"  Aviso: {student} tiene el plazo de su grupo de ahora, pero cambió de grupo con un "
                 f"plazo ya vencido. Si le corresponde el del anterior ({spoken(former)}), usa --student."
             )
-    unsure = [one.name for one in standings.students() if depends_on_group(standings.term, name, one.id)]
+    unsure = [one.name for one in standings.students() if depends_on_who(standings.term, name, one.id)]
     if unsure:
-        lines.append(f"Aviso: No se exportarán, porque {UNKNOWN_GROUP}: {listed(unsure)}.")
+        lines.append(f"Aviso: No se exportarán, porque {UNKNOWN_PERSON}: {listed(unsure)}.")
     return "\n".join([*lines, described(standings.policy, name)])
 
 

@@ -17,6 +17,7 @@ from nnetcourse.grading.course.events import (
     Event,
     Filed,
     HandIn,
+    Layout,
     Merger,
     Registration,
     Renaming,
@@ -122,6 +123,9 @@ def _interleaved(ours: list[_Line], theirs: list[_Line]) -> list[_Line]:
         raise CourseError("En las dos se han cambiado nombres.")
     if _is_name_taken(our_rest, theirs) or _is_name_taken(their_rest, ours):
         raise CourseError("Un nombre es de una tarea distinta en cada una.")
+    our_releases, their_releases = _releases(ours), _releases(theirs)
+    if any(our_releases.get(name, digest) != digest for name, digest in their_releases.items()):
+        raise CourseError("Una tarea se ha generado de un modo distinto en cada una.")
     our_documents, their_documents = _documents(ours), _documents(theirs)
     if any(documents_differ(our_documents.get(id, ""), text) for id, text in their_documents.items()):
         raise CourseError("Un correo es de una persona distinta en cada una.")
@@ -137,6 +141,12 @@ def _is_name_taken(renaming: list[_Line], others: list[_Line]) -> bool:
     moves = [event.names for event in events if isinstance(event, Renaming) and event.what == "assignment"]
     given = {new for names in moves for new in names.values()} - {old for names in moves for old in names}
     return any(event.assignment in given for line in others for event in line.events)
+
+
+def _releases(lines: list[_Line]) -> dict[str, str]:
+    """By assignment, the digest of its last release. Each has its own names for its parts."""
+    events = (event for line in lines for event in line.events if isinstance(event, Layout))
+    return {event.assignment: event.digest for event in events}
 
 
 def _documents(lines: list[_Line]) -> dict[str, str]:

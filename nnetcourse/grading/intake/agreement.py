@@ -37,9 +37,21 @@ def require_agreement(term: Term, assignment: str, listing: Listing, is_for_expo
             f"«{listing.source}» no es {what} de «{assignment}»: sus números de participante no son los de "
             f"antes. {remedy}; o, si la equivocada era la anterior, recoge de nuevo con --replace."
         )
+    if listing.live and _has_lost_all(listing, [now.hand_in for _, now in known]):
+        raise CourseError(
+            f"«{listing.source}» no tiene ninguna entrega, y de «{assignment}» ya se recogieron varias. "
+            "Corrige el enlace con «nnetcourse moodle»; o, si es el bueno, recoge con --replace."
+        )
     if not listing.live:
         _require_same_owners(term, assignment, listing)
         _require_same_times(term, assignment, listing)
+
+
+def _has_lost_all(listing: Listing, collected: list[HandIn]) -> bool:
+    """Whether it has no attempt, and so no numbers to go by. One hand-in alone may have been withdrawn."""
+    if any(one.submitted or one.draft or one.reopened for one in listing.participants):
+        return False
+    return len({(own.number, own.listed) for own in collected if own.from_moodle and own.files}) > 1
 
 
 def contradicts_last_worksheet(term: Term, assignment: str, listing: Listing) -> bool:

@@ -72,9 +72,9 @@ def deliver(store: Store, parcels: list[Parcel], listing: Listing | None) -> Col
     collected = store.commit()
     collected.warnings += said_of_dates
     if unsure := [
-        a.student.name for a in authors if due_dates.depends_on_group(term, store.assignment, a.student.id)
+        a.student.name for a in authors if due_dates.depends_on_who(term, store.assignment, a.student.id)
     ]:
-        collected.warnings.append(f"No se exportarán, porque {due_dates.UNKNOWN_GROUP}: {listed(unsure)}.")
+        collected.warnings.append(f"No se exportarán, porque {due_dates.UNKNOWN_PERSON}: {listed(unsure)}.")
     if listing and listing.live and agreement.contradicts_last_worksheet(term, store.assignment, listing):
         term.course.worksheet(store.assignment).unlink()
     return collected

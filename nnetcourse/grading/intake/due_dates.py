@@ -19,26 +19,29 @@ from nnetcourse.grading.intake.identities import Identities
 from nnetcourse.grading.moodle.participants import Listing, Participant
 from nnetcourse.spanish import listed
 
-UNKNOWN_GROUP = (
-    "su retraso depende del plazo de su grupo, y aún no se sabe quiénes son (recoge de nuevo al revelar las "
-    "identidades, o da ese plazo en Moodle, con una excepción de grupo)"
+UNKNOWN_PERSON = (
+    "su retraso depende de su grupo o de una prórroga, y aún no se sabe quiénes son (recoge de nuevo al "
+    "revelar las identidades, o da ese plazo en Moodle)"
 )
 _UNHIDE = "Quita los filtros de su tabla de entregas o, si son de otro grupo, recoge con su hoja"
 People = dict[str, Participant]
 
 
-def depends_on_group(term: Term, assignment: str, student: str) -> bool:
-    """Whether it is not known who this is, and the deadline of some group would change their penalty."""
+def depends_on_who(term: Term, assignment: str, student: str) -> bool:
+    """Whether it is not known who this is, and a group's or a person's deadline would change the penalty."""
     now = term.counting(assignment, student)
     if not now or term.roster[student].identified:
         return False
     events, conditions = term.journal.about(assignment), term.conditions(assignment, student)
     own = term.journal.about(assignment, student)
-    for group in deadlines.by_group(events).values():
-        if shared := deadlines.shared(events, [group.group]):
-            theirs = conditions._replace(due=deadlines.own(shared, own).astimezone(term.policy.zone))
-            if any(theirs.cost(time) != conditions.cost(time) for time in (now.hand_in.time, now.last)):
-                return True
+    possible = [deadlines.shared(events, [group.group]) for group in deadlines.by_group(events).values()]
+    for other in term.journal.students(assignment) if conditions.cost(now.last) else ():
+        if term.roster[other].identified and not term.counting(assignment, other):
+            possible.append(deadlines.last(term.journal.about(assignment, other), Deadline))
+    for due in filter(None, possible):
+        theirs = conditions._replace(due=deadlines.own(due, own).astimezone(term.policy.zone))
+        if any(theirs.cost(time) != conditions.cost(time) for time in (now.hand_in.time, now.last)):
+            return True
     return False
 
 

@@ -212,8 +212,8 @@ def _obstacle(standings: Standings, listing: Listing, standing: Standing, one: P
         return "Sin nota, " + (
             "a falta de puntuar a mano" if standing.state == "pendiente" else "hasta revisarlas"
         )
-    if standing.override is None and due_dates.depends_on_group(standings.term, standings.assignment, id):
-        return f"Sin nota, porque {due_dates.UNKNOWN_GROUP}"
+    if standing.override is None and due_dates.depends_on_who(standings.term, standings.assignment, id):
+        return f"Sin nota, porque {due_dates.UNKNOWN_PERSON}"
     if standing.penalty and one.due_hidden:
         return "Sin nota, porque podrían tener otro plazo en Moodle" + (
             " (usa --worksheet)" if listing.live else ""
