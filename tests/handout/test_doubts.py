@@ -6,7 +6,7 @@ import pytest
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.course import rubric
-from nnetcourse.grading.handout import doubts, labels, leaks, prose
+from nnetcourse.grading.handout import borrowed_names, doubts, labels, leaks, prose
 from nnetcourse.notebook import cells
 from tests.grading.helpers import contents, nbgrader
 from tests.handout.helpers import OWN, all_given, append, notebook
@@ -219,3 +219,21 @@ def test_a_cell_without_points_is_quoted():
 def test_a_solution_that_has_been_commented_out_is_doubted():
     exercise = ["### 1. Uno (2 puntos)", [SOLVED.format("f")], ["comprobar('t', 'f')"]]
     assert (len(found(*exercise)), len(found(*exercise, ["# def f():\n#     return 1"]))) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "names"),
+    [
+        ("assert media == 2", "assert media * n == 6", ["n"]),
+        ("assert media == 2", "assert math.isclose(media, 2)", ["math"]),
+        ("assert media == 2\ntol = 1", "assert abs(media - 2) < tol", ["tol"]),
+        ("tol = 1\nassert media == 2", "assert abs(media - 2) < tol", []),
+        ("assert media == 2", "import math\nassert all(math.isfinite(n) for n in xs)", []),
+    ],
+)
+def test_a_test_uses_no_name_that_a_right_answer_may_lack(first, second, names):
+    solution = "xs = [1, 2, 3]\n### BEGIN SOLUTION\nimport math\nn = 3\nmedia = sum(xs) / n\n### END SOLUTION"
+    statement = "### 1. Guarda la `media` (2 puntos)"
+    master = cells.of(labels.labelled(loaded(notebook(statement, [solution], [first], [second]))))
+    given = [cells.Cell("markdown", statement), cells.Cell("code", "xs = [1, 2, 3]")]
+    assert [text.split("«")[2].partition("»")[0] for text in borrowed_names.found_in(master, given)] == names

@@ -616,7 +616,9 @@ def test_a_question_that_is_added_to_a_public_file_does_not_go_unasked(course):
     path = course.root / "preguntas" / "retropropagacion.py"
     new = '\n\n@question(XOR, "Del parcial")\ndef parcial(dice):\n    return derivada.draw(dice)\n'
     path.write_text(path.read_text("utf-8") + new, "utf-8")
-    with pytest.raises(CourseError, match="Ningún cuaderno usa la pregunta «parcial»"):
+    append(course.root / LESSON, ['from nnetcourse.questions import pregunta\npregunta("parcial")'])
+    rule(course, "lecciones", "04_regresion", desde=date(2199, 1, 1))
+    with pytest.raises(CourseError, match="Ningún cuaderno usa aún la pregunta «parcial»"):
         build(course)
 
 

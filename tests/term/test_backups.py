@@ -7,7 +7,7 @@ import pytest
 
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.course import policy
-from nnetcourse.grading.course.events import Flag
+from nnetcourse.grading.course.events import Flag, GroupDeadline, Renaming
 from nnetcourse.grading.course.journal import Journal
 from nnetcourse.grading.course.term import Term
 from nnetcourse.grading.handout.generation import regenerate
@@ -147,6 +147,24 @@ def test_a_merge_says_which_grades_it_changes(office, laptop):
     laptop.mark(A, 0)
     sync(office, laptop)
     assert f"({A}): 10 → 8\n" in office.run("export")
+
+
+def test_a_group_name_that_means_another_group_on_each_computer_is_not_merged(office, laptop):
+    for each, event in (
+        (office, Renaming(what="group", names={"B": "Grupo C"})),
+        (laptop, GroupDeadline(assignment=XOR, group="C")),
+    ):
+        with Term(each.course, "test").locked() as term:
+            term.add([event])
+    sync(office, laptop)
+    assert CONFLICT in office.run("export")
+
+
+@pytest.mark.parametrize("name", ["Examen", "julio"])
+def test_a_name_in_sin_nota_that_would_change_nothing_is_refused(office, name):
+    rules = policy.written(office.course) + '[tareas.julio]\nexterna = true\nrecupera = "examen"\n'
+    written(policy.path(office.course), f'{rules}[curso]\nsin_nota = ["{name}"]\n')
+    assert f"«{name}»" in office.run("export", status=1)
 
 
 def test_a_copy_of_the_rules_holds_every_grade_while_it_differs(office):

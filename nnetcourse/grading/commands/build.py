@@ -234,7 +234,9 @@ class _Build:
         carried = sorted(
             {file for name in made if name not in self.plan.later for file in made[name].carried}
         )
-        code = [source for notebook in contents.notebooks.values() for source in prose.code(notebook)]
+        code = [
+            source for place in contents.due_notebooks for source in prose.code(contents.notebooks[place])
+        ]
         self.problems += leaks.unasked_questions(course, carried, code)
         self._stop_at_problems()
         due = contents.due()

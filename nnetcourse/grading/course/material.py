@@ -13,7 +13,7 @@ from nnetcourse.files import files_in, write_atomically
 from nnetcourse.grading.course import policy, stored
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.notebook import mentions
-from nnetcourse.notebook.cells import Cell, is_notebook
+from nnetcourse.notebook.cells import Cell, Unreadable, is_notebook, read
 from nnetcourse.notebook.editions import NEW_FOLDER, essence
 from nnetcourse.spanish import joined
 
@@ -34,6 +34,8 @@ class _Given(stored.Versioned):
     for_tests: tuple[str, ...] = ()
     #: By name, the ``essence`` of each notebook and file that was then put in ``release/``.
     generated: dict[str, str] = field(default_factory=dict)
+    #: By notebook, its ``_room_for_answers`` then.
+    unanswered: dict[str, str] = field(default_factory=dict)
     was_exam: bool = False
 
 
@@ -256,12 +258,26 @@ def edited_in_release(course: Course, assignment: str) -> dict[str, Path]:
 
 
 def require_as_generated(course: Course, assignment: str) -> None:
-    """Raises ``CourseError`` if something has been ``edited_in_release``."""
-    if edited := edited_in_release(course, assignment):
+    """Raises ``CourseError`` if something has been ``edited_in_release``, other than a statement's words."""
+    unanswered, edited = _given(course, assignment).unanswered, []
+    for name, path in edited_in_release(course, assignment).items():
+        if name not in unanswered or unanswered[name] != _room_for_answers(path):
+            edited.append(name)
+    if edited:
         raise CourseError(
-            f"Has cambiado {joined(list(edited))} en release/{assignment}/, y puede tener tus respuestas. "
+            f"Has cambiado {joined(edited)} en release/{assignment}/, y puede tener tus respuestas. "
             "Rehaz esa carpeta con «nnetcourse build», o con Generate."
         )
+
+
+def _room_for_answers(notebook: Path) -> str:
+    """A hash of its code and its answers, and of where its other cells are. Empty if it cannot be read."""
+    try:
+        found = [cell for cell in read(notebook) if cell.gist]
+    except Unreadable:
+        return ""
+    texts = [cell.source if cell.kind == "code" or cell.flags.get("solution") else "" for cell in found]
+    return essence(repr(texts).encode())
 
 
 def was_generated_with_hints(course: Course, assignment: str) -> bool:
@@ -311,7 +327,8 @@ def remember(course: Course, assignment: str, new: Path, of_tests: Iterable[str]
             write_atomically(_kept(course, assignment) / name, path.read_bytes())
     files = sorted(name for name in given(course, assignment) if not name.endswith(".ipynb"))
     hashes = {name: essence(path.read_bytes()) for name, path in present(new).items()}
-    record = _Given(tuple(files), tuple(of_tests), hashes, exam)
+    unanswered = {path.name: _room_for_answers(path) for path in new.glob("*.ipynb")}
+    record = _Given(tuple(files), tuple(of_tests), hashes, unanswered, exam)
     if record != _given(course, assignment):
         stored.save(_record(course, assignment), record)
 

@@ -337,14 +337,18 @@ def load(course: Course, text: str | None = None, *, adding: str = "") -> Policy
     for name in resat:
         if first := policy.of(name).resits:
             raise CourseError(f"En curso.toml, «{name}» ya recupera «{first}», y no se recupera a su vez.")
+    for name in policy.subject.unweighted:
+        if policy.of(name).resits:
+            raise CourseError(f"En curso.toml, «{name}» está en «sin_nota», pero cuenta por su «recupera».")
     named = [*policy.assignments, *(policy.subject.assignments or ()), *resat, *(policy.final.sittings or ())]
+    named += policy.subject.unweighted
     known = [*notebooks, *policy.outside]
     if unknown := missing("tareas", named, known):
         raise CourseError(
             f"En curso.toml, la tarea «{unknown[0]}» no existe: no hay un cuaderno en source/{unknown[0]}/. "
             f"Hay: {', '.join(known) or 'ninguna'}. Si la has quitado, bórrala de curso.toml, también de "
-            "«recupera» y de «presentado»; si tiene otro nombre, dilo con «nnetcourse rename ANTES AHORA». "
-            "Una que se corrige fuera lleva «externa = true»."
+            "«recupera», «presentado» y «sin_nota»; si tiene otro nombre, dilo con «nnetcourse rename ANTES "
+            "AHORA». Una que se corrige fuera lleva «externa = true»."
         )
     return policy
 

@@ -1,7 +1,7 @@
 """The second copies that a sync program leaves, when two computers have changed the journal or the rules."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import count, takewhile
@@ -16,6 +16,7 @@ from nnetcourse.grading.course.events import (
     Announced,
     Event,
     Filed,
+    GroupDeadline,
     HandIn,
     Layout,
     Merger,
@@ -25,6 +26,7 @@ from nnetcourse.grading.course.events import (
     Withdrawal,
 )
 from nnetcourse.grading.course.journal import LINE, author
+from nnetcourse.grading.course.renaming import group_key, groups_in
 from nnetcourse.grading.course.resemblance import documents_differ
 
 #: Where a copy goes once the journal has all that it had.
@@ -122,7 +124,7 @@ def _interleaved(ours: list[_Line], theirs: list[_Line]) -> list[_Line]:
     if our_rest and their_rest:
         raise CourseError("En las dos se han cambiado nombres.")
     if _is_name_taken(our_rest, theirs) or _is_name_taken(their_rest, ours):
-        raise CourseError("Un nombre es de una tarea distinta en cada una.")
+        raise CourseError("Un nombre es de una tarea o de un grupo distinto en cada una.")
     our_releases, their_releases = _releases(ours), _releases(theirs)
     if any(our_releases.get(name, digest) != digest for name, digest in their_releases.items()):
         raise CourseError("Una tarea se ha generado de un modo distinto en cada una.")
@@ -136,11 +138,22 @@ def _interleaved(ours: list[_Line], theirs: list[_Line]) -> list[_Line]:
 
 
 def _is_name_taken(renaming: list[_Line], others: list[_Line]) -> bool:
-    """Whether one side has given an assignment a name that the other has begun to use for a new one."""
-    events = (event for line in renaming for event in line.events)
-    moves = [event.names for event in events if isinstance(event, Renaming) and event.what == "assignment"]
-    given = {new for names in moves for new in names.values()} - {old for names in moves for old in names}
-    return any(event.assignment in given for line in others for event in line.events)
+    """Whether one side has given an assignment or a group a name that the other uses for a new one."""
+    theirs = [event for line in others for event in line.events]
+    if _new_names(renaming, "assignment", str) & {event.assignment for event in theirs}:
+        return True
+    groups = (event.group for event in theirs if isinstance(event, Registration | GroupDeadline))
+    used = {group_key(name) for text in groups for name in groups_in(text)}
+    return bool(_new_names(renaming, "group", group_key) & used)
+
+
+def _new_names(lines: list[_Line], what: str, key: Callable[[str], str]) -> set[str]:
+    """The keys of those that these lines give, and that nothing renamed in them had."""
+    events = (event for line in lines for event in line.events)
+    moves = [event.names for event in events if isinstance(event, Renaming) and event.what == what]
+    return {key(new) for move in moves for new in move.values()} - {
+        key(old) for move in moves for old in move
+    }
 
 
 def _releases(lines: list[_Line]) -> dict[str, str]:

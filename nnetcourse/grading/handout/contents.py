@@ -108,9 +108,14 @@ class Contents:
             return "no se reparte. Si debe, ponlo en «archivos», en curso.toml"
         return "no existe"
 
+    @property
+    def due_notebooks(self) -> list[str]:
+        """Those whose date has come."""
+        return [place for place in self.notebooks if _owner(place) not in self.outline.later]
+
     def due(self) -> dict[str, bytes]:
         """The notebooks whose date has come, with their files; and each one's stand-alone copy."""
-        due = [place for place in self.notebooks if _owner(place) not in self.outline.later]
+        due = self.due_notebooks
         made = {file: self.files[file] for place in due for file in self.beside[place]}
         names = {place: _alone(place) for place in due}
 

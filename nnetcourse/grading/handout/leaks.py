@@ -182,7 +182,7 @@ def unasked_questions(course: Course, carried: Collection[str], code: list[str])
     for name, bundle in catalogue.question_homes.items():
         if name not in known and (file := f"{registry.QUESTIONS}/{bundle.entry}") in edited:
             found.append(
-                f"Ningún cuaderno usa la pregunta «{name}», pero se repartiría con su solución, porque "
+                f"Ningún cuaderno usa aún la pregunta «{name}», pero se repartiría con su solución, porque "
                 f"{file} dice PUBLIC = True. Pásala a un archivo nuevo de {registry.QUESTIONS}/."
             )
     return found

@@ -13,7 +13,7 @@ from nnetcourse.grading.autograde import blueprint, calculations
 from nnetcourse.grading.autograde.autograder import Autograded, Autograder
 from nnetcourse.grading.course import gradebook, material, released, works
 from nnetcourse.grading.course.directory import Course, DraftCourse
-from nnetcourse.grading.handout import generation, masters, prose
+from nnetcourse.grading.handout import borrowed_names, generation, masters, prose
 from nnetcourse.grading.handout.lesson_code import MISSING
 from nnetcourse.grading.handout.prose import flags
 from nnetcourse.grading.sandbox.launcher import CannotIsolate
@@ -142,7 +142,8 @@ class _Trial:
 
     def in_full(self) -> list[_Fault]:
         found: list[_Fault] = []
-        for master in self._masters.values():
+        for stem, master in self._masters.items():
+            found += map(_Fault, borrowed_names.found_in(cells.of(master), cells.of(self._blank[stem])))
             for exercise in masters.declarations(master, self._plan.catalogue):
                 found += map(_Fault, exercises.unrecognised(exercise))
         with closing(Autograder(self._plan, isolate=self._isolate)) as grader:
