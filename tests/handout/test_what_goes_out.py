@@ -576,6 +576,16 @@ def test_formgrader_hands_out_no_file_that_the_solution_writes_or_that_earns_poi
     assert MARK not in all_given(course)
 
 
+def test_nor_the_cases_that_a_failing_test_has_not_reached(course, tmp_path):
+    for number in (1, 2):
+        stray(course, f"source/{OWN}/datos/caso{number}.txt")
+    with_exercise(
+        course, "Da 1.", "uno = 1", "for k in (1, 2):\n    assert not open(f'datos/caso{k}.txt').read()"
+    )
+    rule(course, "tareas", OWN, archivos=["datos"])
+    assert not formgrader_of(course, tmp_path / "exchange").generate_assignment(OWN)["success"]
+
+
 def test_nor_one_that_a_failing_solution_might_have_written(course, tmp_path):
     stray(course, f"source/{OWN}/limpio.txt")
     solution = "### BEGIN SOLUTION\nnp.savetxt(RUTA, 1 / 0)\n### END SOLUTION"

@@ -8,7 +8,7 @@ import pytest
 from tests.moodle import files
 from tests.moodle.fake import DAY, DUE, Person
 from tests.moodle.test_either_way import IN_TIME, PAGE, ByFiles, ByServices
-from tests.office.helpers import XOR
+from tests.office.helpers import XOR, written
 
 
 @pytest.fixture
@@ -207,3 +207,14 @@ def test_the_last_worksheet_still_serves_after_the_services_have_given_an_extens
     teacher.run("export", XOR)
     files.upload_worksheet(task, teacher.course.root / "grades" / f"{XOR}_moodle.csv")
     assert (task.grades()["diego"], task.grades()["elena"]) == (10, 8)
+
+
+def test_a_worksheet_that_is_older_than_its_zip_is_refused(teacher, task):
+    old = written(teacher.folder / "antigua.csv", files.download(task, teacher.folder)[1].read_bytes())
+    task.hand_in("ana", "0.5", DUE + 2 * DAY)
+    archive, sheet = files.download(task, teacher.folder)
+    assert "más recientes de: Ana" in teacher.run("collect", XOR, archive, "--worksheet", old, status=1)
+    teacher.run("due", XOR, "2025-12-14")
+    teacher.run("collect", XOR, archive, "--worksheet", sheet)
+    teacher.grade()
+    assert teacher.marks()["ana"] == 4

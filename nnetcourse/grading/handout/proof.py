@@ -191,6 +191,8 @@ class _Trial:
             _Fault(
                 f"Tu solución no supera «{self._names[cell.cell]}». {cell.explanation}",
                 unlucky=cell.verdict == "partial" and cell.kind == "exercise",
+                # Such a test may have stopped before it opened all its files.
+                reveals=cell.kind == "test" and cell.verdict in ("wrong", "raised"),
             )
             for cell in solved.record.cells
             if cell.kind != "written" and cell.verdict != "right" and not (unsolved and cell.source in given)

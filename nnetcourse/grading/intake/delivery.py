@@ -23,7 +23,8 @@ _STILL_COUNTS = (
 )
 _SAME_FILES = (
     "Según la hoja entregó de nuevo, pero el zip trae los mismos archivos. Si el zip es anterior a la hoja, "
-    "descarga los dos y repite la orden."
+    "descarga los dos y repite la orden. Si la hora equivocada es la de antes, borra su carpeta de esta "
+    "tarea en submitted/, y recógela de nuevo."
 )
 _MAYBE_GONE = (
     "Según la hoja no ha entregado, pero puede ser anterior a su entrega, que sigue contando. Si la hoja es "

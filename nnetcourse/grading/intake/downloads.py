@@ -26,6 +26,7 @@ def collect_files(store: Store, source: Path, worksheet: Path | None) -> Collect
         listing = sheet.listing(store.term.policy.zone) if sheet else None
         if listing and not store.overrule:
             old_zips.require_not_older(store.term, store.assignment, source, parcels, listing)
+            old_zips.require_not_newer(source, parcels, listing, store.term.policy.zone)
         collected = deliver(store, parcels, listing)
     if strays:
         collected.warnings.append(f"No son de ninguna entrega: {listed(strays)}.")

@@ -1,4 +1,4 @@
-"""Telling that Moodle's zip is older than its worksheet. Each file in it is dated when it was uploaded."""
+"""Telling that Moodle's zip and its worksheet are of two moments. Each file is dated when it was uploaded."""
 
 from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
@@ -36,6 +36,26 @@ def require_not_older(
             f"«{archive}» parece anterior a la hoja. Según ella han entregado de nuevo, pero sus archivos "
             f"son los de antes: {listed(stale)}. Descarga los dos a la vez; si ya lo hiciste, "
             "añade --replace."
+        )
+
+
+def require_not_newer(archive: Path, parcels: list[Parcel], listing: Listing, zone: tzinfo) -> None:
+    """Raises CourseError if the zip has files that are later than the hand-in which the worksheet shows.
+
+    Its dates are believed only if most of them are the worksheet's times.
+    """
+    uploaded = _upload_times(parcels, zone)
+    delays = {
+        one: uploaded[one.number] - one.time
+        for one in listing.participants
+        if one.submitted and one.time and one.number in uploaded
+    }
+    agreeing = [one for one, delay in delays.items() if abs(delay) < 2 * agreement.MINUTE]
+    later = [str(one) for one, delay in delays.items() if delay > 5 * agreement.MINUTE]
+    if later and 2 * len(agreeing) > len(delays):
+        raise CourseError(
+            f"«{listing.source}» es anterior a «{archive}», que trae entregas más recientes de: "
+            f"{listed(later)}. Descarga la hoja de nuevo; o, si vale esa, recoge con --replace."
         )
 
 
