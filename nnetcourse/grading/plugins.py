@@ -18,7 +18,7 @@ from traitlets.config import Config
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import remove_folder, write_atomically
-from nnetcourse.grading.course import gradebook, material
+from nnetcourse.grading.course import gradebook, issued, material
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.term import Term, bring_up_to_date
 from nnetcourse.grading.handout import generation, inventory, labels, leaks, masters, proof, prose
@@ -105,11 +105,11 @@ def _try_apart(course: Course, draft: DraftCourse, name: str, config: Config) ->
     """Generate it in the draft. If files go with it, run it too, to see that none has an answer."""
     write_atomically(draft.gradebook_file, course.gradebook_file.read_bytes())
     generation.generate(draft, name, given=config)
-    if all(file.endswith(".ipynb") for file in material.generated(draft, name)):
+    if all(file.endswith(".ipynb") for file in issued.generated(draft, name)):
         return
     if faults := proof.given_answers(draft, name):
         raise CourseError(f"No se pudo generar «{name}»: {' '.join(faults)}")
-    material.set_observed(course, name, material.observed(draft, name))
+    issued.set_observed(course, name, issued.observed(draft, name))
 
 
 class ClearLeftovers(NbGraderPreprocessor):

@@ -18,7 +18,7 @@ from nnetcourse import workspace
 from nnetcourse.errors import CourseError
 from nnetcourse.grading.commands.build import build
 from nnetcourse.grading.commands.init import init
-from nnetcourse.grading.course import material, outline
+from nnetcourse.grading.course import issued, material, outline
 from nnetcourse.grading.course.directory import DraftCourse
 from nnetcourse.grading.handout import doubts, file_doubts, footprint, lesson_code, making, proof
 from nnetcourse.grading.handout.labels import labelled
@@ -270,8 +270,8 @@ def test_the_instructors_own_results_and_what_only_a_hidden_comment_names_stay(c
     assert MARK not in all_given(course)
     assert sorted(material.present(course.release(OWN).parent)) == ["datos.db", f"{OWN}.ipynb"]
     assert cells.read(course.release(OWN))[-1].source == "Texto sin formato"
-    assert list(material.for_grading(course, OWN, [cells.Cell("code", test)])) == ["datos.db"]
-    assert material.observed(DraftCourse(course.root, tmp_path / "draft"), OWN) == set(WRITING)
+    assert list(issued.for_grading(course, OWN, [cells.Cell("code", test)])) == ["datos.db"]
+    assert issued.observed(DraftCourse(course.root, tmp_path / "draft"), OWN) == set(WRITING)
 
 
 @needs_isolation
@@ -328,15 +328,15 @@ def test_a_file_that_the_solution_both_needs_and_overwrites_stops_the_build(cour
 
 def test_a_result_that_a_test_reads_must_be_asked_for(course):
     with_exercise(course, "Calcula.", "guarda('esperado.txt')", "open('esperado.txt').close()")
-    material.set_observed(course, OWN, ["esperado.txt"])
+    issued.set_observed(course, OWN, ["esperado.txt"])
     (fault,) = proof._unasked_results(course, OWN)
     assert "esperado.txt, que escribe tu solución y que el enunciado no pide" in fault
 
 
 def test_a_renamed_assignment_still_knows_its_results(course, tmp_path):
-    material.set_observed(course, OWN, ["salida.txt"])
+    issued.set_observed(course, OWN, ["salida.txt"])
     Office(course, tmp_path).run("rename", OWN, "otra")
-    assert material.observed(course, "otra") == {"salida.txt"}
+    assert issued.observed(course, "otra") == {"salida.txt"}
 
 
 def test_a_file_that_a_lessons_solution_writes_stops_the_build(tmp_path):
@@ -359,7 +359,7 @@ def test_a_module_that_students_are_to_write_stays_and_theirs_is_graded(course):
     with_exercise(course, "Escribe `mio.py`.", "from mio import uno", test)
     assert any('archivos = ["mio.py"]' in warning for warning in build(course).warnings)
     assert MARK not in all_given(course)
-    assert material.for_grading(course, OWN, [cells.Cell("code", test)]) == {}
+    assert issued.for_grading(course, OWN, [cells.Cell("code", test)]) == {}
 
 
 def test_nor_does_that_module_go_inside_a_zip(course):

@@ -14,7 +14,7 @@ from nnetcourse.exercises.keys import recording
 from nnetcourse.files import hash_files
 from nnetcourse.grading.autograde import editions
 from nnetcourse.grading.autograde.editions import Edition
-from nnetcourse.grading.course import layouts, material, policy
+from nnetcourse.grading.course import issued, layouts, policy
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Layout
 from nnetcourse.grading.course.released import Released, ReleasedNotebook
@@ -109,7 +109,7 @@ def load(course: Course, released: Released) -> Blueprint:
     except DeclarationError as error:
         raise CourseError(str(error)) from error
     files, limits = _files(course, released.name, notebooks), Limits(**policy.caps(course))
-    written = material.observed(course, released.name)
+    written = issued.observed(course, released.name)
     ingredients = [
         [registry.package_hash(), declarations, rules],
         hash_files(course.root, files.values()),
@@ -124,7 +124,7 @@ def load(course: Course, released: Released) -> Blueprint:
         catalogue=catalogue,
         notebooks=notebooks,
         files=files,
-        given=frozenset(map(Path, material.given(course, released.name))),
+        given=frozenset(map(Path, issued.given(course, released.name))),
         skeletons=frozenset(name for name in files if name.suffix == ".py" and name.as_posix() in written),
         limits=limits,
         cell_seconds=limits.cell_seconds or max([_CELL_SECONDS, *(_CELL_FACTOR * s for s in seconds)]),
@@ -138,7 +138,7 @@ def load(course: Course, released: Released) -> Blueprint:
 def _files(course: Course, assignment: str, notebooks: tuple[ReleasedNotebook, ...]) -> dict[Path, Path]:
     slots = (slot for notebook in notebooks for slot in notebook.slots)
     tests = [Cell("code", slot.code) for slot in slots if slot.role == "test"]
-    return {Path(name): path for name, path in material.for_grading(course, assignment, tests).items()}
+    return {Path(name): path for name, path in issued.for_grading(course, assignment, tests).items()}
 
 
 def _code(notebooks: tuple[ReleasedNotebook, ...]) -> list[str]:

@@ -15,7 +15,7 @@ from nnetcourse.exercises import Catalogue, DeclarationError
 from nnetcourse.exercises.bundles import Bundle
 from nnetcourse.exercises.keys import recording, variants
 from nnetcourse.files import write_atomically
-from nnetcourse.grading.course import gradebook, layouts, material, released, stored
+from nnetcourse.grading.course import gradebook, issued, layouts, released, stored
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.released import Released
 from nnetcourse.notebook import mentions
@@ -81,8 +81,8 @@ def present(course: Course, catalogue: Catalogue, assignment: Released) -> Editi
 
 def _files_used(course: Course, assignment: str, tests: Mapping[str, str]) -> dict[str, Path]:
     """Those of the grader's that these tests name or open, which may hold what they expect."""
-    files = material.for_grading(course, assignment, [Cell("code", code) for code in tests.values()])
-    used = {*mentions.named("\n".join(tests.values()), files), *material.needed_by_tests(course, assignment)}
+    files = issued.for_grading(course, assignment, [Cell("code", code) for code in tests.values()])
+    used = {*mentions.named("\n".join(tests.values()), files), *issued.needed_by_tests(course, assignment)}
     return {name: files[name] for name in sorted(used & files.keys())}
 
 

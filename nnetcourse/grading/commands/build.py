@@ -15,7 +15,7 @@ from nnetcourse.console import say
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises import DeclarationError, bundles, registry
 from nnetcourse.files import remove_folder, write_atomically, writing
-from nnetcourse.grading.course import dates, gradebook, material, outline, policy, stored, works
+from nnetcourse.grading.course import dates, gradebook, issued, material, outline, policy, stored, works
 from nnetcourse.grading.course.config import write_config
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.outline import Outline
@@ -196,7 +196,7 @@ class _Build:
                     continue
                 if name in self.unproved:
                     say(f"Probando {name}…")
-                    material.set_observed(self.draft, name, ())  # the proof finds them anew
+                    issued.set_observed(self.draft, name, ())  # the proof finds them anew
                 generation.generate(self.draft, name)
                 if name in self.unproved:
                     self._prove(name)
@@ -206,7 +206,7 @@ class _Build:
 
         if faults := proof.faults(self.draft, name):
             sent = material.present(self.draft.release(name).parent)
-            home, former = self.course.source(name).parent, material.given(self.course, name)
+            home, former = self.course.source(name).parent, issued.given(self.course, name)
             solved = [
                 cell
                 for path in masters.paths(self.course, name, self.plan.rules)
@@ -285,7 +285,7 @@ class _Build:
         """What to say, once, of the files that students used to get."""
         given = set(map(source_of, self.last.files))
         for name in self.plan.assignments:
-            given |= {f"source/{name}/{file}" for file in material.given(self.course, name)}
+            given |= {f"source/{name}/{file}" for file in issued.given(self.course, name)}
         return inventory.how_to_send(
             file
             for file in kept
@@ -302,7 +302,7 @@ class _Build:
 
         with Term(self.course, "build").locked() as term:
             for name in self.stale:
-                material.set_observed(self.course, name, material.observed(self.draft, name))
+                issued.set_observed(self.course, name, issued.observed(self.draft, name))
                 self.edits += generation.regenerate(term, name)
                 if self.draft.draw_file(name).exists():
                     write_atomically(self.course.draw_file(name), self.draft.draw_file(name).read_bytes())

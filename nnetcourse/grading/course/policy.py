@@ -341,7 +341,8 @@ def load(course: Course, text: str | None = None, *, adding: str = "") -> Policy
         if policy.of(name).resits:
             raise CourseError(f"En curso.toml, «{name}» está en «sin_nota», pero cuenta por su «recupera».")
     named = [*policy.assignments, *(policy.subject.assignments or ()), *resat, *(policy.final.sittings or ())]
-    named += policy.subject.unweighted
+    inherited = subject.inherited(course.root).get("sin_nota", [])
+    named += [name for name in policy.subject.unweighted if name not in inherited]
     known = [*notebooks, *policy.outside]
     if unknown := missing("tareas", named, known):
         raise CourseError(

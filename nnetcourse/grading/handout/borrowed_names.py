@@ -13,17 +13,24 @@ _OF_TEST = "que otra prueba define tras un «assert»"
 
 
 def found_in(master: list[Cell], given: list[Cell]) -> Iterator[str]:
-    """A sentence for each, in a labelled ``master`` of which students get the cells ``given``."""
+    """A sentence for each, in a labelled ``master`` of which students get the cells ``given``.
+
+    A test that looks at no answer which they name is left alone: its statement must be elsewhere.
+    """
     shown = set(re.findall(r"\w+", "\n".join(cell.source for cell in given)))
     sure = set(dir(builtins))
+    asked: set[str] = set()
     unsure: dict[str, str] = {}
     for cell in (cell for cell in master if cell.kind == "code"):
         statements = cells.statements(cell.source)
         if not cell.is_test:
             sure |= _bound(statements) & shown
+            if cell.flags.get("solution"):
+                asked |= _bound(statements) & shown
             unsure |= dict.fromkeys(_bound(statements), _OF_SOLUTION)
             continue
-        for name in sorted((_read(statements) - _bound(statements) - sure) & unsure.keys()):
+        taken = _read(statements) - _bound(statements)
+        for name in sorted((taken - sure) & unsure.keys()) if taken & asked else ():
             yield (
                 f"La prueba «{cell.grade_id}» usa «{name}», {unsure[name]}: una respuesta correcta podría "
                 "fallarla. Defínelo en esa misma prueba."

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote
 
-from nnetcourse.grading.course import material
+from nnetcourse.grading.course import issued, material
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.outline import Outline
 from nnetcourse.grading.handout import leaks, masters, prose
@@ -59,7 +59,7 @@ class Contents:
         hidden, rules = {}, self.outline.rules
         for name in self.outline.assignments:
             own = material.possible(self.course.source(name).parent)
-            for file in own.keys() & material.needed_by_tests(self.course, name):
+            for file in own.keys() & issued.needed_by_tests(self.course, name):
                 if f"tareas/{name}/{file}" not in self.files:
                     hidden[f"source/{name}/{file}"] = own[file]
         listed = {f"tareas/{name}/{file}" for name, own in rules.assignments.items() for file in own.files}
@@ -68,11 +68,11 @@ class Contents:
 
     def _early_copies(self) -> list[str]:
         """A sentence for each notebook that no list names, and is a copy of one that waits for its date."""
+        if not self.outline.later:
+            return []
         subject = self.outline.rules.subject
         named = {*(subject.lessons or ()), *(subject.assignments or ())}
-        places = (
-            [place for place in self.notebooks if _owner(place) not in named] if self.outline.later else []
-        )
+        places = [place for place in self.notebooks if _owner(place) not in named]
         hashes = {place: essence((self.course.root / source_of(place)).read_bytes()) for place in places}
         waiting = {hashes[place]: place for place in places if _owner(place) in self.outline.later}
         return [

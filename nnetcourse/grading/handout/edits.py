@@ -9,7 +9,7 @@ from nnetcourse.errors import CourseError
 from nnetcourse.exercises import DeclarationError
 from nnetcourse.grading.autograde import corrections, editions
 from nnetcourse.grading.autograde.blueprint import Blueprint
-from nnetcourse.grading.course import layouts, material
+from nnetcourse.grading.course import issued, layouts, material
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import Event, Worth
 from nnetcourse.grading.course.released import Part, Released, ReleasedNotebook
@@ -52,7 +52,7 @@ def _unbuilt(released: Released, what: str) -> str:
 
 def require_built(plan: Blueprint, released: Released) -> None:
     """Refuse to grade with files or results that nobody has tried, and no student has been given."""
-    material.require_as_generated(plan.course, released.name)
+    issued.require_as_generated(plan.course, released.name)
     changed = _changed_files(plan.course, released)
     if not changed and _has_other_results(plan):
         changed = [_REFERENCES]
@@ -75,7 +75,7 @@ def _has_other_results(plan: Blueprint) -> bool:
 def _changed_files(course: Course, released: Released) -> list[str]:
     """The quoted names of the files of students or of tests that differ from what was generated."""
     own = material.possible(course.source(released.name).parent)
-    then = material.generated(course, released.name)
+    then = issued.generated(course, released.name)
     with suppress(CourseError):  # a copy is lost
         if last := editions.last_generated(course, released.name):
             then |= {

@@ -9,7 +9,7 @@ from traitlets.config import Config
 
 from nnetcourse.errors import CourseError
 from nnetcourse.exercises.written import without_cases
-from nnetcourse.grading.course import material, policy
+from nnetcourse.grading.course import issued, material, policy
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.handout import file_doubts, footprint, leaks, masters
 from nnetcourse.notebook import cells, mentions
@@ -36,7 +36,7 @@ def choose(
     given = [cell for notebook in notebooks.values() for cell in cells.of(notebook)]
     tests = [cell for cell in originals if cell.is_test]
 
-    opened, written = footprint.opened(folder, solved), material.observed(course, assignment)
+    opened, written = footprint.opened(folder, solved), issued.observed(course, assignment)
     asked = material.asked_for(folder, given, listed, [*originals, *_cases(paths)], written, opened)
     files = _unignored(asked, config)
     for_tests = material.for_tests(folder, tests, opened.by_tests)

@@ -16,7 +16,7 @@ from traitlets.config import Config, PyFileConfigLoader
 from nnetcourse.errors import CourseError
 from nnetcourse.files import remove_folder, write_together
 from nnetcourse.grading.autograde import editions
-from nnetcourse.grading.course import gradebook, material, policy
+from nnetcourse.grading.course import gradebook, issued, material, policy
 from nnetcourse.grading.course.config import CODE_STUB, MASTER_EXPORTER, TEXT_STUB
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.course.released import Released
@@ -80,8 +80,8 @@ def regenerate(
 
 def _rescue_edits(course: Course, assignment: str) -> list[str]:
     """Copy what the instructor has changed or added in ``release/``. Returns what to say of it."""
-    there, ours = material.present(course.release(assignment).parent), material.generated(course, assignment)
-    edited = [*material.edited_in_release(course, assignment), *sorted(there.keys() - ours.keys())]
+    there, ours = material.present(course.release(assignment).parent), issued.generated(course, assignment)
+    edited = [*issued.edited_in_release(course, assignment), *sorted(there.keys() - ours.keys())]
     if not edited:
         return []
     shelves = (course.private / "editados" / assignment / str(number) for number in count(1))
@@ -118,8 +118,8 @@ def generate(course: Course, assignment: str, *, database: bool = True, given: C
         except CourseError as error:
             raise CourseError(f"No se pudo generar «{assignment}»: {error}") from error
         write_together({draft / name: content for name, content in chosen.for_students.items()})
-        material.set_asked(course, assignment, chosen.to_write)
-        material.remember(course, assignment, draft, chosen.for_tests, exam=rules.of(assignment).exam)
+        issued.set_asked(course, assignment, chosen.to_write)
+        issued.remember(course, assignment, draft, chosen.for_tests, exam=rules.of(assignment).exam)
         target.parent.mkdir(exist_ok=True)
         if target.exists():
             target.rename(Path(scratch, ".old"))

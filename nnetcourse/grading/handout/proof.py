@@ -11,7 +11,7 @@ from nnetcourse import exercises
 from nnetcourse.files import write_atomically, write_together
 from nnetcourse.grading.autograde import blueprint, calculations
 from nnetcourse.grading.autograde.autograder import Autograded, Autograder
-from nnetcourse.grading.course import gradebook, material, released, works
+from nnetcourse.grading.course import gradebook, issued, material, released, works
 from nnetcourse.grading.course.directory import Course, DraftCourse
 from nnetcourse.grading.handout import borrowed_names, generation, masters, prose
 from nnetcourse.grading.handout.lesson_code import MISSING
@@ -84,7 +84,7 @@ def _unasked_results(course: DraftCourse, assignment: str) -> list[str]:
     ]
     answers = "\n".join(cell.source for cell in own if cell.flags.get("solution"))
     tests = "\n".join(cell.source for cell in own if cell.is_test)
-    results = sorted(material.observed(course, assignment) - there.keys())
+    results = sorted(issued.observed(course, assignment) - there.keys())
     return [
         _UNASKED.format(name)
         for name in mentions.named(answers, mentions.named(tests, results))
@@ -101,8 +101,8 @@ def _tried(course: DraftCourse, assignment: str, *, isolate: bool) -> list[_Faul
         plan = replace(blueprint.load(course, released.read(course, tables, assignment)), observe=True)
     trial = _Trial(plan, isolate=isolate)
     found = trial.in_full()
-    known = material.observed(course, assignment)
-    material.set_observed(course, assignment, known | trial.written)
+    known = issued.observed(course, assignment)
+    issued.set_observed(course, assignment, known | trial.written)
     if results := sorted((trial.written - known) & {name.as_posix() for name in plan.files}):
         generation.generate(course, assignment)
         without = _tried(course, assignment, isolate=isolate)

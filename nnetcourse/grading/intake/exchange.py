@@ -13,7 +13,7 @@ from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseAssignment
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_together
-from nnetcourse.grading.course import dates, gradebook, material, outline, policy, released
+from nnetcourse.grading.course import dates, gradebook, issued, material, outline, policy, released
 from nnetcourse.grading.course.directory import Course
 from nnetcourse.grading.course.events import HandIn, Withdrawal
 from nnetcourse.grading.course.notes import Note
@@ -64,8 +64,8 @@ def _declared(course: Course, assignment: str, rules: policy.Policy) -> list[str
 
     Raises ``CourseError`` if they are not fit to go out.
     """
-    material.require_as_generated(course, assignment)
-    if rules.of(assignment).exam and material.was_generated_with_hints(course, assignment):
+    issued.require_as_generated(course, assignment)
+    if rules.of(assignment).exam and issued.was_generated_with_hints(course, assignment):
         raise CourseError(
             f"«{assignment}» es ahora un examen, y se generó con pistas. Rehazla con «nnetcourse build», o "
             "con Generate."
@@ -74,7 +74,7 @@ def _declared(course: Course, assignment: str, rules: policy.Policy) -> list[str
         notebooks = released.read(course, tables, assignment).notebooks
     cells = [slot.cell for notebook in notebooks for slot in notebook.slots]
     wanted = material.asked_for(course.source(assignment).parent, cells, rules.of(assignment).files)
-    there = material.generated(course, assignment)
+    there = issued.generated(course, assignment)
     return [
         *(f"{notebook.name}.ipynb" for notebook in notebooks),
         *(name for name in wanted if name in there),

@@ -3,6 +3,8 @@
 import shutil
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import chain
+from pathlib import Path
 
 from nnetcourse.errors import CourseError
 from nnetcourse.files import write_atomically
@@ -74,8 +76,8 @@ def _is_behind(term: Term, assignment: str, student: str) -> bool:
         return False
     folder = term.course.submitted(student, assignment)
     above = next(parent for parent in folder.parents if parent.exists())
-    inside = [folder, *folder.rglob("*")] if folder.is_dir() else []
-    return all(path.lstat().st_ctime < last.at.timestamp() for path in (above, *inside))
+    paths = chain([above], filter(Path.exists, [folder]), folder.rglob("*"))
+    return all(path.lstat().st_ctime < last.at.timestamp() for path in paths)
 
 
 def file(term: Term, assignment: str) -> None:
