@@ -8,10 +8,12 @@ from time import process_time
 
 from benchmarks.table import Row, print_table
 from nnetcourse.exercises.judging import trials
+from nnetcourse.exercises.keys import recording
 from nnetcourse.exercises.running import scenarios
 from nnetcourse.exercises.selfcheck.memory import Memory
 from tests.declared import key_cell
 from tests.exercises.helpers import run
+from tests.exercises.masters import master
 
 _REPEATS = 9
 _DECLARATION = """
@@ -56,6 +58,8 @@ EXERCISES = [
     Exercise(expected=Momento, example=largo(rng), cases=lambda rng: [largo(rng) for _ in range(4)]),
 ]
 """
+_SOLUTION = _DECLARATION[_DECLARATION.index("class Momento") : _DECLARATION.index("def largo")]
+_WRITTEN_CASES = "o = Momento(0.1)\nfor g in rng.normal(size=(49, 3)):\n    o.paso(g)"
 _ANSWERS = """
 def medias(df):
     return df.precio.groupby(df.tienda).mean().sort_values()
@@ -90,15 +94,15 @@ def _own_time(memory: Memory, probes: list[trials.Probe], name: str) -> float:
     return process_time() - start
 
 
-def _row(memory: Memory, name: str, route: str, key: str) -> Row:
+def _row(memory: Memory, name: str, route: str, key: str, assignment: str = "grande") -> Row:
     """Each check draws its fresh cases anew. The first also loads the key and makes the visible cases."""
     times = []
     for _ in range(1 + _REPEATS):
         start = process_time()
-        exercise = memory.exercises("grande")[name]
+        exercise = memory.exercises(assignment)[name]
         assert memory.check(exercise, diagnose=True).passed
         times.append(process_time() - start)
-    probes = trials.probes(exercise, 0)
+    probes = trials.all_probes(exercise, 0)
     own = median(_own_time(memory, probes, name) for _ in range(_REPEATS))
     note = (
         f"CPU beyond the answer's {own * 1e3:.0f} ms, on {len(probes)} cases; "
@@ -114,6 +118,9 @@ def measure() -> Iterator[Row]:
                 Path(folder, "ejercicios.py").write_text(_DECLARATION + ending, encoding="utf-8")
                 key = key_cell("grande", Path(folder), {name: 1})
             yield _row(Memory.of(run(key, _ANSWERS)), name, route, key)
+    with tempfile.TemporaryDirectory() as folder:
+        key = recording.key_cell(*master(Path(folder), "Momento", _SOLUTION, _WRITTEN_CASES), {"Momento": 1})
+    yield _row(Memory.of(run(key, _ANSWERS)), "Momento", "written in its notebook", key, "ta")
 
 
 if __name__ == "__main__":
