@@ -23,13 +23,14 @@ def found_in(master: list[Cell], given: list[Cell]) -> Iterator[str]:
     unsure: dict[str, str] = {}
     for cell in (cell for cell in master if cell.kind == "code"):
         statements = cells.statements(cell.source)
+        bound = _bound(statements)
         if not cell.is_test:
-            sure |= _bound(statements) & shown
+            sure |= bound & shown
             if cell.flags.get("solution"):
-                asked |= _bound(statements) & shown
-            unsure |= dict.fromkeys(_bound(statements), _OF_SOLUTION)
+                asked |= bound & shown
+            unsure |= dict.fromkeys(bound, _OF_SOLUTION)
             continue
-        taken = _read(statements) - _bound(statements)
+        taken = _read(statements) - bound
         for name in sorted((taken - sure) & unsure.keys()) if taken & asked else ():
             yield (
                 f"La prueba «{cell.grade_id}» usa «{name}», {unsure[name]}: una respuesta correcta podría "

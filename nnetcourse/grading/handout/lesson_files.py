@@ -21,13 +21,11 @@ class LessonFiles:
             path = self._folder / f"{name}.ipynb"
             with suppress(Unreadable):
                 if b"BEGIN SOLUTION" in path.read_bytes():
-                    self._results |= material.saved(
-                        c for c in cells.read(path) if "BEGIN SOLUTION" in c.source
-                    )
+                    answers = [cell for cell in cells.read(path) if "BEGIN SOLUTION" in cell.source]
+                    self._results |= material.saved(answers)
                 if name in outline.later:
-                    self._waiting[name] = Cell(
-                        "markdown", "\n".join(cell.source for cell in cells.read(path))
-                    )
+                    text = "\n".join(cell.source for cell in cells.read(path))
+                    self._waiting[name] = Cell("markdown", text)
 
     def of(self, name: str, notebook: Json) -> dict[str, Path]:
         """Those of one lesson, whose ``notebook`` is as students get it."""

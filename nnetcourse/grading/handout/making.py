@@ -168,14 +168,8 @@ def lesson(
     if proved != before.proved and not _is_as_shipped(name, solved):
         say(f"Probando {name}…")
         if failure := lesson_code.failure(solved, made.key, files, listed):
-            raise CourseError(
-                "\n".join(
-                    [
-                        failure,
-                        *inventory.tried_without(catalogue.folder, name, files, failure, cells.of(solved)),
-                    ]
-                )
-            )
+            advice = inventory.tried_without(catalogue.folder, name, files, failure, cells.of(solved))
+            raise CourseError("\n".join([failure, *advice]))
     return replace(made, proved=proved)
 
 
